@@ -1,0 +1,81 @@
+import { type Problem, UserDataError } from "../problem";
+import type { AliasBudget } from "../yaml/anchors";
+import { isMergeKey, isNull, mergedMaps, repeatedKeys, textOf, type YamlMap, type YamlNode } from "../yaml/node";
+import { readYaml } from "../yaml/read-yaml";
+import { topLevelKeys } from "./known-keys";
+
+const TAGS = /^!(?:!(?:null|bool|int|float|binary|timestamp|omap|pairs|set|str|seq|map|python\/unicode))?$/;
+
+/** Reads a cloud-config as cloud-init does. It throws where cloud-init would drop the whole document. */
+export function readCloudConfig(
+  text: string,
+  source: string,
+  budget?: AliasBudget,
+): { root: YamlMap; warnings: Problem[] } {
+  const refuse = (line: number, summary: string, detail: string) =>
+    new UserDataError([{ source, line, summary, detail }]);
+  const { root, secondDocumentLine, cutTexts } = readYaml(text, {
+    source,
+    dialect: "python",
+    rootKeys: topLevelKeys,
+    budget,
+  });
+  if (secondDocumentLine) {
+    throw refuse(
+      secondDocumentLine,
+      "The cloud-config has a second YAML document",
+      "Remove the `---` and join the two.",
+    );
+  }
+  if (isNull(root)) return { root: { kind: "map", source, line: 1, entries: [] }, warnings: [] };
+  if (root.kind !== "map") {
+    throw refuse(root.line, "The cloud-config is not a mapping", "Put its content under keys such as `runcmd:`.");
+  }
+
+  const warnings: Problem[] = [...cutTexts];
+  const visit = (node: YamlNode): void => {
+    if (node.aliased) return;
+    if (node.tag && !TAGS.test(node.tag)) {
+      throw refuse(node.line, "Invalid YAML", "A value starts with `!`, which YAML reads as a tag. Put it in quotes.");
+    }
+    if (node.kind === "list") node.items.forEach(visit);
+    if (node.kind !== "map") return;
+    for (const { key, value } of node.entries) {
+      if (key.kind !== "scalar") {
+        const cure = "Quote the value that starts with a bracket, or start a template with `## template: jinja`.";
+        throw refuse(key.line, "Invalid YAML", `A list or mapping is used as a key. ${cure}`);
+      }
+      if (isMergeKey(key) && mergedMaps(value).some(({ kind }) => kind !== "map")) {
+        throw refuse(key.line, "Invalid YAML", "`<<` merges mappings only. Give it the alias of a mapping.");
+      }
+      visit(value);
+    }
+    for (const { key, first } of repeatedKeys(node)) {
+      if (isMergeKey(key)) continue;
+      const name = topLevelKeys.has(textOf(key)) ? `\`${textOf(key)}\`` : "The key";
+      const detail = `${name} is already set on line ${first.line}, and only the last one counts. Join the two.`;
+      warnings.push({ source, line: key.line, summary: "A cloud-config key is repeated", detail });
+    }
+  };
+  visit(root);
+  return { root, warnings };
+}
+
+const NOT_TEXT = new RegExp(
+  `^(?:${[
+    "yes|Yes|YES|no|No|NO|true|True|TRUE|false|False|FALSE|on|On|ON|off|Off|OFF",
+    "[-+]?(?:0b[01_]+|0[0-7_]*|[1-9][\\d_]*(?::[0-5]?\\d)*|0x[\\da-fA-F_]+)",
+    "(?:[-+]?\\d[\\d_]*\\.[\\d_]*|\\.\\d[\\d_]*)(?:[eE][-+]\\d+)?",
+    "[-+]?\\d[\\d_]*(?::[0-5]?\\d)+\\.[\\d_]*|[-+]?\\.(?:inf|Inf|INF)|\\.(?:nan|NaN|NAN)",
+    "\\d{4}-\\d\\d-\\d\\d",
+    "\\d{4}-\\d\\d?-\\d\\d?(?:[Tt]| +)\\d\\d?:\\d\\d:\\d\\d(?:\\.\\d*)?(?: *(?:Z|[-+]\\d\\d?(?::\\d\\d)?))?",
+  ].join("|")})$`,
+);
+
+/** Whether YAML 1.1 makes a string of the node, and not a boolean, a number, a date or null. */
+export function isText(node: YamlNode): boolean {
+  if (node.kind !== "scalar" || isNull(node)) return false;
+  return node.tag ? node.tag === "!!str" : !(node.plain && node.text.length < 256 && NOT_TEXT.test(node.text));
+}
+
+export const isTrue = (node: YamlNode | undefined): boolean => /^(?:true|yes|on|1)$/i.test(textOf(node));
