@@ -1,0 +1,126 @@
+import { validateHeaderName, validateHeaderValue } from "node:http";
+import * as v from "valibot";
+import { milliseconds, parse, wholeNumber } from "./refusal";
+
+function passes(attempt: () => unknown): boolean {
+  try {
+    attempt();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const count = (min: number) => wholeNumber(min, Number.MAX_SAFE_INTEGER);
+const flag = v.optional(v.boolean(), false);
+const status = (fallback: number) => v.optional(wholeNumber(200, 599), fallback);
+const headerText = (validate: (text: string) => void) =>
+  v.pipe(
+    v.string(),
+    v.check((text) => passes(() => validate(text)), "cannot go in an HTTP header"),
+  );
+const headerValue = headerText((text) => validateHeaderValue("x", text));
+
+const matching = {
+  method: v.optional(v.pipe(v.string(), v.toUpperCase(), v.picklist(["GET", "POST", "PUT", "PATCH", "DELETE"]))),
+  path: v.optional(
+    v.pipe(
+      v.string(),
+      v.check((pattern) => passes(() => new RegExp(pattern)), "is not a regular expression"),
+    ),
+  ),
+  times: v.optional(v.union([count(1), v.literal("always")], 'must be a whole number from 1, or "always"'), 1),
+  skip: v.optional(count(0), 0),
+};
+
+const fault = <const Kind extends string, Entries extends v.ObjectEntries>(kind: Kind, entries: Entries) =>
+  v.strictObject({ kind: v.literal(kind), ...matching, ...entries });
+const replyFault = <const Kind extends string, Entries extends v.ObjectEntries>(kind: Kind, entries: Entries) =>
+  fault(kind, { afterEffect: flag, ...entries });
+
+const REPLY_FAULTS = [
+  replyFault("status", {
+    status: status(500),
+    body: v.optional(v.unknown()),
+    headers: v.optional(v.record(headerText(validateHeaderName), headerValue), {}),
+  }),
+  replyFault("rateLimit", {
+    shape: v.optional(v.picklist(["gateway", "service", "header"]), "gateway"),
+    retryAfter: v.optional(v.nullable(v.pipe(v.number(), v.minValue(0))), 1),
+    cap: v.optional(v.string()),
+  }),
+  replyFault("html", { status: status(502) }),
+  replyFault("oversized", { status: status(200), bytes: v.optional(count(1), 256 * 2 ** 20) }),
+  replyFault("oddDetails", { status: status(400), details: v.optional(v.unknown(), "not an object"), nested: flag }),
+  replyFault("routing404", { code: v.optional(v.string(), "PATH_NOT_ROUTED") }),
+  replyFault("reset", {}),
+  replyFault("hang", {}),
+  replyFault("delay", { ms: milliseconds }),
+  replyFault("redirect", { url: headerValue, status: v.optional(v.picklist([301, 302, 303, 307, 308]), 307) }),
+] as const;
+
+const PAGE_FAULTS = [fault("loopMarker", {})] as const;
+
+export const OPERATION_ENDINGS = [
+  fault("failOperation", {
+    error: v.optional(v.string(), "the workflow failed (injected fault)"),
+    errorCode: v.optional(v.string()),
+    leaveBehind: flag,
+  }),
+  fault("cancelOperation", { afterEffect: flag }),
+  fault("omitResourceId", {}),
+] as const;
+
+const OPERATION_FAULTS = [
+  ...OPERATION_ENDINGS,
+  fault("holdOperation", { afterEffect: flag }),
+  fault("slowOperation", { ms: milliseconds }),
+] as const;
+
+const faultSchema = v.variant("kind", [...REPLY_FAULTS, ...PAGE_FAULTS, ...OPERATION_FAULTS]);
+
+type Fault = v.InferOutput<typeof faultSchema>;
+export type ReplyFault = v.InferOutput<(typeof REPLY_FAULTS)[number]>;
+export type OperationFault = v.InferOutput<(typeof OPERATION_FAULTS)[number]>;
+
+/** A fault that has fired is noted on the request. */
+interface Target {
+  method: string;
+  path: string;
+  faults?: string[];
+}
+
+export function createFaults() {
+  let armed: { fault: Fault; pattern: RegExp; matched: number; fired: number }[] = [];
+
+  // Each family is drawn where it can take effect, so that a poll never uses up a fault meant for an operation.
+  function drawing<Family extends Fault>(family: readonly { entries: { kind: { literal: Family["kind"] } } }[]) {
+    const inFamily = (fault: Fault): fault is Family =>
+      family.some(({ entries }) => entries.kind.literal === fault.kind);
+    return (request: Target): Family | undefined => {
+      for (const entry of armed) {
+        const { fault } = entry;
+        if (entry.fired === fault.times || (fault.method ?? request.method) !== request.method) continue;
+        if (!inFamily(fault) || !entry.pattern.test(request.path) || ++entry.matched <= fault.skip) continue;
+        entry.fired++;
+        request.faults = [...(request.faults ?? []), fault.kind];
+        return fault;
+      }
+    };
+  }
+
+  return {
+    /** Arms all or none. */
+    add(input: unknown): void {
+      const faults = Array.isArray(input) ? parse(v.array(faultSchema), input) : [parse(faultSchema, input)];
+      for (const fault of faults) armed.push({ fault, pattern: new RegExp(fault.path ?? ""), matched: 0, fired: 0 });
+    },
+    list: () => armed.map(({ fault, fired }) => ({ ...fault, fired })),
+    clear(): void {
+      armed = [];
+    },
+    forReply: drawing<ReplyFault>(REPLY_FAULTS),
+    forPage: drawing(PAGE_FAULTS),
+    forOperation: drawing<OperationFault>(OPERATION_FAULTS),
+  };
+}

@@ -1,0 +1,190 @@
+import { randomUUID } from "node:crypto";
+import type { EventHub } from "./events";
+import type { OperationFault } from "./faults";
+import type { Spell } from "./ids";
+import { Refusal } from "./refusal";
+import { type Tenant, timestamp } from "./tenant";
+import type { Steps, Work } from "./work";
+
+const KEPT_OPERATIONS = 100_000;
+
+export interface Operation {
+  id: string;
+  tenant: Tenant;
+  type: Work["type"];
+  action: string;
+  status: "pending" | "running" | "completed" | "failed" | "cancelled";
+  /** The object concerned, which the API may not tell. */
+  subjectId?: string;
+  showsResourceId: boolean;
+  error?: string;
+  errorCode?: string;
+  held: boolean;
+  acceptedAt: number;
+  finishedAt?: number;
+}
+
+interface Run {
+  /** The refusal, if the work could not start. */
+  steps: Steps | Refusal;
+  fault?: OperationFault;
+  timers: NodeJS.Timeout[];
+  due: boolean;
+  landed: boolean;
+  /** What the last frame of a create names in place of the object, on every other create. */
+  requestId?: string;
+  waiters: (() => void)[];
+}
+
+export function operationWire(operation: Operation, spell: Spell) {
+  const { settings } = operation.tenant;
+  const { finishedAt } = operation;
+  return {
+    operationId: operation.id,
+    status: operation.status,
+    resourceType: operation.type.name,
+    resourceId: operation.showsResourceId ? spell(operation.type.prefix, operation.subjectId) : undefined,
+    error: operation.error,
+    errorCode: operation.errorCode,
+    progress: operation.status === "completed" ? 100 : 0,
+    createdAt: timestamp(settings, operation.acceptedAt),
+    completedAt: finishedAt === undefined ? undefined : new Date(finishedAt + settings.clockSkew).toISOString(),
+  };
+}
+
+function fail(operation: Operation, code: string | undefined, message: string): void {
+  const inText = code !== undefined && operation.tenant.settings.errorCodeInText;
+  operation.status = "failed";
+  operation.error = inText ? `${code}: ${message}` : message;
+  operation.errorCode = inText ? undefined : code;
+}
+
+function land(run: Run): void {
+  if (run.landed || run.steps instanceof Refusal) return;
+  run.landed = true;
+  run.steps = orRefusal(run.steps, (steps) => {
+    steps.land();
+    return steps;
+  });
+}
+
+export function orRefusal<From, To>(from: From, attempt: (from: From) => To): To | Refusal {
+  try {
+    return attempt(from);
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}
+
+function conclude(operation: Operation, run: Run): void {
+  const { fault } = run;
+  const abandoned = fault?.kind === "failOperation" || (fault?.kind === "cancelOperation" && !fault.afterEffect);
+  if (!abandoned) land(run);
+  const { steps } = run;
+  if (steps instanceof Refusal) {
+    fail(operation, steps.code, steps.message);
+    return;
+  }
+  const leaveBehind = fault?.kind === "failOperation" && fault.leaveBehind;
+  if (abandoned && !run.landed && !(leaveBehind && operation.action === "create")) steps.undo();
+  if (leaveBehind) steps.subject.status = operation.type.errorStatus;
+
+  if (fault?.kind === "failOperation") fail(operation, fault.errorCode, fault.error);
+  else if (fault?.kind === "cancelOperation") operation.status = "cancelled";
+  else {
+    operation.status = "completed";
+    operation.showsResourceId = fault?.kind !== "omitResourceId";
+  }
+}
+
+export function createOperations(events: EventHub) {
+  const history: Operation[] = [];
+  const byId = new Map<string, Operation>();
+  const runs = new Map<Operation, Run>();
+  let creates = 0;
+
+  function remember(operation: Operation): void {
+    byId.set(operation.id, operation);
+    if (history.push(operation) < 2 * KEPT_OPERATIONS + runs.size) return;
+    const old = history.splice(0, KEPT_OPERATIONS);
+    for (const each of old) if (!runs.has(each) && byId.get(each.id) === each) byId.delete(each.id);
+    for (const each of old) if (runs.has(each)) history.push(each);
+  }
+
+  function advance(operation: Operation, run: Run): void {
+    if (!run.due) return;
+    if (operation.held) {
+      if (run.fault?.kind === "holdOperation" && run.fault.afterEffect) land(run);
+      return;
+    }
+    conclude(operation, run);
+    operation.finishedAt = Date.now();
+    runs.delete(operation);
+    events.announce(operation, run.requestId);
+    for (const wake of run.waiters) wake();
+  }
+
+  function start(tenant: Tenant, work: Work, steps: Steps | Refusal, fault?: OperationFault): Operation {
+    const operation: Operation = {
+      id: work.operationId ?? (tenant.settings.oddOperationIds ? `op/${randomUUID()}?#% ` : randomUUID()),
+      tenant,
+      type: work.type,
+      action: work.action,
+      status: "pending",
+      subjectId: steps instanceof Refusal ? work.target?.id : steps.subject.id,
+      showsResourceId: work.target !== undefined,
+      held: fault?.kind === "holdOperation",
+      acceptedAt: Date.now(),
+    };
+    const run: Run = { steps, fault, timers: [], due: false, landed: false, waiters: [] };
+    remember(operation);
+    runs.set(operation, run);
+
+    const requestId = work.target ? undefined : randomUUID();
+    if (requestId && creates++ % 2 === 1) run.requestId = requestId;
+    events.announce(operation, run.requestId ? undefined : requestId);
+    operation.status = "running";
+
+    const time = fault?.kind === "slowOperation" ? fault.ms : tenant.settings.operationTime;
+    const becomeDue = () => {
+      run.due = true;
+      advance(operation, run);
+    };
+    if (time === 0) becomeDue();
+    else {
+      if (!(steps instanceof Refusal) && steps.halfway) run.timers.push(setTimeout(steps.halfway, time / 2));
+      run.timers.push(setTimeout(becomeDue, time));
+    }
+    return operation;
+  }
+
+  /** Resolves once the operation has finished, in the way that `ending` says if there is one. */
+  async function release(operation: Operation, ending?: OperationFault): Promise<void> {
+    const run = runs.get(operation);
+    if (!run) return;
+    await new Promise<void>((resolve) => {
+      run.waiters.push(resolve);
+      run.fault = ending ?? run.fault;
+      operation.held = false;
+      advance(operation, run);
+    });
+  }
+
+  return {
+    history,
+    start,
+    release,
+    find: (id: string) => byId.get(id),
+    async settle(): Promise<void> {
+      while (runs.size > 0) await Promise.all([...runs.keys()].map((operation) => release(operation)));
+    },
+    stop(): void {
+      for (const run of runs.values()) {
+        for (const timer of run.timers) clearTimeout(timer);
+        for (const wake of run.waiters) wake();
+      }
+      runs.clear();
+    },
+  };
+}

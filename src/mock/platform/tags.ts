@@ -1,0 +1,67 @@
+import * as v from "valibot";
+import { invalid } from "./refusal";
+
+export type Tags = Record<string, string>;
+
+// v.record would drop keys such as "constructor", which are ordinary tags.
+export const tagMap = v.custom<Tags>(
+  (input) =>
+    typeof input === "object" &&
+    input !== null &&
+    !Array.isArray(input) &&
+    Object.values(input).every((value) => typeof value === "string"),
+  "must be a map of strings",
+);
+export const optionalTags = v.nullish(tagMap);
+
+/** Gives the tags that a service stores for those that it was sent, or refuses them. */
+export type TagRules = (tags: Tags) => Tags;
+
+function refusing(maxKeys: number, problemWith: (key: string, value: string) => string | false): TagRules {
+  return (tags) => {
+    const entries = Object.entries(tags);
+    if (entries.length > maxKeys) throw invalid("tags", `at most ${maxKeys} keys are allowed`);
+    for (const [key, value] of entries) {
+      const problem = problemWith(key, value);
+      if (problem) throw invalid("tags", `key ${JSON.stringify(key)} ${problem}`);
+    }
+    return tags;
+  };
+}
+
+export const instanceTags = refusing(
+  128,
+  (key, value) =>
+    (/^(frostmoln[_-]|__|os_|instance_|nova_)/.test(key) && "has a reserved prefix") ||
+    (!/^[^/]{1,255}$/u.test(key) && "must be 1 to 255 characters, without /") ||
+    (Buffer.byteLength(value) > 255 && "has a value over 255 bytes"),
+);
+
+export const networkTags = refusing(Infinity, (key) => key.startsWith("frostmoln_") && "has a reserved prefix");
+
+export const gatewayAndKeyTags = refusing(
+  32,
+  (key, value) =>
+    (/^frostmoln[_-]/i.test(key) && "has a reserved prefix") ||
+    (!/^[a-z\d]([\w.:/-]{0,62}[a-z\d])?$/i.test(key) &&
+      "must be 1 to 64 letters, digits and ._:/-, with a letter or digit at both ends") ||
+    (Buffer.byteLength(value) > 256 && "has a value over 256 bytes") ||
+    (/[\p{Cc}\u202a-\u202e\u2066-\u2069]/u.test(value) && "has a control character in its value"),
+);
+
+export const storageTags: TagRules = (tags) =>
+  Object.fromEntries(
+    Object.entries(tags).filter(([key]) => !/^(frostmoln[_-]|(request|customer|project)-id$)/.test(key)),
+  );
+
+const RESERVED_DEFAULT =
+  /^(frostmoln[_-]|__|os_|instance_|nova_|((request|customer|project|tenant)-id|created-at|acl|storage-class|quota-bytes|cors-config)$)/i;
+
+export const tenantDefaultTags = refusing(
+  10,
+  (key, value) =>
+    (RESERVED_DEFAULT.test(key) && "is reserved") ||
+    (!/^[a-z\d]([\w.:-]{0,62}[a-z\d])?$/i.test(key) &&
+      "must be 1 to 64 letters, digits and ._:-, with a letter or digit at both ends") ||
+    (!/^[\w +.:/@=-]{0,255}$/.test(value) && "must have a value of at most 255 letters, digits, spaces and +-._:/@="),
+);

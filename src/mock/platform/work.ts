@@ -1,0 +1,99 @@
+import type { Prefix } from "./ids";
+import type { Stored } from "./records";
+import { conflict } from "./refusal";
+
+/** What an operation needs to know about a type of object. */
+export interface ResourceType {
+  name: string;
+  prefix: Prefix;
+  errorStatus: string;
+}
+
+/** A slow write, described apart from when and how it ends. */
+export interface Work<T extends Stored = Stored> {
+  type: ResourceType;
+  action: string;
+  /** Absent for a create. */
+  target?: T;
+  operationId?: string;
+  /** Throws a Refusal, having changed nothing. */
+  start(): Steps<T>;
+}
+
+export interface Steps<T extends Stored = Stored> {
+  subject: T;
+  halfway?(): void;
+  /** Throws a Refusal if the world has moved on since the start. */
+  land(): void;
+  undo(): void;
+}
+
+/** The object is listed from the start, and takes `readyStatus` at the end. */
+export function creation<T extends Stored>(
+  type: ResourceType,
+  { insert, remove, readyStatus }: { insert(): T; remove(record: T): void; readyStatus: string },
+): Work<T> {
+  return {
+    type,
+    action: "create",
+    start() {
+      const subject = insert();
+      const initialStatus = subject.status;
+      return {
+        subject,
+        land() {
+          if (subject.gone) throw conflict(`the ${type.name} was deleted while it was being created`);
+          if (subject.status === initialStatus) subject.status = readyStatus;
+        },
+        undo() {
+          if (!subject.gone) remove(subject);
+        },
+      };
+    },
+  };
+}
+
+interface Change {
+  /** The status shown meanwhile: one, or one for each half. */
+  busy?: [string, string?];
+  /** Runs at the start, and again before `apply`. */
+  check?(): void;
+  apply(): void;
+}
+
+export function change<T extends Stored>(
+  type: ResourceType,
+  action: string,
+  target: T,
+  { busy, check, apply }: Change,
+): Work<T> {
+  const undo = () => {
+    if (busy?.includes(target.busy)) target.busy = undefined;
+  };
+  const halfway = () => {
+    if (target.busy === busy?.[0]) target.busy = busy?.[1];
+  };
+  const land = () => {
+    undo();
+    if (target.gone && action === "delete") return;
+    if (target.gone) throw conflict(`the ${type.name} was deleted meanwhile`);
+    check?.();
+    apply();
+  };
+  return {
+    type,
+    action,
+    target,
+    start() {
+      check?.();
+      target.busy = busy?.[0] ?? target.busy;
+      return { subject: target, halfway: busy?.[1] ? halfway : undefined, land, undo };
+    },
+  };
+}
+
+export function doAtOnce<T extends Stored>(work: Work<T>): T {
+  const steps = work.start();
+  steps.land();
+  return steps.subject;
+}
