@@ -1,0 +1,88 @@
+import type { Schema } from "./attributes";
+import type { Call } from "./context";
+import { withoutWriteOnly } from "./defaults";
+import { toWire } from "./encode";
+import { respell } from "./equality";
+import { differs, needsUpdate } from "./plan";
+import type { PrivateState } from "./private-state";
+import type { AnyResource, ApplyContext } from "./resource";
+import { type AnyType, objectType } from "./types";
+import { isKnown, UNKNOWN, type Value, type Values } from "./value";
+import { childAt, mapChildren } from "./walk";
+
+export interface ApplyRequest {
+  readonly prior: Values | null;
+  readonly planned: Values;
+  readonly config: Values;
+  readonly privateState: PrivateState;
+}
+
+/**
+ * Creates or updates, and never throws: beside an error, the result is what is known to exist.
+ * That is the plan plus what was saved for a create, and the prior state plus what was saved for an update.
+ */
+export async function applyChange<P>(
+  resource: AnyResource<P>,
+  { prior, planned, config, privateState }: ApplyRequest,
+  call: Call<P>,
+): Promise<Values | null> {
+  const schema = resource.attributes;
+  let saved: Partial<Values> | null = null;
+  const context: ApplyContext<Schema, P> = {
+    ...call,
+    privateState,
+    planned,
+    save(progress) {
+      saved = { ...saved, ...progress };
+    },
+    discard() {
+      saved = null;
+    },
+  };
+
+  try {
+    const input = inputOf(schema, planned, config);
+    let observed: Partial<Values> | null = null;
+    if (!prior) observed = await resource.create(input, context);
+    else if (resource.update && needsUpdate(schema, planned, prior)) {
+      const changed = (name: string) => differs(schema, name, planned, prior);
+      observed = await resource.update({ input, prior, changed }, context);
+    }
+    const result = fillPlan(schema, planned, overlay(schema, overlay(schema, prior, saved), observed));
+    toWire(objectType(schema), result);
+    return result;
+  } catch (error) {
+    call.diagnostics.caught(error, `Cannot ${prior ? "update" : "create"} ${call.typeName}`);
+    if (prior) return overlay(schema, prior, saved);
+    return saved && fillPlan(schema, planned, overlay(schema, null, saved));
+  }
+}
+
+/** Requests are built from the plan, since `ignore_changes` is not applied to the configuration. */
+function inputOf(schema: Schema, planned: Values, config: Values): Values {
+  const known = fillPlan(schema, planned, {});
+  return Object.fromEntries(
+    Object.entries(schema).map(([name, { mode }]) => [name, (mode === "writeOnly" ? config : known)[name] ?? null]),
+  );
+}
+
+function overlay(schema: Schema, base: Values | null, changes: Partial<Values> | null): Values {
+  const entries = Object.entries(schema).map(([name, { type }]) => {
+    const before = base?.[name] ?? null;
+    const after = changes?.[name];
+    return [name, after === undefined ? before : respell(type, after, before)];
+  });
+  return withoutWriteOnly(schema, Object.fromEntries(entries));
+}
+
+/** What was planned as known must come back as planned. Where the platform disagrees, the next refresh says so. */
+const fillPlan = (schema: Schema, planned: Values, actual: Values): Values =>
+  Object.fromEntries(
+    Object.entries(schema).map(([name, { type }]) => [name, fill(type, planned[name] ?? null, actual[name] ?? null)]),
+  );
+
+function fill(type: AnyType, planned: Value, actual: Value): Value {
+  if (isKnown(planned)) return planned;
+  if (planned === UNKNOWN || type.kind === "set") return actual;
+  return mapChildren(type, planned, (of, child, step) => fill(of, child, childAt(actual, step)));
+}

@@ -1,0 +1,60 @@
+// What a resource, data source, action or function is declared with.
+export { type Action, action } from "./action";
+export {
+  type Attribute,
+  block,
+  blocks,
+  chosen,
+  computed,
+  defaulted,
+  optional,
+  required,
+  type Schema,
+  writeOnly,
+} from "./attributes";
+export type { Context, Log } from "./context";
+export { type AnyDataSource, type DataSource, dataSource } from "./data-source";
+export { type At, Failure, messageOf, type Report } from "./diagnostics";
+export { type PrivateState, type Slot, slot } from "./private-state";
+export { provider, type Served } from "./provider";
+export { parameter, providerFunction } from "./provider-function";
+export {
+  type AnyResource,
+  type ApplyContext,
+  type Change,
+  type Draft,
+  type ReadContext,
+  type Resource,
+  type ResourceContext,
+  resource,
+} from "./resource";
+export {
+  type AnyType,
+  bool,
+  dynamic,
+  listOf,
+  mapOf,
+  nullable,
+  number,
+  object,
+  setOf,
+  spelled,
+  string,
+  type Type,
+} from "./types";
+export {
+  DYNAMIC_TYPE,
+  type Dynamic,
+  isBlank,
+  isDynamic,
+  isKnown,
+  isList,
+  isMap,
+  isObject,
+  type Known,
+  UNKNOWN,
+  type Unknown,
+  type Value,
+  type Values,
+} from "./value";
+export type { Config, Input, Name, Observed, Plan, State, Stored } from "./views";

@@ -1,0 +1,100 @@
+import { type Attribute, isComputed, type Schema } from "./attributes";
+import type { Call } from "./context";
+import { equivalent } from "./equality";
+import type { PrivateState } from "./private-state";
+import type { AnyResource, Draft } from "./resource";
+import { type AnyType, nestedSchema } from "./types";
+import { isBlank, isKnown, isObject, type Path, UNKNOWN, type Value, type Values } from "./value";
+import { childAt, mapChildren } from "./walk";
+
+export interface PlanRequest {
+  readonly config: Values;
+  readonly prior: Values | null;
+  readonly privateState: PrivateState;
+}
+
+/** The one way in which every create and update is planned. */
+export async function planChange<P>(
+  resource: AnyResource<P>,
+  { config, prior, privateState }: PlanRequest,
+  call: Call<P>,
+): Promise<{ planned: Values; requiresReplace: readonly Path[] }> {
+  const schema = resource.attributes;
+  const planned = propose(schema, config, prior, () => false);
+  const derived: Record<string, Value> = {};
+  let requiresReplace = prior ? replacements(schema, planned, prior, []) : [];
+
+  const changed = (name: string) => !prior || differs(schema, name, planned, prior);
+  const draft: Draft<Schema> = {
+    config,
+    prior,
+    planned,
+    changed,
+    replacedBy: () => [...new Set(requiresReplace.map(([name]) => String(name)))],
+    set(values) {
+      Object.assign(derived, values);
+      Object.assign(planned, values);
+    },
+    adopt(name) {
+      requiresReplace = requiresReplace.filter(([first]) => first !== name);
+    },
+  };
+  await resource.plan?.(draft, { ...call, privateState, error: call.diagnostics.error });
+
+  // Unknowns appear only beside a real change; otherwise the diff would never end.
+  if (!prior || !needsUpdate(schema, planned, prior)) return { planned, requiresReplace };
+  const mayMove = ({ stable, replace, changesWith }: Attribute) =>
+    changesWith ? changesWith.some(changed) : !stable && !replace;
+  return { planned: { ...propose(schema, config, prior, mayMove), ...derived }, requiresReplace };
+}
+
+export function differs(schema: Schema, name: string, a: Values, b: Values): boolean {
+  const attribute = schema[name];
+  return attribute !== undefined && !equivalent(attribute.type, a[name] ?? null, b[name] ?? null);
+}
+
+export const needsUpdate = (schema: Schema, planned: Values, prior: Values): boolean =>
+  Object.entries(schema).some(([name, { local }]) => !local && differs(schema, name, planned, prior));
+
+type MayMove = (attribute: Attribute) => boolean;
+
+function propose(schema: Schema, config: Values, prior: Values | null, mayMove: MayMove): Record<string, Value> {
+  const planned: Record<string, Value> = {};
+  for (const [name, attribute] of Object.entries(schema)) {
+    const wanted = config[name] ?? attribute.fallback ?? null;
+    const before = prior?.[name] ?? null;
+    if (attribute.mode === "writeOnly") planned[name] = null;
+    else if (wanted === null && isComputed(attribute)) planned[name] = prior && !mayMove(attribute) ? before : UNKNOWN;
+    else planned[name] = proposeValue(attribute.type, wanted, before, mayMove);
+  }
+  return planned;
+}
+
+function proposeValue(type: AnyType, wanted: Value, before: Value, mayMove: MayMove): Value {
+  // Terraform accepts the configured value or the prior one as a whole, never a mixture of the two.
+  if (!nestedSchema(type) || type.kind === "set") return equivalent(type, wanted, before) ? before : wanted;
+  if (type.kind === "object" && type.attributes && isObject(wanted)) {
+    return propose(type.attributes, wanted, isObject(before) ? before : null, mayMove);
+  }
+  return mapChildren(type, wanted, (of, child, step) => proposeValue(of, child, childAt(before, step), mayMove));
+}
+
+function replacements(schema: Schema, planned: Value, prior: Value, path: Path): Path[] {
+  return Object.entries(schema).flatMap(([name, attribute]) => {
+    // An unknown block may hide a change of any attribute in it.
+    const after = planned === UNKNOWN ? UNKNOWN : childAt(planned, name);
+    const before = childAt(prior, name);
+    const { type } = attribute;
+    if (attribute.replace) return replaces(attribute, after, before) ? [[...path, name]] : [];
+    if (type.kind !== "object" || !type.attributes) return [];
+    const inside = replacements(type.attributes, after, before, [...path, name]);
+    return inside.length > 0 && !(isObject(after) && isObject(before)) ? [[...path, name]] : inside;
+  });
+}
+
+function replaces(attribute: Attribute, after: Value, before: Value): boolean {
+  if (equivalent(attribute.type, after, before)) return false;
+  // An update cannot become a replacement at apply, so an unknown must ask for one now.
+  if (!isKnown(after)) return true;
+  return attribute.replaceIf ? attribute.replaceIf(after, before) : !(isBlank(after) && isBlank(before));
+}

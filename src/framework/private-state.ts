@@ -1,0 +1,39 @@
+import * as v from "valibot";
+
+/** One named value in private state. To change its format, add a slot under a new key and keep reading the old one. */
+export interface Slot<T> {
+  readonly key: string;
+  readonly format: v.GenericSchema<unknown, T>;
+}
+
+export const slot = <T>(key: string, format: v.GenericSchema<unknown, T>): Slot<T> => ({ key, format });
+
+/** Data that Terraform stores beside an object and never shows. It is not secret. */
+export interface PrivateState {
+  /** Undefined when the slot is empty or cannot be read. */
+  get<T>(slot: Slot<T>): T | undefined;
+  /** Undefined empties the slot. */
+  set<T>(slot: Slot<T>, value: NoInfer<T> | undefined): void;
+  toBytes(): Uint8Array;
+}
+
+const Envelope = v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.unknown()));
+
+/** The layout is that of Go providers, a JSON object of base64 JSON values, so either can read the other's keys. */
+export function openPrivateState(bytes: Uint8Array = new Uint8Array()): PrivateState {
+  const envelope = bytes.length > 0 ? v.safeParse(Envelope, Buffer.from(bytes).toString()) : undefined;
+  const entries = new Map(envelope?.success ? Object.entries(envelope.output) : []);
+  return {
+    get({ key, format }) {
+      const stored = entries.get(key);
+      if (typeof stored !== "string") return undefined;
+      const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), format), Buffer.from(stored, "base64").toString());
+      return parsed.success ? parsed.output : undefined;
+    },
+    set({ key }, value) {
+      if (value === undefined) entries.delete(key);
+      else entries.set(key, Buffer.from(JSON.stringify(value)).toString("base64"));
+    },
+    toBytes: () => Buffer.from(entries.size > 0 ? JSON.stringify(Object.fromEntries(entries)) : ""),
+  };
+}

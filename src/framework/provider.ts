@@ -1,0 +1,33 @@
+import type { AnyAction } from "./action";
+import type { Schema } from "./attributes";
+import type { Log } from "./context";
+import type { AnyDataSource } from "./data-source";
+import type { Report } from "./diagnostics";
+import type { AnyFunction } from "./provider-function";
+import type { AnyResource } from "./resource";
+import type { Config } from "./views";
+
+/** Types by name. Each loads on first use, so a launch pays only for those that it needs. */
+export type Catalog<T> = { readonly [name: string]: () => Promise<T> };
+
+export interface Served<P> {
+  readonly resources: Catalog<AnyResource<P>>;
+  readonly dataSources: Catalog<AnyDataSource<P>>;
+  readonly actions: Catalog<AnyAction<P>>;
+  readonly functions: Catalog<AnyFunction>;
+}
+
+export interface Provider<S, P> extends Served<P> {
+  /** The source address without its host, such as `frostmoln/frostmoln`. */
+  readonly source: string;
+  readonly doc: string;
+  readonly attributes: S;
+  validate?(config: Config<S>, report: Report<S>): void;
+  /** Does no I/O. At plan time any setting may be unknown, which is not the same as unset. */
+  configure(config: Config<S>, context: Report<S> & { readonly log: Log }): P;
+}
+
+export type AnyProvider<P> = Provider<Schema, P>;
+
+// Safe because the framework builds every value that it hands to a handler from this same schema.
+export const provider = <S extends Schema, P>(declaration: Provider<S, P>) => declaration as unknown as AnyProvider<P>;

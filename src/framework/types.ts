@@ -1,0 +1,71 @@
+import type { NestedSchema, Schema } from "./attributes";
+import type { Dynamic, Unknown } from "./value";
+import type { Plan, State } from "./views";
+
+type Shape =
+  | {
+      readonly kind: "string";
+      /** Whether two texts spell one value. The spelling that Terraform already has then stays. */
+      same?(a: string, b: string): boolean;
+    }
+  | { readonly kind: "number" | "bool" | "dynamic" }
+  | { readonly kind: "list" | "set" | "map"; readonly element: AnyType }
+  | { readonly kind: "tuple"; readonly elements: readonly AnyType[] }
+  | {
+      readonly kind: "object";
+      readonly fields: ReadonlyMap<string, AnyType>;
+      /** Set when the fields are declared attributes, with modes and descriptions of their own. */
+      readonly attributes?: Schema;
+    };
+
+export type AnyType = Shape & { readonly nullable?: true };
+
+/** A Terraform type whose values are `T`. `Loose` is `T` with unknowns inside: a known map can hold one. */
+export type Type<T, Loose = T> = AnyType & { readonly phantom?: { known: T; loose: Loose } };
+
+export const string: Type<string> = { kind: "string" };
+export const number: Type<number> = { kind: "number" };
+export const bool: Type<boolean> = { kind: "bool" };
+export const dynamic: Type<Dynamic> = { kind: "dynamic" };
+
+/** A string with several spellings of one value, such as an ID or an address. */
+export const spelled = (same: (a: string, b: string) => boolean): Type<string> => ({ kind: "string", same });
+
+/** Lets a computed attribute, or an element of a collection, be null. */
+export const nullable = <T, L>(type: Type<T, L>): Type<T | null, L | null> => ({ ...type, nullable: true });
+
+export const listOf = <T, L>(element: Type<T, L>): Type<readonly T[], readonly (L | Unknown)[]> => ({
+  kind: "list",
+  element,
+});
+
+export const setOf = <T, L>(element: Type<T, L>): Type<readonly T[], readonly (L | Unknown)[]> => ({
+  kind: "set",
+  element,
+});
+
+export const mapOf = <T, L>(element: Type<T, L>): Type<ReadonlyMap<string, T>, ReadonlyMap<string, L | Unknown>> => ({
+  kind: "map",
+  element,
+});
+
+/** Nested attributes, written `name = { … }`. Wrap it in `listOf`, `setOf` or `mapOf` for several. */
+export const object = <S extends NestedSchema>(attributes: S): Type<State<S>, Plan<S>> => objectType(attributes);
+
+const objectTypes = new WeakMap<Schema, AnyType>();
+
+export function objectType(attributes: Schema): AnyType {
+  let type = objectTypes.get(attributes);
+  if (!type) {
+    const fields = new Map(Object.entries(attributes).map(([name, attribute]) => [name, attribute.type]));
+    type = { kind: "object", fields, attributes };
+    objectTypes.set(attributes, type);
+  }
+  return type;
+}
+
+/** The attributes nested in a type, directly or as the elements of a collection. */
+export function nestedSchema(type: AnyType): Schema | undefined {
+  const inner = "element" in type ? type.element : type;
+  return inner.kind === "object" ? inner.attributes : undefined;
+}
