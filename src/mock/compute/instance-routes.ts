@@ -14,6 +14,7 @@ import {
   instanceSchema,
   instanceWire,
   removeInstance,
+  rename,
   setFlavor,
   usableFlavor,
 } from "./instances";
@@ -104,7 +105,8 @@ export const instanceRoutes: Routes = {
   "PATCH /instances/:id": (call) => {
     const instance = target(call);
     const { name, metadata } = parse(patchSchema, call.body);
-    amend(call.tenant, instance, instanceTags, { name, tags: metadata });
+    amend(call.tenant, instance, instanceTags, { tags: metadata });
+    if (name) rename(call.tenant, instance, name);
     return show(call, instance, instanceWire);
   },
   "DELETE /instances/:id": (call) => {

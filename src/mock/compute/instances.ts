@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Wire } from "../http/call";
 import { DEFAULT_ZONE, FLAVORS, type Flavor, isZone } from "../platform/catalog";
-import type { Instance } from "../platform/records";
+import type { Instance, Vpc } from "../platform/records";
 import { invalid, late, optionalText, raise, requiredText } from "../platform/refusal";
 import { instanceTags, optionalTags } from "../platform/tags";
 import { checkQuota, initialTags, newRecord, type Tenant } from "../platform/tenant";
@@ -78,6 +78,20 @@ function countHostname({ hostnames }: Tenant, key: string, step: number): void {
   else hostnames.delete(key);
 }
 
+function hostnameKeyOf(vpc: Vpc | undefined, name: string): string {
+  return `${vpc?.id}/${name
+    .toLowerCase()
+    .replace(/[^a-z\d]/gu, "-")
+    .slice(0, 63)}`;
+}
+
+export function rename(tenant: Tenant, instance: Instance, name: string): void {
+  countHostname(tenant, instance.hostnameKey, -1);
+  instance.name = name;
+  instance.hostnameKey = hostnameKeyOf(instance.ports[0]?.vpc, name);
+  countHostname(tenant, instance.hostnameKey, 1);
+}
+
 function placement(tenant: Tenant, input: InstanceInput, needsGroups: boolean) {
   const namedVpc = input.vpcId ? tenant.vpcs.require(input.vpcId, { late: true }) : undefined;
   const [subnet] = input.subnetId
@@ -110,13 +124,9 @@ export function createInstance(tenant: Tenant, input: InstanceInput, { needsGrou
     for (const name of input.sshKeyIds) tenant.sshKeys.require(name, { late: true });
     checkQuota(tenant, "instances", tenant.instances.size + 1);
     checkQuota(tenant, "vcpus", tenant.usedVcpus + flavor.vcpus);
-    const label = input.name
-      .toLowerCase()
-      .replace(/[^a-z\d]/gu, "-")
-      .slice(0, 63);
-    const hostnameKey = `${place.vpc?.id}/${label}`;
+    const hostnameKey = hostnameKeyOf(place.vpc, input.name);
     if (tenant.settings.uniqueNames && tenant.hostnames.has(hostnameKey)) {
-      throw late(409, "AlreadyExists", `an instance with the hostname ${label} already exists in this VPC`);
+      throw late(409, "AlreadyExists", `an instance with the hostname of ${input.name} already exists in this VPC`);
     }
 
     const { userData, consolePassword, instanceAccess } = input;
