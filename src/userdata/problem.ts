@@ -43,3 +43,8 @@ export function firstProblems(problems: Iterable<Problem>): Problem[] {
   for (const problem of problems) if (first.push(problem) === limits.reportedProblems) break;
   return first;
 }
+
+export interface Rendering {
+  text: string;
+  warnings: Problem[];
+}
