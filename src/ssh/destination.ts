@@ -1,0 +1,34 @@
+import { posix } from "node:path";
+import { ancestors } from "./entry";
+import { execute } from "./execute";
+import type { Host } from "./host";
+import { namesDirectory } from "./remote-path";
+import type { Item, Source } from "./source";
+
+export interface Placed {
+  /** Where the source itself lands. */
+  root: string;
+  /** The parents of the root, then the source's items with absolute paths. */
+  items: Item[];
+}
+
+/** Decides where each item goes. The source's items are changed in place, since there may be very many. */
+export async function place(host: Host, { name, items }: Source, destination: string): Promise<Placed> {
+  const inside = items[0].kind === "directory" || namesDirectory(destination);
+  if (inside && name === undefined) throw new Error(`${destination} is a directory, and the content has no file name.`);
+  const home = destination.startsWith("/") ? "/" : await homeOf(host);
+  const root = posix.resolve(home, destination.replace(/^~(?=\/|$)/, "."), (inside && name) || ".");
+  for (const item of items) item.path = posix.join(root, item.path);
+  const parents = ancestors(root).map((path): Item => ({ path, kind: "parent", mode: 0, size: 0 }));
+  return { root, items: [...parents, ...items] };
+}
+
+async function homeOf(host: Host): Promise<string> {
+  const { connection } = host;
+  if (connection.home) return connection.home;
+  const chunks: Buffer[] = [];
+  const lines = ['cd || { echo "The login has no home directory. Use an absolute path." >&2; exit 1; }', "pwd"];
+  await execute(host, { lines, sudo: false, stdout: (chunk) => chunks.push(chunk) });
+  connection.home = String(Buffer.concat(chunks)).slice(0, -1);
+  return connection.home;
+}

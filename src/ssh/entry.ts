@@ -1,0 +1,35 @@
+import { createHash } from "node:crypto";
+import { posix } from "node:path";
+
+/** One thing that belongs on the machine. */
+export interface Entry {
+  /** Absolute. */
+  path: string;
+  /** A parent is a directory that only has to exist. It may be a link to one, and its mode is not ours. */
+  kind: "file" | "directory" | "link" | "parent";
+  mode: number;
+  /** The SHA-256, or the start of it, of a file's bytes or a link's target. A secret has none. */
+  digest?: string;
+  /** Nothing was at this path before, so it is ours to remove. */
+  created?: boolean;
+}
+
+/** Who writes the entries, and whom they belong to. */
+export interface Access {
+  sudo: boolean;
+  owner?: string;
+  group?: string;
+}
+
+export const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex");
+
+export const isDirectory = ({ kind }: Entry): boolean => kind === "directory" || kind === "parent";
+
+/** A directory that its owner must open up before changing what is in it. */
+export const isLocked = ({ kind, mode }: Entry): boolean => kind === "directory" && (mode & 0o700) !== 0o700;
+
+/** The directories above a path, from the top down, without the root. */
+export function ancestors(path: string): string[] {
+  const parent = posix.dirname(path);
+  return parent === "/" ? [] : [...ancestors(parent), parent];
+}

@@ -1,0 +1,52 @@
+import { formatAddress, type Target } from "./settings";
+
+/**
+ * Why there is no session on a machine:
+ * - unreachable: nothing answered, or the answer was no;
+ * - dropped: the link opened and then broke, as it does when sshd has too many new connections;
+ * - refused: the login was not accepted;
+ * - host-key: the machine is not the one we know.
+ */
+export type ConnectFailure = "unreachable" | "dropped" | "refused" | "host-key";
+
+export class ConnectError extends Error {
+  constructor(
+    readonly failure: ConnectFailure,
+    readonly reason: string,
+    advice?: string,
+  ) {
+    super(advice ? `${reason}\n\n${advice}` : reason);
+  }
+}
+
+export class HostKeyError extends ConnectError {
+  constructor(
+    readonly target: Target,
+    readonly offered: readonly string[],
+  ) {
+    super(
+      "host-key",
+      `The host key of ${formatAddress(target)} is ${offered.join(" or ")}, not the expected ${target.fingerprint}. ` +
+        "No credentials were sent.",
+    );
+  }
+}
+
+/** A program on the machine ended with a status other than 0. */
+export class ExitError extends Error {
+  constructor(
+    readonly status: number,
+    readonly stderr: string,
+    /** What the program left in `$note`. */
+    readonly note = "",
+  ) {
+    super(stderr || `A command ended with status ${status}.`);
+  }
+}
+
+export const messageOf = (error: unknown): string =>
+  error instanceof AggregateError
+    ? error.errors.map(messageOf).join("; ")
+    : error instanceof Error
+      ? error.message
+      : String(error);

@@ -1,0 +1,59 @@
+// A TCP relay on loopback that plays a network link: it delays, counts, and breaks when told to.
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+
+export interface Link {
+  port: number;
+  /** Connections so far, and the bytes that clients have sent on them. */
+  connections: number;
+  sent: number;
+  /** Breaks every connection once `sent` passes this. */
+  cutAt: number;
+  /** Takes connections and bytes and passes nothing on, like a machine that is gone behind a firewall. */
+  silent: boolean;
+  cut(): void;
+  stop(): Promise<void>;
+}
+
+/** Relays to a port on loopback, and adds `roundTripMs` to each round trip. */
+export async function startLink(to: number, roundTripMs = 0): Promise<Link> {
+  const sockets = new Set<Socket>();
+  const later = (step: () => void) => (roundTripMs > 0 ? setTimeout(step, roundTripMs / 2) : step());
+  const relay = (from: Socket, onward: Socket) => {
+    sockets.add(from);
+    from.on("data", (chunk) => later(() => link.silent || onward.write(chunk)));
+    from.on("error", () => {});
+    from.on("close", () => {
+      sockets.delete(from);
+      later(() => link.silent || onward.end());
+    });
+  };
+  const server = createServer({ noDelay: true }, (client) => {
+    link.connections++;
+    client.on("data", (chunk) => {
+      link.sent += chunk.length;
+      if (link.sent <= link.cutAt) return;
+      link.cutAt = Number.POSITIVE_INFINITY;
+      link.cut();
+    });
+    const upstream = connect({ host: "127.0.0.1", port: to, noDelay: true });
+    relay(client, upstream);
+    relay(upstream, client);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const link: Link = {
+    port: (server.address() as AddressInfo).port,
+    connections: 0,
+    sent: 0,
+    cutAt: Number.POSITIVE_INFINITY,
+    silent: false,
+    cut() {
+      for (const socket of sockets) socket.destroy();
+    },
+    async stop() {
+      link.cut();
+      await once(server.close(), "close");
+    },
+  };
+  return link;
+}
