@@ -6,7 +6,7 @@ import { CLOUD_CONFIG, effectiveType, JINJA, takesMimePath } from "./cloud-init/
 import { isMime } from "./cloud-init/read-mime";
 import { parseIgnitionJson } from "./ignition/parse-json";
 import { limits, MIB } from "./limits";
-import { describeProblem, firstProblems, type Problem } from "./problem";
+import { describeProblem, firstProblems, headline, type Problem } from "./problem";
 
 export interface UserDataFinding {
   summary: string;
@@ -27,7 +27,7 @@ const isOversize = (text: string) => Buffer.byteLength(text) > limits.textBytes;
 /** The mistakes that would let an apply succeed and leave the machine unconfigured. */
 export function checkUserData(text: string, options: Options): UserDataFinding[] {
   return firstProblems(findProblems(text, options)).map((problem) => ({
-    summary: problem.summary,
+    summary: headline(problem),
     detail: describeProblem(problem),
   }));
 }

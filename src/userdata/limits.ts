@@ -4,6 +4,8 @@ export const MIB = 1024 * 1024;
 export const limits = {
   /** All the documents of one rendering together. */
   textBytes: 4 * MIB,
+  /** Snippets, or parts. */
+  documents: 1000,
   nesting: 100,
   /** What the aliases of one rendering add to it. */
   aliasBytes: 2 * MIB,

@@ -21,6 +21,10 @@ export class UserDataError extends Error {
   }
 }
 
+/** Terraform shows only the first of the warnings that share a summary, so each says where it is. */
+export const headline = ({ summary, source, line }: Problem): string =>
+  line ? `${summary} (line ${line} of ${source})` : summary;
+
 export function describeProblem({ source, line, path, detail }: Problem): string {
   const place = [source, line && `line ${line}`, path && `at ${path}`].filter(Boolean).join(", ");
   return `In ${place}: ${detail}`;
@@ -30,6 +34,12 @@ export function refuseOversize(source: string, texts: readonly string[]): void {
   if (texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0) <= limits.textBytes) return;
   const detail = `The limit is ${limits.textBytes / MIB} MiB of text. Have the machine download large files instead.`;
   throw new UserDataError([{ source, summary: "The user data is too large", detail }], true);
+}
+
+export function refuseTooMany(source: string, count: number): void {
+  if (count <= limits.documents) return;
+  const detail = `The limit is ${limits.documents}. Join some of them.`;
+  throw new UserDataError([{ source, summary: "There are too many documents", detail }], true);
 }
 
 /** A key is shown only if it looks like one: anything else may be a line of a secret that lost its indentation. */

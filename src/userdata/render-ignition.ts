@@ -7,11 +7,11 @@ import { translateLegacy } from "./container-linux/translate";
 import { refuseRepeatedKeys } from "./ignition/decode";
 import { PLACE, type Placed } from "./ignition/fields";
 import type { LocalFiles } from "./ignition/local-files";
-import { mergeAll } from "./ignition/merge";
+import { merge } from "./ignition/merge";
 import { createReport, type Report } from "./ignition/report";
 import { serialize } from "./ignition/serialize";
 import { type IgnitionVersion, LEGACY_VERSION } from "./ignition/versions";
-import { firstProblems, type Problem, type Rendering, refuseOversize, UserDataError } from "./problem";
+import { firstProblems, type Problem, type Rendering, refuseOversize, refuseTooMany, UserDataError } from "./problem";
 import type { AliasBudget } from "./yaml/anchors";
 import { childOf, isNull, textOf } from "./yaml/node";
 import { readYaml, type YamlDocument } from "./yaml/read-yaml";
@@ -39,6 +39,7 @@ const rootKeys = new Set([...butaneSchema.fields.keys(), ...legacySchema.fields.
 /** Renders Butane or Container Linux Config as Ignition JSON. Throws a UserDataError. */
 export function renderIgnition(content: string, options: IgnitionOptions = {}): Rendering {
   const { snippets = [] } = options;
+  refuseTooMany("snippets", snippets.length);
   refuseOversize(snippets.length > 0 ? "content and snippets" : "content", [content, ...snippets]);
   const budget = { spent: 0 };
   const main = readDocument(content, "content", budget);
@@ -90,7 +91,7 @@ function renderButane(main: Document, others: Document[], files: LocalFiles, opt
     report.stopOnErrors();
     return version ? translateButane(yaml, version, files, report) : {};
   };
-  const config = mergeAll(butaneSchema, translate(main), others.map(translate));
+  const config = merge(butaneSchema, [main, ...others].map(translate));
   if (options.version) spec = Number(options.version.split(".")[1]);
 
   const report = createReport("the merged document");
@@ -123,10 +124,9 @@ function renderLegacy(main: Document, others: Document[], files: LocalFiles, opt
       `A document with no \`variant\` is a Container Linux Config, which gives only ${LEGACY_VERSION}`,
     );
   }
-  const first = translateLegacy(main.yaml, files, main.report);
-  const rest = others.map(({ yaml, report }) => translateLegacy(yaml, files, report));
-  const config = mergeAll(legacySchema, first, rest);
-  const references = [first, ...rest].map(({ ignition }) => ignition?.config);
+  const layers = [main, ...others].map(({ yaml, report }) => translateLegacy(yaml, files, report));
+  const config = merge(legacySchema, layers);
+  const references = layers.map(({ ignition }) => ignition?.config);
   const report = createReport("content");
   for (const lost of references.slice(0, -1)) {
     if (!lost?.append?.length && !lost?.replace) continue;

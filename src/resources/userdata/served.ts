@@ -1,4 +1,12 @@
 import type { Served } from "../../framework";
 
-// Entries look like: frostmoln_ct_config: async () => (await import("./ct-config")).ctConfig
-export const userData: Pick<Served<unknown>, "dataSources" | "functions"> = { dataSources: {}, functions: {} };
+export const userData: Pick<Served<unknown>, "dataSources" | "functions"> = {
+  dataSources: {
+    frostmoln_cloudinit_config: async () => (await import("./cloudinit-config")).cloudinitConfig,
+    frostmoln_ct_config: async () => (await import("./ct-config")).ctConfig,
+  },
+  functions: {
+    cloud_config: async () => (await import("./cloud-config-function")).cloudConfigFunction,
+    ignition: async () => (await import("./ignition-function")).ignitionFunction,
+  },
+};

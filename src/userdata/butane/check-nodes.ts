@@ -48,7 +48,7 @@ export function checkNodes({ storage, systemd }: Config, spec: number, report: R
   for (const link of links) {
     if (!link.target && spec >= 3) report.error([link, "target"], "A link has no target", "Set `target`.");
     if (!link.hard) continue;
-    if (link.target && directoryPaths.has(posix.resolve("/", posix.dirname(link.path ?? ""), link.target))) {
+    if (link.target && directoryPaths.has(link.target)) {
       report.error([link, "target"], "A hard link points to a directory", "Remove `hard` to make it symbolic.");
     }
     for (const role of ["user", "group"] as const) {

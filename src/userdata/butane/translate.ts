@@ -40,13 +40,13 @@ export function translateButane(
     report,
   );
   checkSource(written, version, report);
-  const generated = [mountUnits(written, version, report), bootDevice(written, report), grubUsers(written, report)];
+  const generated = [grubUsers(written, report), bootDevice(written, report), mountUnits(written, version, report)];
   report.stopOnErrors();
   readLocals(written, files, report);
   report.stopOnErrors();
 
   // What the document says itself overrides what its sugar generates.
-  const config = generated.reduce((child, parent) => merge(butaneSchema, parent, child), written);
+  const config = merge(butaneSchema, [...generated, written]);
   for (const resource of resourcesOf(config)) embed(resource, version);
   if (version.spec < 3) for (const link of config.storage?.links ?? []) link.target ??= "";
   checkResult(config, version.spec, report);

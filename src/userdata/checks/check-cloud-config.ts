@@ -12,7 +12,7 @@ const at = ({ source, line }: YamlNode, summary: string, detail: string): Proble
 });
 
 /** What cloud-init ignores or fails on in a document that it can read. Lazy, since callers show only the first few. */
-export function* checkCloudConfig(root: YamlMap): Generator<Problem> {
+export function* checkCloudConfig(root: YamlMap, earlierKeys?: ReadonlySet<string>): Generator<Problem> {
   yield* unknownKeys(root, topLevelKeys, "at the top level");
   for (const name of ["bootcmd", "runcmd", "write_files"]) {
     const list = childOf(root, name);
@@ -22,7 +22,7 @@ export function* checkCloudConfig(root: YamlMap): Generator<Problem> {
   }
   yield* checkCommands(root, "bootcmd");
   yield* checkCommands(root, "runcmd");
-  yield* checkUsers(root);
+  yield* checkUsers(root, earlierKeys?.has("users") ?? false);
   const accounts = {
     users: new Set(namesIn(childOf(root, "users"))),
     groups: new Set(namesIn(childOf(root, "groups"))),
@@ -65,10 +65,11 @@ function* checkCommands(root: YamlMap, name: string): Generator<Problem> {
   }
 }
 
-function* checkUsers(root: YamlMap): Generator<Problem> {
+/** If an earlier part has `users`, that one is where `default` belongs. */
+function* checkUsers(root: YamlMap, continued: boolean): Generator<Problem> {
   const entry = entriesOf(root).get("users");
   if (!entry) return;
-  if (!namesIn(entry.value).includes("default") && !childOf(root, "user")) {
+  if (!continued && !namesIn(entry.value).includes("default") && !childOf(root, "user")) {
     const detail = "The image's default user is not created, and gets no SSH keys. Add `- default` as the first item.";
     yield at(entry.key, "`users` leaves out the default user", detail);
   }

@@ -1,4 +1,5 @@
 import { CLOUD_CONFIG, JINJA, SCRIPT, sniffType } from "../cloud-init/formats";
+import type { Part } from "../cloud-init/part";
 import { readCloudConfig } from "../cloud-init/read-cloud-config";
 import { type Problem, UserDataError } from "../problem";
 import type { AliasBudget } from "../yaml/anchors";
@@ -6,16 +7,11 @@ import type { YamlMap } from "../yaml/node";
 import { checkCloudConfig } from "./check-cloud-config";
 import { checkScriptStart, explainUnknownStart, firstTextLine } from "./check-start";
 
-export interface Part {
-  source: string;
-  type: string;
-  content: string;
-}
-
 /** Checks a whole document or one part of a message, and returns its settings if it is a cloud-config. */
 export function* checkPart(
-  { source, type, content }: Part,
+  { source, type, content }: Pick<Part, "source" | "type" | "content">,
   budget: AliasBudget,
+  earlierKeys?: ReadonlySet<string>,
 ): Generator<Problem, YamlMap | undefined> {
   if (content.trim() === "") return undefined;
   if (type === "text/plain") yield { source, ...explainUnknownStart(content) };
@@ -32,7 +28,7 @@ export function* checkPart(
   try {
     const { root, warnings } = readCloudConfig(content, source, budget);
     yield* warnings;
-    yield* checkCloudConfig(root);
+    yield* checkCloudConfig(root, earlierKeys);
     return root;
   } catch (error) {
     if (!(error instanceof UserDataError)) throw error;

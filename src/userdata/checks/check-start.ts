@@ -1,4 +1,6 @@
+import { contentTypes } from "../cloud-init/formats";
 import { topLevelKeys } from "../cloud-init/known-keys";
+import { nearest } from "../nearest";
 import type { Problem } from "../problem";
 
 type Mistake = Omit<Problem, "source">;
@@ -96,3 +98,8 @@ export function checkCloudConfigStart(text: string, platformMerges: boolean): Mi
     ? [{ line, summary: "`#cloud-config` is not in lower case", detail: `${effect} Write it so.` }]
     : [];
 }
+
+export const unknownType = (type: string): Mistake => ({
+  summary: "A part has an unknown type",
+  detail: `cloud-init skips such a part. Use a type such as \`${nearest(type, contentTypes) ?? "text/cloud-config"}\`.`,
+});

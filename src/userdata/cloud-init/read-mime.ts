@@ -5,8 +5,7 @@ import { effectiveType } from "./formats";
 export interface MimePart {
   /** Where the part's headers start. */
   line: number;
-  /** By lower-case name. */
-  headers: Map<string, string>;
+  mergeType?: string;
   type: string;
   filename?: string;
   content: string;
@@ -45,7 +44,15 @@ export function readMime(text: string): MimeMessage {
       else if (encoded) content = Buffer.from(content, "base64").toString();
       const type = effectiveType(content, zipped ? undefined : declared);
       const filename = parameter(headers.get("content-disposition"), "filename");
-      message.parts.push({ line, headers, type, filename, content, contentLine: encoded ? undefined : line + length });
+      const mergeType = headers.get("merge-type") ?? headers.get("x-merge-type");
+      message.parts.push({
+        line,
+        mergeType,
+        type,
+        filename,
+        content,
+        contentLine: encoded ? undefined : line + length,
+      });
     }
   };
 

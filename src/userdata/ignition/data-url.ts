@@ -24,8 +24,8 @@ export function percentUrl(bytes: Buffer): string {
   return `data:,${encoded.toString("latin1", 0, length)}`;
 }
 
-/** Go ends a gzip stream with an empty block. Counting it, we start to compress where Butane does. */
-const GO_TRAILER_BYTES = 4;
+/** Go ends a gzip stream with an empty block. Counting it, we nearly always choose as Butane does. */
+const GO_TRAILER_BYTES = 5;
 /** Header, checksum and the shortest deflate stream that holds anything. */
 const SMALLEST_GZIP_BYTES = 21;
 const gzipCost = (byteCount: number) => base64Length(byteCount + GO_TRAILER_BYTES) + "gzip".length;
@@ -45,5 +45,5 @@ export function isDataUrl(url: string): boolean {
   const [start, media] = /^data:([^,]*),/.exec(url) ?? [];
   if (start === undefined || media === undefined || !/^(?:[\w.+-]+\/[\w.+-]+)?(?:;|$)/.test(media)) return false;
   const data = url.slice(start.length);
-  return media.endsWith(";base64") ? isStandardBase64(data) : !/[^!-~]|[<>#"{}|\\^`]|%(?![\da-fA-F]{2})/.test(data);
+  return media.endsWith(";base64") ? isStandardBase64(data) : !/[^!-~]|[<>#"[\]{}|\\^`]|%(?![\da-fA-F]{2})/.test(data);
 }

@@ -117,7 +117,11 @@ export function decode<T>(shape: ObjectField<T>, document: YamlDocument, decodin
       ) ??
       (meant ? `Did you mean \`${meant}\`?` : `Check its indentation. The keys here are ${keysOf(owner).join(", ")}.`);
     const summary = showKey(name) === name ? `Unknown key \`${name}\`` : "Unknown key";
-    report.warn(site(key, path), summary, `It is ignored, with all that is under it. ${cure}`);
+    report.warn(
+      site(key, path),
+      summary,
+      `It is ignored, with all that is under it. ${cure}${document.interpolationHint(key.line)}`,
+    );
   }
 
   const values = document.root.kind === "map" ? decodeObject(shape, document.root, []) : {};

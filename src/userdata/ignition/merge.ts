@@ -2,6 +2,7 @@ import {
   asList,
   asValues,
   identityOf,
+  isValues,
   type ListShape,
   type ObjectField,
   type ObjectShape,
@@ -9,60 +10,52 @@ import {
   type Values,
 } from "./fields";
 
-/** Ignition's merge: the child's scalars win, and list items of one identity are merged in turn. */
-export function merge<T>(shape: ObjectField<T>, parent: T, child: T): T {
-  return mergeObjects(shape, asValues(parent), asValues(child)) as T; // both sides have the shape, and so has the result
+/** Ignition's merge, of each layer over those before it: its scalars win, and list items of one identity are merged in turn. */
+export function merge<T>(shape: ObjectField<T>, layers: readonly T[]): T {
+  return mergeObjects(shape, layers.map(asValues)) as T; // every layer has the shape, and so has the result
 }
 
-function mergeObjects(shape: ObjectShape, parent: Values, child: Values): Values {
-  const place = child[PLACE];
-  const merged: Values = { [PLACE]: place ? { ...place, under: parent[PLACE] } : parent[PLACE] };
+function mergeObjects(shape: ObjectShape, layers: readonly Values[]): Values {
+  const merged: Values = {};
+  for (const { [PLACE]: place } of layers) if (place) merged[PLACE] = { ...place, under: merged[PLACE] };
   for (const [name, field] of shape.fields) {
-    const [ours, theirs] = [parent[name], child[name]];
-    if (ours === undefined) merged[name] = theirs;
-    else if (field.kind === "list")
-      merged[name] = mergeLists(field, asList(ours), asList(theirs), claimed(shape, field, child));
-    else if (field.kind === "object" && theirs) merged[name] = mergeObjects(field, asValues(ours), asValues(theirs));
-    else merged[name] = theirs ?? ours;
+    const given = layers.map((layer) => layer[name]).filter((value) => value !== undefined);
+    if (given.length === 0) continue;
+    if (field.kind === "list") merged[name] = field.appendOnly ? given.flat() : mergeLists(shape, name, field, layers);
+    else if (field.kind === "object" && given.length > 1) merged[name] = mergeObjects(field, given.map(asValues));
+    else merged[name] = given.at(-1);
   }
   return merged;
 }
 
-/** The identities that the child has in the siblings of a list: its link replaces the parent's file. */
-function claimed(owner: ObjectShape, list: ListShape, child: Values): Set<string> {
-  const identities = new Set<string>();
-  for (const [name, sibling] of list.sharesKeys ? owner.fields : []) {
-    if (sibling === list || sibling.kind !== "list" || !sibling.sharesKeys) continue;
-    for (const item of asList(child[name])) identities.add(identityOf(sibling, item));
-  }
-  return identities;
-}
-
-function mergeLists(
-  list: ListShape,
-  parent: readonly unknown[],
-  child: readonly unknown[],
-  claimed: Set<string>,
-): readonly unknown[] {
-  if (child.length === 0 && claimed.size === 0) return parent;
-  if (list.appendOnly) return parent.concat(child);
-  const overrides = new Map(child.map((item) => [identityOf(list, item), item]));
-  const used = new Set<unknown>();
-  const merged: unknown[] = [];
-  for (const item of parent) {
-    const identity = identityOf(list, item);
-    const override = overrides.get(identity);
-    if (override === undefined) {
-      if (!claimed.has(identity)) merged.push(item);
-      continue;
+function mergeLists(owner: ObjectShape, name: string, list: ListShape, layers: readonly Values[]): unknown[] {
+  const versions = new Map<string | symbol, unknown[]>();
+  for (const layer of layers) {
+    if (list.sharesKeys && versions.size > 0)
+      for (const identity of inSiblings(owner, list, layer)) versions.delete(identity);
+    const seen = new Set<string>();
+    for (const item of asList(layer[name])) {
+      const identity = identityOf(list, item);
+      const earlier = versions.get(identity);
+      // A duplicate within one layer stays apart, for the checks to find.
+      if (seen.has(identity)) versions.set(Symbol(), [item]);
+      else if (!earlier) versions.set(identity, [item]);
+      else if (list.removesWithout && asValues(item)[list.removesWithout] === undefined) versions.delete(identity);
+      else earlier.push(item);
+      seen.add(identity);
     }
-    used.add(override);
-    if (list.removesWithout && asValues(override)[list.removesWithout] === undefined) continue;
-    merged.push(list.item.kind === "object" ? mergeObjects(list.item, asValues(item), asValues(override)) : override);
   }
-  return merged.concat(child.filter((item) => !used.has(item)));
+  const { item } = list;
+  return [...versions.values()].map((all) =>
+    item.kind === "object" && all.length > 1 ? mergeObjects(item, all.filter(isValues)) : all[0],
+  );
 }
 
-/** Merges many documents in order. */
-export const mergeAll = <T>(shape: ObjectField<T>, first: T, others: readonly T[]): T =>
-  others.reduce((parent, child) => merge(shape, parent, child), first);
+/** A layer's link replaces an earlier file at the same path. */
+function inSiblings(owner: ObjectShape, list: ListShape, layer: Values): string[] {
+  return [...owner.fields].flatMap(([name, sibling]) =>
+    sibling !== list && sibling.kind === "list" && sibling.sharesKeys
+      ? asList(layer[name]).map((item) => identityOf(sibling, item))
+      : [],
+  );
+}

@@ -1,3 +1,4 @@
+import { unicodeEscapes } from "../unicode-escapes";
 import { asList, asValues, type ObjectShape, type Shape } from "./fields";
 
 export interface Layout {
@@ -17,11 +18,14 @@ function camelCase(name: string): string {
   return known;
 }
 
+/** Go's escapes, and accents after an escape: Terraform normalises text, and would make `\n` and a tilde into `\ñ`. */
+const ESCAPED = /[<>&\u2028\u2029]|[\u0300-\u036f](?<=(?:[<>&\u2028\u2029]|\\[bfnrt]|\\u....).)[\u0300-\u036f]*/g;
+
 /** JSON as Go writes it, so that the text is ct's to the byte. */
 export function serialize(shape: ObjectShape, config: unknown, layout: Layout): string {
   return JSON.stringify(objectJson(shape, config, layout), null, layout.pretty ? 2 : 0).replaceAll(
-    /[<>&\u2028\u2029]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    ESCAPED,
+    unicodeEscapes,
   );
 }
 

@@ -4,7 +4,7 @@ const MAX_LINE_BYTES = 2047;
 
 /** Parses a systemd unit as Ignition does. */
 export function parseUnit(text: string): UnitText {
-  const lines = text.split(/\r?\n/);
+  const lines = text.split("\n");
   const long = lines.findIndex((line) => Buffer.byteLength(line) > MAX_LINE_BYTES);
   if (long >= 0)
     return { error: `Line ${long + 1} of the text is over ${MAX_LINE_BYTES} bytes. Break it with a final backslash.` };
@@ -24,6 +24,9 @@ export function parseUnit(text: string): UnitText {
         return fail("goes on after the section name. Move the rest to a line of its own.");
       section = line.slice(1, -1);
     } else if (line) {
+      if (!line.includes("=") && lines[index - 1]?.endsWith("\\\r")) {
+        return fail("follows a backslash and CRLF, which Ignition does not take as a continuation. Save it with LF.");
+      }
       if (!line.includes("="))
         return fail("has no `=`. If it continues the line above, end that one with a backslash.");
       counts.options++;

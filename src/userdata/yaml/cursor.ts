@@ -67,14 +67,14 @@ export function skipSpaces(cursor: Cursor): void {
 
 /** Moves past spaces, comments and line breaks. Outside brackets, the next token may not be indented with a tab. */
 export function skipToToken(cursor: Cursor, inBrackets = false): void {
-  const { line } = cursor;
+  const { at } = cursor;
   for (;;) {
     skipSpaces(cursor);
     if (peek(cursor) === "#") cursor.at = lineEnd(cursor);
     if (peek(cursor) !== "\n") break;
     passNewline(cursor);
   }
-  if (!inBrackets && cursor.line > line && peek(cursor) !== "" && !startsLine(cursor)) {
+  if (!inBrackets && cursor.lineStart >= at && peek(cursor) !== "" && !startsLine(cursor)) {
     throw new YamlError(cursor.line, TAB_CURE);
   }
 }

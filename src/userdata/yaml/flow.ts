@@ -14,7 +14,7 @@ export function readInline(reader: Reader, parent: number, inBrackets: boolean):
   if (char === '"' || char === "'") return scalar(reader, line, readQuotedScalar(reader), false);
   if (char === "[" || char === "{") return readBrackets(reader);
   if (char === "" || (inBrackets && ",:]}".includes(char))) return scalar(reader, line);
-  if (",]}&!|>%@`".includes(char) || atIndicator(reader, "-") || atIndicator(reader, "?")) {
+  if (",]}&!|>%@`".includes(char) || ("-?:".includes(char) && atIndicator(reader, char))) {
     throw new YamlError(line, "A value starts with a character that YAML reserves. Put the value in quotes.");
   }
   return scalar(reader, line, readPlainScalar(reader, parent, inBrackets));

@@ -1,3 +1,4 @@
+import { nearest } from "../nearest";
 import { formatPath, type Problem } from "../problem";
 import type { BlockText } from "./block-scalar";
 import type { Cursor } from "./cursor";
@@ -35,10 +36,13 @@ function spillsOf({ text, blocks }: Cursor): Spill[] {
     });
 }
 
-/** The line after the block is at the left margin, and is none of the format's own. */
+/** The line after the block is at the left margin, and is none of the format's own, even misspelt. */
 function strays({ next, block }: Spill, rootKeys: ReadonlySet<string>): boolean {
   if (next === undefined || indentOf(next) > 0 || typeof block.path[0] !== "string") return false;
-  return !rootKeys.has(KEY.exec(next)?.[1] ?? "") && !/^(?:---|\.\.\.|- )/.test(next) && !/: +&/.test(next);
+  const key = KEY.exec(next)?.[1];
+  return (
+    !(key && (rootKeys.has(key) || nearest(key, rootKeys))) && !/^(?:---|\.\.\.|- )/.test(next) && !/: +&/.test(next)
+  );
 }
 
 function cure({ last }: Spill): string {
@@ -46,18 +50,32 @@ function cure({ last }: Spill): string {
   return `In the template, write \`${indent}\` in place of \`\${script}\`. Or, to keep any bytes exactly, write \`!!binary \${base64encode(script)}\` in place of the \`|\` and the placeholder.`;
 }
 
+function hintAmong(spills: readonly Spill[], line: number | undefined): string {
+  const spill = spills.find(({ block, nextLine }) => block.lineCount === 1 && nextLine === line);
+  return spill
+    ? ` Or the line is part of an interpolated text, which is cut after line ${spill.block.lastLine}. ${cure(spill)}`
+    : "";
+}
+
+/** What to add to a message about a line that comes right after a one-line text, or else "". */
+export function interpolationHints(cursor: Cursor): (line: number) => string {
+  let spills: Spill[] | undefined;
+  return (line) => {
+    spills ??= spillsOf(cursor);
+    return hintAmong(spills, line);
+  };
+}
+
 /** Replaces a syntax error by its real cause, where that is an interpolated text. */
 export function explainSyntaxError(cursor: Cursor, rootKeys: ReadonlySet<string>, error: Problem): Problem {
-  const spill = spillsOf(cursor).find((spill) => {
+  const spills = spillsOf(cursor);
+  const spill = spills.find((spill) => {
     const { next = "", nextLine, block } = spill;
+    if (/^ *\t/.test(next)) return false;
     if (nextLine === error.line && !KEY.test(next)) return !next.trimStart().startsWith("- ") || indentOf(next) === 0;
     return block.lineCount === 1 && strays(spill, rootKeys);
   });
-  if (!spill || /^ *\t/.test(spill.next ?? "")) {
-    return spill
-      ? { ...error, detail: `${error.detail} If the line comes from an interpolated text: ${cure(spill)}` }
-      : error;
-  }
+  if (!spill) return { ...error, detail: error.detail + hintAmong(spills, error.line) };
   return {
     source: cursor.source,
     line: spill.nextLine,

@@ -2,7 +2,7 @@ import { UserDataError } from "../problem";
 import type { AliasBudget, Reader } from "./anchors";
 import { readBlock } from "./block";
 import { atDocumentEnd, atMarker, type Dialect, lineEnd, peek, skipToToken, YamlError } from "./cursor";
-import { type CutText, explainSyntaxError, findCutTexts } from "./interpolation";
+import { type CutText, explainSyntaxError, findCutTexts, interpolationHints } from "./interpolation";
 import type { YamlNode } from "./node";
 
 export interface YamlOptions {
@@ -18,6 +18,7 @@ export interface YamlDocument {
   /** Where a second document starts. It is not read. */
   secondDocumentLine?: number;
   cutTexts: CutText[];
+  interpolationHint(line: number): string;
 }
 
 const FORBIDDEN = /[^\t\n -~\xa0-\ufffd]/;
@@ -44,7 +45,7 @@ export function readYaml(written: string, { source, dialect, rootKeys, budget }:
   };
   try {
     const document = readDocument(reader);
-    return { ...document, cutTexts: findCutTexts(reader, rootKeys) };
+    return { ...document, cutTexts: findCutTexts(reader, rootKeys), interpolationHint: interpolationHints(reader) };
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
     const { line, message: detail } = error;
@@ -54,7 +55,7 @@ export function readYaml(written: string, { source, dialect, rootKeys, budget }:
   }
 }
 
-function readDocument(reader: Reader): Omit<YamlDocument, "cutTexts"> {
+function readDocument(reader: Reader): Pick<YamlDocument, "root" | "secondDocumentLine"> {
   const forbidden = FORBIDDEN.exec(reader.text);
   if (forbidden) {
     const line = reader.text.slice(0, forbidden.index).split("\n").length;
