@@ -1,9 +1,10 @@
-// Finds OpenSSH's server and key tools, or installs them under .tools/. Run directly, it prints the path of sshd.
+// Finds OpenSSH's server and key tools, or installs them under .tools/.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
+import { TOOLS } from "../paths";
+import { fromCondaForge, onPath } from "./conda";
 
 export interface OpenSsh {
   /** The path of sshd, ssh-keygen, ssh-agent or ssh-add. */
@@ -14,8 +15,8 @@ export interface OpenSsh {
 }
 
 const PROGRAMS = ["sshd", "ssh-keygen", "ssh-agent", "ssh-add"];
-const HOME = fileURLToPath(new URL("../../.tools/openssh", import.meta.url));
-const READY = join(HOME, "ready");
+const HOME = join(TOOLS, "openssh");
+const READY = join(HOME, ".installed");
 const SYSTEM = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin", "/usr/local/sbin", "/sbin"];
 
 export function findProgram(name: string, directories = SYSTEM): string | undefined {
@@ -46,36 +47,26 @@ export async function openSsh(): Promise<OpenSsh> {
 }
 
 function install(): void {
-  const failures = [];
-  for (const [name, installer] of [
-    ["micromamba", fromConda],
-    ["conda", fromConda],
-    ["apt-get", fromDebian],
-  ] as const) {
-    const program = findProgram(name);
-    if (!program) continue;
-    console.error(`Installing OpenSSH into ${HOME} with ${name}`);
+  let cause = "There is no micromamba, conda or apt-get to install them with.";
+  for (const installer of [() => fromCondaForge("openssh", "openssh"), fromDebian]) {
     try {
-      rmSync(HOME, { recursive: true, force: true });
-      installer(program);
-      writeFileSync(READY, "");
-      return;
+      if (installer()) return;
     } catch (error) {
-      failures.push(`\n${name}: ${error}`);
+      cause = String(error);
     }
   }
   throw new Error(
     "The tests and the demo need OpenSSH's sshd and ssh-keygen. Install them (often the package openssh-server; " +
-      `the service need not run), or install micromamba, and try again.${failures.join("")}`,
+      `the service need not run), or install micromamba, and try again.\n${cause}`,
   );
 }
 
-function fromConda(conda: string): void {
-  execFileSync(conda, ["create", "-q", "-y", "-p", HOME, "--override-channels", "-c", "conda-forge", "openssh"]);
-}
-
 /** Unpacks the packages, and whichever of their dependencies the machine lacks. That needs no root. */
-function fromDebian(apt: string): void {
+function fromDebian(): boolean {
+  const apt = onPath("apt-get");
+  if (!apt) return false;
+  console.error("Unpacking Debian's OpenSSH into .tools/openssh");
+  rmSync(HOME, { recursive: true, force: true });
   const [lists, cache] = [join(HOME, "apt/lists"), join(HOME, "apt/cache")];
   const archives = join(cache, "archives");
   for (const directory of [lists, archives]) mkdirSync(join(directory, "partial"), { recursive: true });
@@ -88,6 +79,8 @@ function fromDebian(apt: string): void {
     execFileSync("dpkg-deb", ["-x", join(archives, name), HOME]);
   }
   rmSync(join(HOME, "apt"), { recursive: true });
+  writeFileSync(READY, "");
+  return true;
 }
 
 /** Only when run by root does sshd need the account and the empty directory that its package would have made. */
@@ -102,7 +95,7 @@ function prepareForRoot(): void {
 /** Test files start side by side, and only one of them may install. */
 async function exclusively(work: () => unknown): Promise<void> {
   const lock = `${HOME}.lock`;
-  mkdirSync(join(HOME, ".."), { recursive: true });
+  mkdirSync(TOOLS, { recursive: true });
   for (;;) {
     try {
       writeFileSync(lock, "", { flag: "wx" });
@@ -120,5 +113,3 @@ async function exclusively(work: () => unknown): Promise<void> {
     rmSync(lock, { force: true });
   }
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) openSsh().then(({ program }) => console.log(program("sshd")));

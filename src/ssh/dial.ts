@@ -1,6 +1,8 @@
 import { once } from "node:events";
+import http from "node:http";
 import { connect, isIP, type Socket } from "node:net";
 import { Duplex, PassThrough } from "node:stream";
+import tls from "node:tls";
 import { ConnectError, messageOf } from "./errors";
 import { type Address, formatAddress, type ProxyServer } from "./settings";
 
@@ -25,7 +27,6 @@ export async function dial(address: Address, proxy: ProxyServer | undefined, sig
 }
 
 async function httpTunnel(socket: Socket, proxy: ProxyServer, address: Address): Promise<Duplex> {
-  const [http, tls] = await Promise.all([import("node:http"), import("node:tls")]);
   const { scheme, host, user, password = "" } = proxy;
   const path = formatAddress(address);
   const login = user && { "proxy-authorization": `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}` };

@@ -1,0 +1,83 @@
+import {
+  bool,
+  type Config,
+  computed,
+  defaulted,
+  listOf,
+  nullable,
+  number,
+  optional,
+  type Report,
+  required,
+  spelled,
+  string,
+  UNKNOWN,
+  writeOnly,
+} from "../../framework";
+import { namesDirectory } from "../../ssh/remote-path";
+import { exactlyOne, machineAttributes, validateSsh } from "./machine";
+
+export const parseMode = (mode: string): number => Number.parseInt(mode, 8);
+
+const checkPath = (path: string) =>
+  path === "" || path.includes("\0") ? "A path cannot be empty or hold a NUL character." : undefined;
+
+const checkAccount = (name: string) =>
+  /^[^:\0\n]+$/.test(name) ? undefined : "Give one name or number. The owner and the group are separate arguments.";
+
+function checkBase64(text: string): string | undefined {
+  const digits = text.replace(/\s/g, "").replace(/={1,2}$/, "");
+  const sound = !/[^A-Za-z0-9+/]/.test(digits) && digits.length % 4 !== 1;
+  return sound ? undefined : "It is not base64. Use filebase64() or base64encode(), or give text as content.";
+}
+
+export const fileAttributes = {
+  source: optional(string, "A local file or directory, where `d` makes `destination/d` and `d/` copies its contents.", {
+    check: checkPath,
+  }),
+  content: optional(string, "The text of the file."),
+  content_base64: optional(string, "The bytes of the file, in base64.", { check: checkBase64 }),
+  content_wo: writeOnly(string, "The text of a secret file, of which neither a copy nor a digest is stored.", {
+    sensitive: true,
+  }),
+  content_wo_version: optional(number, "A number to change whenever `content_wo` is to be sent again."),
+  destination: required(
+    string,
+    "The path on the host, absolute or relative to the login's home, which is a directory if it ends in `/`.",
+    { check: checkPath },
+  ),
+  mode: optional(
+    spelled((a, b) => parseMode(a) === parseMode(b)),
+    "The octal mode of each file, by default that of the source, `0644` for content and `0600` for `content_wo`.",
+    { check: (mode) => (/^0?[0-7]{3,4}$/.test(mode) ? undefined : 'Write the mode in octal, such as "0644".') },
+  ),
+  owner: optional(string, "The user, by name or number, who owns what is copied.", { check: checkAccount }),
+  group: optional(string, "The group, by name or number, of what is copied.", { check: checkAccount }),
+  sudo: defaulted(bool, false, "Whether to work as root, through sudo without a password."),
+  path: computed(string, "The absolute path of the file or directory on the host.", {
+    changesWith: ["source", "destination", "ssh"],
+  }),
+  sha256: computed(
+    nullable(string),
+    "The SHA-256 of a file's bytes or of a tree's names, modes and bytes, and null with `content_wo`.",
+  ),
+  drift: computed(listOf(string), "What the last refresh found changed on the host, which the next apply repairs."),
+  ...machineAttributes,
+};
+export type FileSchema = typeof fileAttributes;
+
+export function validateFile(config: Config<FileSchema>, report: Report<FileSchema>): void {
+  const { source, destination, content_wo, content_wo_version } = config;
+  validateSsh(config, report);
+  exactlyOne(config, ["source", "content", "content_base64", "content_wo"], report);
+  if (![content_wo, content_wo_version].includes(UNKNOWN) && (content_wo === null) !== (content_wo_version === null)) {
+    report.error(
+      "content_wo and content_wo_version go together",
+      "Terraform cannot see a change of content_wo, so a new content_wo_version is what sends it again. Set both.",
+    );
+  }
+  if (source === null && destination !== UNKNOWN && namesDirectory(destination)) {
+    const detail = `${JSON.stringify(destination)} is a directory, and content has no name of its own. Add a file name.`;
+    report.error("The destination needs a file name", detail, "destination");
+  }
+}

@@ -1,0 +1,107 @@
+import {
+  type Draft,
+  messageOf,
+  type Plan,
+  type ResourceContext,
+  resource,
+  type Stored,
+  UNKNOWN,
+} from "../../framework";
+import { isDirectory, sha256 } from "../../ssh/entry";
+import { hashItems } from "../../ssh/source";
+import { type FileSchema, fileAttributes, validateFile } from "./file-attributes";
+import { bytesOf, listingDigest, scan } from "./file-source";
+import { abridge, blockOf, failure, indented, isGone, openSession, planMachine } from "./machine";
+import { inheritedSlot, type Manifest, manifestSlot, unpackEntries } from "./manifest";
+import type { RemoteProvider } from "./served";
+
+const write = async () => (await import("./file-write")).writeFile;
+
+// Terraform plans a tainted object's replacement without its private state, and hands that plan's private state to
+// the delete. So the manifest goes from the refresh to the plan, which run in one process, by way of this map.
+const refreshed = new Map<string, Manifest>();
+const placeOf = ({ ssh, source, destination }: Plan<FileSchema> | Stored<FileSchema>) =>
+  JSON.stringify([source, destination, ssh && ssh !== UNKNOWN && [ssh.host, ssh.port, ssh.user]]);
+
+export const file = resource<FileSchema, RemoteProvider>({
+  doc: "A file or a directory tree on a Unix host, copied over SSH and kept as it is written here.",
+  attributes: fileAttributes,
+  validate: validateFile,
+
+  async plan(draft, context) {
+    planMachine(draft, context.provider);
+    draft.set({ drift: [] });
+    if (!draft.prior) context.privateState.set(inheritedSlot, refreshed.get(placeOf(draft.planned)));
+    const { source, content, content_base64 } = draft.planned;
+    if (source !== null) {
+      // A local file may change before the apply, so its digest is never planned, only seen to differ.
+      if (await sourceChanged(draft, context)) draft.set({ sha256: UNKNOWN });
+    } else if (content !== UNKNOWN && content_base64 !== UNKNOWN) {
+      const secret = content === null && content_base64 === null;
+      draft.set({ sha256: secret ? null : sha256(bytesOf({ content, content_base64 })) });
+    }
+  },
+
+  create: async (input, context) => (await write())(input, null, context),
+  update: async ({ input, prior }, context) => (await write())(input, prior, context),
+
+  async read(prior, context) {
+    const manifest = context.privateState.get(manifestSlot);
+    if (!manifest) return { drift: ["There is no record of what was written."] };
+    refreshed.set(placeOf(prior), manifest);
+    try {
+      const { host, seen } = await openSession(prior.ssh, prior, "briefly", context);
+      const { findDrift } = await import("../../ssh/drift");
+      const access = { sudo: prior.sudo === true, owner: prior.owner ?? undefined, group: prior.group ?? undefined };
+      const drift = await findDrift(host, unpackEntries(manifest), access);
+      const lines = drift.map(({ path, change }) => `${path}: ${change === "missing" ? change : `${change} changed`}`);
+      return { ...seen, path: manifest.root, drift: abridge(lines) };
+    } catch (error) {
+      // Even a refused login only warns, or no plan could ever bring in new credentials.
+      context.signal.throwIfAborted();
+      const summary = `Cannot check ${manifest.root} on ${blockOf(prior.ssh).host}`;
+      context.warn(summary, `${messageOf(error)}\n\nIts state is kept as it was.`);
+      return {};
+    }
+  },
+
+  async delete(prior, context) {
+    const { privateState, warn } = context;
+    const machine = blockOf(prior.ssh).host;
+    const inherited = privateState.get(inheritedSlot);
+    const manifest = privateState.get(manifestSlot) ?? (inherited?.root === prior.path ? inherited : undefined);
+    if (!manifest) {
+      return warn(
+        `Files were left on ${machine}`,
+        `Terraform passed on no record of what was created at ${prior.path}.`,
+      );
+    }
+    const entries = unpackEntries(manifest);
+    const created = entries.filter(({ created }) => created);
+    if (created.length === 0) return;
+    try {
+      const { host } = await openSession(prior.ssh, prior, "briefly", context);
+      await (await import("./claims")).removeUnclaimed(host, entries, prior.sudo === true);
+    } catch (error) {
+      if (!isGone(error)) throw failure(error, `Cannot remove ${manifest.root} from ${machine}`, prior.sudo === true);
+      const files = created.filter((entry) => !isDirectory(entry));
+      const left = indented(abridge((files.length > 0 ? files : created).map(({ path }) => path)));
+      warn(`Files were left on ${machine}`, `${error.reason}\n\nThese are no longer managed:\n${left}`);
+    }
+  },
+});
+
+async function sourceChanged(
+  { prior, planned: { source }, changed }: Draft<FileSchema>,
+  { privateState, signal }: ResourceContext<FileSchema, RemoteProvider>,
+): Promise<boolean> {
+  if (!prior || typeof source !== "string" || changed("source") || changed("mode")) return true;
+  try {
+    const local = await scan(source, prior.mode, signal);
+    await hashItems(local.items, signal);
+    return listingDigest(local) !== privateState.get(manifestSlot)?.listing;
+  } catch {
+    // Another resource may make the source during the apply, and a destroy must work without it.
+    return true;
+  }
+}
