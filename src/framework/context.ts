@@ -6,6 +6,8 @@ export type Log = (level: "trace" | "debug" | "info" | "warn" | "error", message
 /** What every handler is given. `P` is what the provider's `configure` returned. */
 export interface Context<S, P> {
   readonly provider: P;
+  /** Such as `frostmoln_vpc`. */
+  readonly typeName: string;
   /** Aborted on Ctrl-C. Terraform then waits for the handler, so it should throw within seconds. */
   readonly signal: AbortSignal;
   /** Appears under `TF_LOG`. */
@@ -15,6 +17,5 @@ export interface Context<S, P> {
 
 /** One call from Terraform, as the framework's own steps see it. */
 export interface Call<P> extends Context<Schema, P> {
-  readonly typeName: string;
   readonly diagnostics: Diagnostics;
 }

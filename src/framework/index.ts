@@ -15,7 +15,8 @@ export {
 export type { Context, Log } from "./context";
 export { type AnyDataSource, type DataSource, dataSource } from "./data-source";
 export { type At, Failure, messageOf, type Report } from "./diagnostics";
-export { type PrivateState, type Slot, slot } from "./private-state";
+export { listing } from "./listing";
+export { openPrivateState, type PrivateState, type Slot, slot } from "./private-state";
 export { provider, type Served } from "./provider";
 export { parameter, providerFunction } from "./provider-function";
 export {

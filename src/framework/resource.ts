@@ -1,6 +1,7 @@
 import { ownerOf, type Schema } from "./attributes";
 import type { Context } from "./context";
 import type { Report } from "./diagnostics";
+import type { Listing } from "./listing";
 import type { PrivateState } from "./private-state";
 import type { Config, Derived, Input, Name, Observed, Plan, State, Stored } from "./views";
 
@@ -45,12 +46,6 @@ export interface Change<S> {
   changed(name: Name<S>): boolean;
 }
 
-/** Serves `terraform query`. */
-export interface Listing<S, P> {
-  readonly attributes: Schema;
-  run(filter: Input<Schema>, context: Context<Schema, P>): AsyncIterable<{ name: string; state: Observed<S> }>;
-}
-
 /** Handlers return values and throw errors; the framework builds Terraform's answers from them. */
 export interface Resource<S, P> {
   readonly doc: string;
@@ -63,7 +58,7 @@ export interface Resource<S, P> {
   readonly identity?: readonly Name<S>[];
   /** For import IDs of other forms. Undefined leaves the ID to `identity`. */
   parseImportId?(id: string): Partial<State<S>> | undefined;
-  readonly list?: Listing<S, P>;
+  readonly list?: Listing<Schema, P>;
 
   /** Rules between attributes. It runs again at apply, when nothing is unknown any more. */
   validate?(config: Config<S>, report: Report<S>): void;

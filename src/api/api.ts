@@ -1,0 +1,69 @@
+import { nullIfGone } from "./api-error";
+import type { Query } from "./endpoint";
+import type { Shape } from "./shapes";
+
+export interface Request {
+  readonly method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  /** Under the tenant, unless it starts with `/v1/`. */
+  readonly path: string;
+  readonly query?: Query;
+  /** Fields that are undefined are left out, and a `Map` goes as an object. */
+  readonly body?: object;
+  /** Whether it is safe to send again when its answer is lost. By default, all but a POST are. */
+  readonly repeatable?: boolean;
+}
+
+export interface Reply {
+  readonly status: number;
+  parse<T>(shape: Shape<T>): T;
+}
+
+/** The signed-in connection that all calls of a run share. */
+export interface Connection {
+  send(request: Request, scope: Scope): Promise<Reply>;
+  /** Calls back whenever an operation on that type of resource may have moved. Returns how to stop. */
+  watch(onCue: (resourceType?: string) => void): () => void;
+  /** Whether such cues are arriving. */
+  isWatching(): boolean;
+  /** The credentials in use, to keep out of messages. */
+  secrets(): readonly string[];
+  /** The platform's clock, up to a second behind. */
+  serverTime(): number;
+  /** Emptied whenever a write starts or ends, or an operation is waited for. */
+  readonly cache: Map<string, unknown>;
+}
+
+export interface Scope {
+  readonly signal: AbortSignal;
+  /** Values to keep out of the server's messages. */
+  readonly secrets: readonly string[];
+}
+
+/** The connection as one handler uses it. */
+export interface Api extends Scope {
+  readonly connection: Connection;
+  send(request: Request): Promise<Reply>;
+  get<T>(path: string, shape: Shape<T>, query?: Query): Promise<T>;
+  /** Null only if the service itself says that there is no such object. */
+  find<T>(path: string, shape: Shape<T>): Promise<T | null>;
+  withSignal(signal: AbortSignal): Api;
+}
+
+export function bindApi(connection: Connection, scope: Scope): Api {
+  const send = (request: Request) => connection.send(request, scope);
+  const get: Api["get"] = async (path, shape, query) => (await send({ method: "GET", path, query })).parse(shape);
+  return {
+    ...scope,
+    connection,
+    send,
+    get,
+    find: (path, shape) => get(path, shape).catch(nullIfGone),
+    withSignal: (signal) => bindApi(connection, { ...scope, signal }),
+  };
+}
+
+/** Makes a value once until the next write. Each key must always be used with one type of value. */
+export function cached<T>({ connection: { cache } }: Api, key: string, make: () => T): T {
+  if (!cache.has(key)) cache.set(key, make());
+  return cache.get(key) as T;
+}

@@ -1,0 +1,71 @@
+import type { Reply, Request, Scope } from "./api";
+import { ApiError, interrupted } from "./api-error";
+import { createBackoff } from "./backoff";
+import type { SignIn } from "./credential";
+import { urlFor } from "./endpoint";
+import { redact } from "./redact";
+import { refusal } from "./refusal";
+import { parseAnswer } from "./shapes";
+import { abandonOnAbort, lingering } from "./signals";
+import { describe, type Exchange, type Transport } from "./transport";
+
+export const COMMON_HEADERS = { "frostmoln-id-format": "public" };
+
+/** Sends requests with the credential, and again where that is safe. Paths are whole, from `/v1` on. */
+export function createSender(transport: Transport, { endpoint, credential }: SignIn, log: (line: string) => void) {
+  const backoff = createBackoff();
+  let clockOffset = 0;
+  const secrets = () => [...credential.secrets(), decodeURIComponent(endpoint.password)];
+
+  async function attempt(exchange: Exchange, scope: Scope, mayRenew = true): Promise<Reply> {
+    const untilStopped = <T>(work: Promise<T>) => abandonOnAbort(scope.signal, work, () => interrupted(false));
+    const { headers, renew } = await untilStopped(credential.authorize());
+    const started = performance.now();
+    const response = await transport.exchange({ ...exchange, headers: { ...exchange.headers, ...headers } });
+    const { status } = response;
+    log(`${describe(exchange)}: HTTP ${status} in ${Math.round(performance.now() - started)} ms`);
+    const date = Date.parse(String(response.headers.date));
+    if (date) clockOffset = date - Date.now();
+
+    if (status < 300) return { status, parse: (shape) => parseAnswer(shape, response, describe(exchange)) };
+    if (status === 401 && renew && mayRenew) return untilStopped(renew()).then(() => attempt(exchange, scope, false));
+    const error = refusal(describe(exchange), response, (text) => redact(text, [...secrets(), ...scope.secrets]));
+    if (status !== 401) throw error;
+    const cure = credential.kind === "key" ? "Check that the key is whole and not revoked." : 'Run "fm auth login".';
+    throw error.with(`The credential from ${credential.origin} was rejected. ${cure}`);
+  }
+
+  async function send(request: Request, scope: Scope): Promise<Reply> {
+    const { method, body, repeatable = method !== "POST" } = request;
+    const exchange = {
+      method,
+      url: urlFor(endpoint, request.path, request.query),
+      headers: body ? { ...COMMON_HEADERS, "content-type": "application/json" } : COMMON_HEADERS,
+      body: body && JSON.stringify(body, (_, value) => (value instanceof Map ? Object.fromEntries(value) : value)),
+    };
+    const started = performance.now();
+    let earlierTryUnknown = false;
+    let pause: number | undefined;
+    for (let retries = 0; ; retries++) {
+      try {
+        await backoff.wait(pause ?? 0, scope.signal).catch(() => {});
+        if (scope.signal.aborted) throw interrupted(false);
+        if (repeatable) return await attempt({ ...exchange, signal: scope.signal }, scope);
+        // Ctrl-C must not cost the answer, which may be the only record of what was made.
+        return await lingering(scope.signal, (signal) => attempt({ ...exchange, signal }, scope));
+      } catch (error) {
+        if (!(error instanceof ApiError)) throw error;
+        const { passing, outcomeUnknown = false } = error.facts;
+        earlierTryUnknown ||= outcomeUnknown;
+        const safe = passing && (repeatable || !outcomeUnknown);
+        pause = safe ? backoff.pauseAfter(error.facts, retries, performance.now() - started) : undefined;
+        if (pause === undefined) {
+          throw error.with(safe ? `Gave up after ${retries + 1} tries.` : "", { outcomeUnknown: earlierTryUnknown });
+        }
+        log(`Trying again: ${error.message}`);
+      }
+    }
+  }
+
+  return { send, secrets, serverTime: () => Date.now() + clockOffset };
+}

@@ -1,0 +1,30 @@
+import { closest } from "fastest-levenshtein";
+
+/** `aliases` are what people write for a value, where the spelling alone would not lead to it. */
+export const oneOf =
+  (allowed: readonly string[], aliases: { readonly [written: string]: string } = {}) =>
+  (value: string): string | undefined => {
+    if (allowed.includes(value)) return undefined;
+    const written = value.trim().toLowerCase();
+    const meant = new Map(Object.entries(aliases)).get(written) ?? closest(written, allowed);
+    return `${JSON.stringify(value)} is not one of: ${allowed.join(", ")}. Did you mean "${meant}"?`;
+  };
+
+export const wholeNumber =
+  (least: number, most = Infinity) =>
+  (value: number): string | undefined => {
+    if (Number.isInteger(value) && value >= least && value <= most) return undefined;
+    return `${value} is not a whole number ${most === Infinity ? `of at least ${least}` : `from ${least} to ${most}`}.`;
+  };
+
+/** Counts code points, as the platform does. */
+export const lengthBetween =
+  (least: number, most: number) =>
+  (text: string): string | undefined => {
+    const { length } = [...text];
+    return length >= least && length <= most
+      ? undefined
+      : `It has ${length} characters, and must have ${least} to ${most}.`;
+  };
+
+export const notEmpty = (text: string): string | undefined => (text === "" ? "It must not be empty." : undefined);

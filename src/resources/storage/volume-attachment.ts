@@ -1,0 +1,90 @@
+import * as v from "valibot";
+import type { Api } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import { sameId } from "../../api/ids";
+import { pollUntil } from "../../api/poll";
+import { chosen, nullable, required, slot, string } from "../../framework";
+import { remove } from "../platform/delete";
+import { checkId, identifier, idType } from "../platform/ids";
+import { objectResource } from "../platform/object-resource";
+import type { Writing } from "../platform/object-type";
+import { allTimeouts } from "../platform/timeouts";
+import { volumes } from "./volumes";
+
+type Pair = { readonly volume_id: string | null; readonly instance_id: string | null };
+
+const idFor = ({ volume_id, instance_id }: Pair) => `${volume_id}/${instance_id}`;
+
+const store = (pair: Pair) => ({
+  path: volumes.pathOf(pair.volume_id ?? ""),
+  async find(api: Api) {
+    const volume = await volumes.find(api, pair.volume_id ?? "");
+    const attachment = volume?.attachments.find(({ instanceId }) => sameId(instanceId, pair.instance_id));
+    return attachment ? { id: idFor(pair), device: attachment.device } : null;
+  },
+});
+
+/** The platform may answer before the work is done, and without an operation to follow. */
+async function awaitRest({ volume_id }: Pair, { api, limit }: Pick<Writing<unknown>, "api" | "limit">) {
+  // A look that fails is no reason to doubt a write that the platform has confirmed.
+  let status = (await volumes.find(api, volume_id ?? "").catch(() => null))?.status;
+  if (!["attaching", "detaching", "error"].includes(status ?? "")) return;
+  await pollUntil(api, limit(), {
+    describe: () => `The volume was still ${status}.`,
+    async look(bounded) {
+      status = (await volumes.find(bounded, volume_id ?? ""))?.status;
+      if (status === "error") throw new ApiError(`The status of volume ${volume_id} became error.`);
+      return status === "attaching" || status === "detaching" ? undefined : true;
+    },
+  });
+}
+
+const firstDevice = slot("first_device_v1", v.string());
+
+const replace = "the volume is detached and attached again";
+
+export const volumeAttachment = objectResource({
+  noun: "volume attachment",
+  doc: "Attaches a volume to an instance.",
+  attributes: {
+    id: identifier("`{volume_id}/{instance_id}`."),
+    volume_id: required(idType, "The volume.", { replace, check: checkId }),
+    instance_id: required(idType, "Instance to attach it to.", { replace, check: checkId }),
+    device_path: chosen(
+      nullable(string),
+      "Device on the instance, such as `/dev/vdb`. Left out, the platform chooses.",
+      {
+        replace,
+      },
+    ),
+  },
+  identity: ["volume_id", "instance_id"],
+  timeouts: allTimeouts("5m"),
+  idFor,
+  store,
+  observe({ device }, prior, { privateState }) {
+    // The platform may pick another device than the one asked for. Only a later move is drift.
+    const first = privateState.get(firstDevice) ?? device ?? undefined;
+    privateState.set(firstDevice, first);
+    return { device_path: (device === first && prior.device_path) || device };
+  },
+
+  create: (input) => ({
+    path: `${store(input).path}/attach`,
+    body: { instanceId: input.instance_id, device: input.device_path || undefined },
+  }),
+  matches: () => true,
+  completeCreate: (_, input, __, writing) => awaitRest(input, writing),
+
+  async delete(id, prior, writing) {
+    const attachment = store(prior);
+    // Detach names no instance, so it must not be sent once the volume is on another.
+    if (!(await attachment.find(writing.api))) return;
+    await remove(attachment, id, writing, {
+      method: "POST",
+      path: `${attachment.path}/detach`,
+      body: { force: false },
+    });
+    await awaitRest(prior, writing);
+  },
+});
