@@ -1,5 +1,7 @@
+import { PLACE } from "../ignition/fields";
 import type { Report } from "../ignition/report";
 import { checkCompression, checkUrl, schemeOf } from "../ignition/rules";
+import { entriesOf } from "../yaml/node";
 import { type Config, type Resource, resourcesOf } from "./schema";
 
 export const HTTP = ["http", "https"];
@@ -9,6 +11,7 @@ export function checkResources(config: Config, spec: number, report: Report): vo
   for (const resource of resourcesOf(config)) {
     if (resource.source) checkUrl([resource, "source"], resource.source, schemes, report);
     checkCompression([resource, "compression"], resource.compression, report);
+    checkInheritedGzip(resource, report);
     checkHash(resource, spec, report);
     checkHeaders(resource, report);
   }
@@ -22,6 +25,16 @@ export function checkResources(config: Config, spec: number, report: Report): vo
   if (schemeOf(proxy.https_proxy ?? "") === "http") {
     report.warn([proxy, "https_proxy"], "The HTTPS proxy is reached without TLS", "Use an `https://` URL.");
   }
+}
+
+/** A snippet that gives only a `source` keeps the `gzip` that was chosen for the text which it replaces. */
+function checkInheritedGzip(resource: Resource, report: Report): void {
+  if (!resource.inline || resource.compression !== "gzip") return;
+  const written = entriesOf(resource[PLACE]?.node);
+  if (!written.has("source") || written.has("compression")) return;
+  const detail =
+    'The text that it replaces was compressed, so Ignition would try to unpack this too. Add `compression: ""`.';
+  report.warn([resource, "source"], "A source inherits gzip", detail);
 }
 
 function checkHash(resource: Resource, spec: number, report: Report): void {

@@ -21,9 +21,9 @@ export function checkResult(config: Config, spec: number, report: Report): void 
 function checkLists(config: Config, spec: number, report: Report): void {
   walk(butaneSchema, config, (shape, values) => {
     let shared: Map<string, Site> | undefined;
-    for (const [name, field] of shape.fields) {
-      const value = values[name];
-      if (value === undefined || field.write === "never") continue;
+    for (const name in values) {
+      const [field, value] = [shape.fields.get(name), values[name]];
+      if (!field || field.write === "never") continue;
       if (specOf(field) > spec && value !== "" && hasContent(value)) {
         const detail = `It needs Ignition 3.${specOf(field)}.0. Raise \`ignition_version\`, or do without it.`;
         report.error([values, name], `Ignition 3.${spec}.0 has no \`${name}\``, detail);

@@ -168,10 +168,12 @@ export function configReferences({ ignition }: Config): Resource[] {
 }
 
 /** Everything in a document that has a source. */
-export const resourcesOf = (config: Config): Resource[] =>
-  [
-    ...configReferences(config),
-    ...(config.ignition?.security?.tls?.certificate_authorities ?? []),
-    ...(config.storage?.files ?? []).flatMap(({ contents, append = [] }) => [contents, ...append]),
-    ...(config.storage?.luks ?? []).map(({ key_file }) => key_file),
-  ].filter((resource) => resource !== undefined);
+export function* resourcesOf(config: Config): Generator<Resource> {
+  yield* configReferences(config);
+  yield* config.ignition?.security?.tls?.certificate_authorities ?? [];
+  for (const { contents, append } of config.storage?.files ?? []) {
+    if (contents) yield contents;
+    if (append) yield* append;
+  }
+  for (const { key_file } of config.storage?.luks ?? []) if (key_file) yield key_file;
+}

@@ -32,7 +32,7 @@ const site = (node: YamlNode, path: Path): Site => [{ [PLACE]: { node, path } }]
 export function decode<T>(shape: ObjectField<T>, document: YamlDocument, decoding: Decoding, report: Report): T {
   const { legacy } = decoding;
   const strayKeyLines = new Set(document.cutTexts.map(({ strayKeyLine }) => strayKeyLine));
-  report.warnings.push(...document.cutTexts.slice(0, limits.reportedProblems));
+  report.warnings.push(...document.cutTexts);
 
   function decodeValue(field: Shape, node: YamlNode, path: Path): unknown {
     let cure: string;
@@ -41,7 +41,9 @@ export function decode<T>(shape: ObjectField<T>, document: YamlDocument, decodin
       cure = `Write a mapping, with keys such as \`${keysOf(field)[0]}\`.`;
     } else if (field.kind === "list") {
       if (node.kind === "list")
-        return node.items.flatMap((item, index) => decodeItem(field.item, item, [...path, index]));
+        return node.items
+          .map((item, index) => decodeItem(field.item, item, [...path, index]))
+          .filter((item) => item !== undefined);
       cure = "Write a list: start each item with `- `.";
     } else if (node.kind === "scalar") {
       const value = decodeScalar(field.kind, node, legacy);
@@ -53,10 +55,10 @@ export function decode<T>(shape: ObjectField<T>, document: YamlDocument, decodin
     return undefined;
   }
 
-  function decodeItem(field: Shape, node: YamlNode, path: Path): unknown[] {
-    if (!isNull(node)) return [decodeValue(field, node, path)];
-    if (!legacy) return [];
-    return [field.kind === "object" ? { [PLACE]: { node, path } } : ""];
+  function decodeItem(field: Shape, node: YamlNode, path: Path): unknown {
+    if (!isNull(node)) return decodeValue(field, node, path);
+    if (!legacy) return undefined;
+    return field.kind === "object" ? { [PLACE]: { node, path } } : "";
   }
 
   function decodeObject(owner: ObjectShape, node: YamlMap, path: Path): Values {

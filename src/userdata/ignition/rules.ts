@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { isDataUrl } from "./data-url";
 import type { Placed } from "./fields";
 import type { Report, Site } from "./report";
@@ -15,7 +14,7 @@ export function checkAbsolute(site: Site, path: string | undefined, report: Repo
 
 export function checkCleanPath(site: Site, path: string | undefined, report: Report): void {
   checkAbsolute(site, path, report);
-  if (path?.startsWith("/") && path !== "/" && (path.endsWith("/") || posix.normalize(path) !== path)) {
+  if (path?.startsWith("/") && path !== "/" && /\/\.{0,2}(?:\/|$)/.test(path)) {
     report.error(site, "A path is not in its simplest form", "Remove any final `/`, and any `//`, `.` or `..` in it.");
   }
 }

@@ -10,46 +10,45 @@ export interface Layout {
 }
 
 const EMPTY = { string: "", bytes: "", integer: 0, boolean: false, list: null };
-const jsonNames = new Map<string, string>();
-
-function camelCase(name: string): string {
-  const known = jsonNames.get(name) ?? name.replaceAll(/_(.)/g, (_, letter: string) => letter.toUpperCase());
-  jsonNames.set(name, known);
-  return known;
-}
+const camelCase = (name: string) => name.replaceAll(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 
 /** Go's escapes, and accents after an escape: Terraform normalises text, and would make `\n` and a tilde into `\ñ`. */
 const ESCAPED = /[<>&\u2028\u2029]|[\u0300-\u036f](?<=(?:[<>&\u2028\u2029]|\\[bfnrt]|\\u....).)[\u0300-\u036f]*/g;
 
 /** JSON as Go writes it, so that the text is ct's to the byte. */
 export function serialize(shape: ObjectShape, config: unknown, layout: Layout): string {
-  return JSON.stringify(objectJson(shape, config, layout), null, layout.pretty ? 2 : 0).replaceAll(
-    ESCAPED,
-    unicodeEscapes,
-  );
+  const json = objectWriter(shape, layout)(config);
+  return JSON.stringify(json, null, layout.pretty ? 2 : 0).replaceAll(ESCAPED, unicodeEscapes);
 }
 
-function objectJson(shape: ObjectShape, value: unknown, layout: Layout): Record<string, unknown> {
-  const values = asValues(value);
-  const json: Record<string, unknown> = {};
-  for (const [name, field] of shape.fields) {
-    const written = field.write === "never" || !layout.has(field) ? undefined : fieldJson(field, values[name], layout);
-    if (written !== undefined) json[field.json ?? camelCase(name)] = written;
-  }
-  return json;
-}
-
-function fieldJson(field: Shape, value: unknown, layout: Layout): unknown {
-  if (field.kind === "object") {
-    if (field.write === "set" && value === undefined) return undefined;
-    const json = objectJson(field, value, layout);
-    return layout.emptyObjects || Object.keys(json).length > 0 ? json : undefined;
-  }
-  if (field.kind === "list") {
-    const { item } = field;
-    if (asList(value).length > 0) {
-      return item.kind === "object" ? asList(value).map((each) => objectJson(item, each, layout)) : value;
+function objectWriter(shape: ObjectShape, layout: Layout): (value: unknown) => Record<string, unknown> {
+  const members = [...shape.fields]
+    .filter(([, field]) => field.write !== "never" && layout.has(field))
+    .map(([name, field]) => ({ name, key: field.json ?? camelCase(name), write: fieldWriter(field, layout) }));
+  return (value) => {
+    const values = asValues(value);
+    const json: Record<string, unknown> = {};
+    for (const { name, key, write } of members) {
+      const written = write(values[name]);
+      if (written !== undefined) json[key] = written;
     }
-  } else if (value !== undefined) return field.write === "nonzero" && !value ? undefined : value;
-  return field.write === "always" ? EMPTY[field.kind] : undefined;
+    return json;
+  };
+}
+
+/** The writer gives undefined for a field that is left out. */
+function fieldWriter(field: Shape, layout: Layout): (value: unknown) => unknown {
+  if (field.kind === "object") {
+    const write = objectWriter(field, layout);
+    return (value) => {
+      if (field.write === "set" && value === undefined) return undefined;
+      const json = write(value);
+      return layout.emptyObjects || Object.keys(json).length > 0 ? json : undefined;
+    };
+  }
+  const unset = field.write === "always" ? EMPTY[field.kind] : undefined;
+  if (field.kind !== "list")
+    return field.write === "nonzero" ? (value) => value || undefined : (value) => value ?? unset;
+  const write = field.item.kind === "object" ? objectWriter(field.item, layout) : (item: unknown) => item;
+  return (value) => (asList(value).length > 0 ? asList(value).map(write) : unset);
 }

@@ -5,7 +5,10 @@ export function walk(shape: Shape, value: unknown, visit: (shape: ObjectShape, v
   if (shape.kind === "list") for (const item of asList(value)) walk(shape.item, item, visit);
   if (shape.kind !== "object" || !isValues(value)) return;
   visit(shape, value);
-  for (const [name, field] of shape.fields) if (value[name] !== undefined) walk(field, value[name], visit);
+  for (const name in value) {
+    const field = shape.fields.get(name);
+    if (field) walk(field, value[name], visit);
+  }
 }
 
 /** Whether a value sets anything. */

@@ -1,3 +1,4 @@
+import { limits } from "../limits";
 import { nearest } from "../nearest";
 import { formatPath, type Problem } from "../problem";
 import type { BlockText } from "./block-scalar";
@@ -73,7 +74,7 @@ export function explainSyntaxError(cursor: Cursor, rootKeys: ReadonlySet<string>
     const { next = "", nextLine, block } = spill;
     if (/^ *\t/.test(next)) return false;
     if (nextLine === error.line && !KEY.test(next)) return !next.trimStart().startsWith("- ") || indentOf(next) === 0;
-    return block.lineCount === 1 && strays(spill, rootKeys);
+    return block.lineCount === 1 && (strays(spill, rootKeys) || /^ *[{[]$/.test(spill.last));
   });
   if (!spill) return { ...error, detail: error.detail + hintAmong(spills, error.line) };
   return {
@@ -87,10 +88,12 @@ export function explainSyntaxError(cursor: Cursor, rootKeys: ReadonlySet<string>
 
 /** One-line texts whose other lines happen to be valid YAML: comments, or `key: value`. */
 export function findCutTexts(cursor: Cursor, rootKeys: ReadonlySet<string>): CutText[] {
-  return spillsOf(cursor).flatMap((spill) => {
+  const cut: CutText[] = [];
+  for (const spill of spillsOf(cursor)) {
+    if (spill.block.lineCount > 1) continue;
     const asKeys = strays(spill, rootKeys) && (spill.skipped.length === 0 || isComment(spill.last));
-    if (spill.block.lineCount > 1 || !(asKeys || spillsComments(spill))) return [];
-    return {
+    if (!asKeys && !spillsComments(spill)) continue;
+    cut.push({
       source: cursor.source,
       line:
         spill.block.lastLine +
@@ -103,8 +106,10 @@ export function findCutTexts(cursor: Cursor, rootKeys: ReadonlySet<string>): Cut
       strayKeyLine: asKeys ? spill.nextLine : undefined,
       summary: "A text is cut to its first line",
       detail: `Only line ${spill.block.lastLine} is indented, so the lines after it are read as ${asKeys ? "keys" : "comments"} of the YAML document and are left out of the text. ${cure(spill)}`,
-    };
-  });
+    });
+    if (cut.length === limits.reportedProblems) break;
+  }
+  return cut;
 }
 
 function spillsComments({ last, skipped }: Spill): boolean {

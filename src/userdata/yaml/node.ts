@@ -36,7 +36,8 @@ export type YamlNode = YamlScalar | YamlList | YamlMap;
 const NULLS = new Set(["", "~", "null", "Null", "NULL"]);
 
 export const isNull = (node: YamlNode): boolean =>
-  node.kind === "scalar" && (node.tag === "!!null" || (node.plain && node.tag !== "!!str" && NULLS.has(node.text)));
+  node.kind === "scalar" &&
+  (node.tag === "!!null" || (node.plain && node.tag !== "!!str" && node.text.length <= 4 && NULLS.has(node.text)));
 
 export const textOf = (node: YamlNode | undefined): string =>
   node?.kind === "scalar" && !isNull(node) ? node.text : "";
@@ -67,6 +68,7 @@ export const childOf = (node: YamlNode | undefined, key: string): YamlNode | und
 
 /** Each key that a mapping writes again, with its first use. */
 export function repeatedKeys(map: YamlMap): { key: YamlNode; first: YamlNode }[] {
+  if (map.entries.length < 2) return [];
   const seen = new Map<string, YamlNode>();
   const repeated = [];
   for (const { key } of map.entries) {
