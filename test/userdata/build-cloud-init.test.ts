@@ -66,6 +66,10 @@ write_files:
     expect(settingsOf(config(first), config(`${second}\nmerge_how: ${mergeType}`))).toEqual(settings);
   });
 
+  test("a part's header may follow comments and a document marker", () => {
+    expect(settingsOf({ content: "# Note\r\n\r\n---\r\n#cloud-config\r\nfqdn: a\r\n" })).toEqual({ fqdn: "a" });
+  });
+
   test("a script still runs when a later part replaces runcmd", () => {
     const { runcmd, write_files } = settingsOf(
       { content: "#!/bin/sh" },

@@ -32,6 +32,7 @@ test.each([
 test.each([
   ["a:\n\tb: 1", /^2 .*tab/],
   ["a: |\n\tb", /^2 .*tab/],
+  ["a:\xa01\nb: 2", /no-break space .* on line 1/],
   ["a: b: c", /^1 .*colon and a space/],
   ["a: 1\nb\n", /^2 .*no `key: value`/],
   ["a: 1\n: 2", /^2 .*reserves/],

@@ -16,7 +16,7 @@ export function singleDocument(parts: readonly Part[]): Rendering {
   const warnings: Problem[] = [];
   const scripts: YamlMap[] = [];
   for (const part of parts.filter(({ content }) => content.trim() !== "")) {
-    if (part.type === CLOUD_CONFIG) {
+    if (part.type === CLOUD_CONFIG || hasLateHeader(part)) {
       const read = readCloudConfig(part.content, part.source, budget);
       warnings.push(...firstProblems(read.warnings));
       mergeSettings(settings, read.root, mergeRuleOf(read.root, part.mergeType));
@@ -34,6 +34,12 @@ export function singleDocument(parts: readonly Part[]): Rendering {
     text: writeCloudConfig(root),
     warnings: firstProblems([...warnings, ...firstProblems(checkCloudConfig(root))]),
   };
+}
+
+/** The result gets its own header, so comments or `---` above a part's do no harm. */
+function hasLateHeader({ type, content }: Part): boolean {
+  const header = content.search(/^#cloud-config[ \t]*$/m);
+  return type === "text/plain" && header > 0 && !/^(?!#|---|[ \t]*$)/m.test(content.slice(0, header));
 }
 
 /** A script becomes a file. `runcmd` runs it, unless it lies where cloud-init runs scripts of its frequency. */

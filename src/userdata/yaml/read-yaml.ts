@@ -48,11 +48,21 @@ export function readYaml(written: string, { source, dialect, rootKeys, budget }:
     return { ...document, cutTexts: findCutTexts(reader, rootKeys), interpolationHint: interpolationHints(reader) };
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
-    const { line, message: detail } = error;
+    const { line } = error;
+    const detail = noBreakSpaceNote(text, line) + error.message;
     if (error.kind === "limit")
       throw new UserDataError([{ source, line, summary: "The YAML is past a limit", detail }], true);
     throw new UserDataError([explainSyntaxError(reader, rootKeys, { source, line, summary: "Invalid YAML", detail })]);
   }
+}
+
+/** Text pasted from a web page looks right and is not. The reader may stumble only on the line after. */
+function noBreakSpaceNote(text: string, line: number): string {
+  const lines = text.split("\n", line);
+  const found = [line, line - 1].find((number) =>
+    /^[ -]*(?:[\w-]+:)?\xa0/.test(lines[number - 1]?.slice(0, 200) ?? ""),
+  );
+  return found ? `A no-break space (U+00A0) stands on line ${found} where YAML needs a plain one: retype it. ` : "";
 }
 
 function readDocument(reader: Reader): Pick<YamlDocument, "root" | "secondDocumentLine"> {
