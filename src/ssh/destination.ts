@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { ancestors } from "./entry";
+import { ancestors, childPath } from "./entry";
 import { execute } from "./execute";
 import type { Host } from "./host";
 import { namesDirectory } from "./remote-path";
@@ -18,7 +18,7 @@ export async function place(host: Host, { name, items }: Source, destination: st
   if (inside && name === undefined) throw new Error(`${destination} is a directory, and the content has no file name.`);
   const home = destination.startsWith("/") ? "/" : await homeOf(host);
   const root = posix.resolve(home, destination.replace(/^~(?=\/|$)/, "."), (inside && name) || ".");
-  for (const item of items) item.path = posix.join(root, item.path);
+  for (const item of items) item.path = item.path ? childPath(root, item.path) : root;
   const parents = ancestors(root).map((path): Item => ({ path, kind: "parent", mode: 0, size: 0 }));
   return { root, items: [...parents, ...items] };
 }

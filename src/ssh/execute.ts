@@ -12,7 +12,7 @@ export interface Program {
    * POSIX shell, run in the login's home. It may define `cleanup`, which runs however it ends and finds the exit
    * status in `$status`, and may set `$note`. `$session` is the ID of its process group.
    */
-  lines: readonly string[];
+  lines: Iterable<string>;
   sudo: boolean;
   /** Bytes for its standard input. With "stop", that input gets one line if the host's signal aborts. */
   input?: AsyncIterable<Uint8Array> | "stop";
@@ -22,7 +22,8 @@ export interface Program {
 
 // The login shell, which may be csh or fish, sees only this. The program follows on standard input, where no other
 // user can see it, as one line: `read` takes no byte past the line's end, so the rest is left for the program.
-const READ_AND_RUN = `sh -c 'IFS= read -r line && eval "$line"'`;
+const RUN_LINE = 'IFS= read -r line && eval "$line"';
+const READ_AND_RUN = `sh -c '${RUN_LINE}'`;
 const STDERR_BYTES = 16_384;
 const STOP_MS = 4_000;
 
@@ -30,12 +31,14 @@ const STOP_MS = 4_000;
 export async function execute(host: Host, program: Program): Promise<void> {
   const { signal, timeoutMs } = host.options;
   const id = randomBytes(12).toString("hex");
-  const request = preamble(program, id);
   const channel = await host.start(`exec ${READ_AND_RUN}`);
   const { begun, ended } = watch(channel, host, program, `\x01${id}`);
+  let stoppable = false;
   try {
-    channel.write(request);
-    const fed = feed(channel, program, ended, signal);
+    const fed = feed(channel, request(program, id), ended).then((whole) => {
+      stoppable = whole && program.input === "stop";
+      if (whole && !stoppable) channel.end();
+    });
     const finished = Promise.race([ended, fed.then(() => ended)]);
     await within(Promise.race([begun, finished]), Math.max(timeoutMs, 8_000), signal, () => {
       throw new ConnectError("unreachable", `${host.address} accepted the login, but its shell does not answer.`);
@@ -43,7 +46,7 @@ export async function execute(host: Host, program: Program): Promise<void> {
     await abortable(finished, signal);
   } catch (error) {
     // Let the program clean up: it stops on the line, or at the early end of its input.
-    if (channel.writable) channel.end(program.input === "stop" && signal.aborted ? "\n" : undefined);
+    if (channel.writable) channel.end(stoppable && signal.aborted ? "\n" : undefined);
     await within(ended, STOP_MS, new AbortController().signal, () => {}).catch(() => {});
     throw error;
   } finally {
@@ -52,9 +55,12 @@ export async function execute(host: Host, program: Program): Promise<void> {
   }
 }
 
-function preamble({ lines, sudo, input }: Program, id: string): string {
+const onOneLine = (lines: string) => quote(`${lines}\n`).replaceAll("\n", `'"$nl"'`);
+
+/** All that is written to the session: a line for the login user's shell, the program, and the program's input. */
+async function* request({ lines, sudo, input }: Program, id: string): AsyncGenerator<string | Uint8Array> {
   const mark = `\\001${id}`;
-  const text = [
+  const frame = [
     "session=$1 note=",
     "cleanup() { :; }",
     "finish() {",
@@ -63,18 +69,29 @@ function preamble({ lines, sudo, input }: Program, id: string): string {
     "}",
     "trap finish EXIT; trap 'exit 129' HUP; trap 'exit 141' PIPE; trap 'exit 143' TERM",
     `printf '${mark}'; printf '${mark}' >&2`,
-    ...lines,
-    "exit",
   ].join("\n");
-  const enter = `cd 2>/dev/null; set -- $$; ${sudo ? `[ "$(id -u)" = 0 ] || exec sudo -n -- ${READ_AND_RUN} sh $$; ` : ""}`;
-  const first = `${enter}IFS= read -r line && eval "$line"\n`;
+  const elevate = sudo ? `[ "$(id -u)" = 0 ] || exec sudo -n -- ${READ_AND_RUN} sh $$; ` : "";
+  // The frame goes first, so that the shell answers at once however long the program takes to send.
   // `read` goes byte by byte, so a program that needs no input of its own is taken in one gulp.
-  if (!input) return `${first}eval "$(cat)"\n${text}`;
-  return `${first}nl=$(printf '\\n.'); nl=\${nl%.}; eval ${quote(text).replaceAll("\n", `'"$nl"'`)}\n`;
+  const rest = input ? RUN_LINE : 'eval "$(cat)"';
+  const encode = input ? onOneLine : (line: string) => `${line}\n`;
+  let text = [
+    `cd 2>/dev/null; set -- $$; ${elevate}${RUN_LINE}`,
+    `nl=$(printf '\\n.'); nl=\${nl%.}; eval ${onOneLine(`${frame}\n${rest}\nexit`)}`,
+    input ? "eval " : "",
+  ].join("\n");
+  for (const line of lines) {
+    text += encode(line);
+    if (text.length < 32_000) continue;
+    yield text;
+    text = "";
+  }
+  yield `${text}exit\n`;
+  if (input && input !== "stop") yield* input;
 }
 
-async function feed(channel: ClientChannel, { input }: Program, ended: Promise<void>, signal: AbortSignal) {
-  if (input === "stop") return;
+/** Writes the chunks as fast as the channel takes them, and says whether it got to their end. */
+async function feed(channel: ClientChannel, chunks: AsyncIterable<string | Uint8Array>, ended: Promise<void>) {
   // A closed channel never drains, so each wait also ends with the program.
   let over = false;
   let resume = () => {};
@@ -84,14 +101,14 @@ async function feed(channel: ClientChannel, { input }: Program, ended: Promise<v
   };
   ended.then(stop, stop);
   channel.on("drain", () => resume());
-  for await (const chunk of input ?? []) {
-    if (over || signal.aborted || !channel.writable) return;
+  for await (const chunk of chunks) {
+    if (over || !channel.writable) return false;
     if (channel.write(chunk)) continue;
     await new Promise<void>((resolve) => {
       resume = resolve;
     });
   }
-  channel.end();
+  return true;
 }
 
 function watch(channel: ClientChannel, host: Host, program: Program, mark: string) {

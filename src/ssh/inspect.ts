@@ -21,12 +21,13 @@ const AWKWARD = /[\n\r\\]/;
 
 // `look` takes a batch of paths and prints NUL-ended fields, each opening with a tag:
 //   T a link's target; K one letter per path; M or O, then the paths with the wrong mode or owner; H lines of digests.
+// OpenSSL comes first among the hashers because it is several times faster than most builds of the others.
 // It uses find, not stat, whose options differ from system to system.
 const FUNCTIONS = String.raw`
 export LC_ALL=C
 find / -prune >/dev/null || exit
 hasher() {
-  for sum in sha256sum 'sha256 -r' 'shasum -a 256' 'openssl dgst -sha256 -r'; do
+  for sum in 'openssl dgst -sha256 -r' sha256sum 'sha256 -r' 'shasum -a 256'; do
     $sum </dev/null >/dev/null 2>&1 && return
   done
   echo 'The machine has none of sha256sum, sha256, shasum and openssl.' >&2; exit 1
@@ -63,19 +64,22 @@ export async function inspect(
   access: Access,
   hashed: (entry: Entry) => boolean,
 ): Promise<(entry: Entry) => Found> {
-  const lines = [FUNCTIONS, ...ownerCheck(access)];
   const asked: string[][] = [];
   const command = (entry: Entry) => `look '${modeTest(entry)}' '${entry.kind === "file" && hashed(entry) ? 1 : ""}'`;
-  for (const [look, group] of groupBy(entries, command)) {
-    const paths = group.map(({ path }) => path);
-    const alone = paths.filter((path) => AWKWARD.test(path)).map((path) => [path]);
-    for (const batch of [...batches(paths.filter((path) => !AWKWARD.test(path))), ...alone]) {
-      asked.push(batch);
-      lines.push(`${look} ${words(batch)}`);
+  function* lines() {
+    yield* [FUNCTIONS, ...ownerCheck(access)];
+    for (const [look, group] of groupBy(entries, command)) {
+      const paths = group.map(({ path }) => path);
+      const alone = paths.filter((path) => AWKWARD.test(path)).map((path) => [path]);
+      for (const batch of [...batches(paths.filter((path) => !AWKWARD.test(path))), ...alone]) {
+        asked.push(batch);
+        yield `${look} ${words(batch)}`;
+      }
     }
+    yield ":";
   }
   const found = new Map<string, Found>();
-  await execute(host, { lines: [...lines, ":"], sudo: access.sudo, stdout: readAnswers(asked, found) });
+  await execute(host, { lines: lines(), sudo: access.sudo, stdout: readAnswers(asked, found) });
   if (asked.length > 0) throw new Error(`${host.address} did not report on every file.`);
 
   // Whatever is seen through a link that took a directory's place is not ours.

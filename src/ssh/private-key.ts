@@ -28,7 +28,11 @@ export function parsePrivateKey(text: string, passphrase?: string): Identity {
 
 function decode(text: string, passphrase?: string): KeyObject {
   // Keys arrive indented by heredocs, and with blank lines around them.
-  const pem = text.trim().replace(/^[ \t]+|[ \t\r]+$/gm, "");
+  const pem = text
+    .trim()
+    .split(/\r\n?|\n/)
+    .map((line) => line.trim())
+    .join("\n");
   if (!pem.includes("PRIVATE KEY-----")) {
     throw new Error(
       parsePublicKeys(pem).length > 0 || pem.includes("PUBLIC KEY-----")

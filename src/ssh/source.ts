@@ -1,9 +1,9 @@
 // Local reads are synchronous, with a turn of the event loop now and then: for small files that is many times faster.
 import { createHash } from "node:crypto";
 import { closeSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, type Stats, statSync } from "node:fs";
-import { basename, join, posix } from "node:path";
+import { basename } from "node:path";
 import { setImmediate as turn } from "node:timers/promises";
-import { type Entry, sha256 } from "./entry";
+import { childPath, type Entry, sha256 } from "./entry";
 import { localPath } from "./local-path";
 
 export const MAX_ENTRIES = 200_000;
@@ -48,10 +48,10 @@ export async function scanSource(source: string, mode: number | undefined, signa
   for (const { kind, path, from } of items) {
     if (kind !== "directory" || !from) continue;
     for (const name of readdirSync(from).sort()) {
-      const child = join(from, name);
+      const child = childPath(from, name);
       const stats = lstatSync(child, { throwIfNoEntry: !name.includes("\uFFFD") });
       if (!stats) throw new Error(`The name of ${child} is not valid UTF-8.`);
-      if (items.push(describe(posix.join(path, name), child, stats)) > MAX_ENTRIES) {
+      if (items.push(describe(path ? childPath(path, name) : name, child, stats)) > MAX_ENTRIES) {
         throw new Error(`${source} holds more than ${MAX_ENTRIES} entries. Send an archive of it instead.`);
       }
       if (items.length % 1_000 === 0) await turn(undefined, { signal });

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { posix } from "node:path";
 import { archive, packedMode } from "./archive";
-import { type Access, isDirectory, isLocked } from "./entry";
+import { type Access, childPath, isDirectory, isLocked } from "./entry";
 import { ExitError } from "./errors";
 import { execute } from "./execute";
 import type { Host } from "./host";
@@ -29,8 +29,9 @@ export interface Work {
  */
 export async function upload(host: Host, work: Work, access: Access, onSent: () => void): Promise<void> {
   const stage = `.frostmoln-${randomBytes(6).toString("hex")}`;
-  const staged = ({ path }: Item) => posix.join(posix.dirname(path), stage, posix.basename(path));
-  const byStage = groupBy(work.send, (item) => posix.dirname(staged(item)));
+  const stageOf = (path: string) => childPath(posix.dirname(path), stage);
+  const staged = ({ path }: Item) => childPath(stageOf(path), posix.basename(path));
+  const byStage = groupBy(work.send, ({ path }) => stageOf(path));
   const { receive, bytes } = transfer(work, staged, stage);
   const directories = work.make.filter(({ kind }) => kind === "directory");
   const lines = [

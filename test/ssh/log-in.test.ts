@@ -63,6 +63,7 @@ describe("private keys", () => {
 
   test("from a path, and with a BOM, CRLF and indentation", async () => {
     await works({ privateKeyPath: sshd.key.path });
+    await works({ privateKey: sshd.key.privateKey.replaceAll("\n", "\r") });
     await works({ privateKey: `\uFEFF\n${sshd.key.privateKey.replace(/(.*)\n/g, "    $1 \r\n")}\n` });
   });
 

@@ -1,4 +1,5 @@
 // The runner's view of a test server, and shorthands for what tests do there.
+import { setMaxListeners } from "node:events";
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type ConnectOptions, connect, type Host } from "../../src/ssh/host";
@@ -10,6 +11,7 @@ import { type SyncOptions, sync } from "../../src/ssh/sync";
 import type { Sshd } from "./sshd";
 
 export const never = new AbortController().signal;
+setMaxListeners(0, never);
 
 export function targetOf(sshd: Sshd, overrides: Partial<Target> = {}): Target {
   const credentials = { user: sshd.user, privateKey: sshd.key.privateKey };

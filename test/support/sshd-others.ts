@@ -1,6 +1,5 @@
 // Servers and tools other than OpenSSH and GNU's. They come from .ci/install-ssh-tools, and need root.
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
 import { chmodSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -35,7 +34,7 @@ export function startBusyBox(): Promise<Sshd> {
 
 /** As near to a BSD as Linux gets: its tar, no sha256sum, and no program that we do not say we need. */
 export function startBsdLike(): Promise<Sshd> {
-  const same = "cat chmod chown find id mkdir mv openssl readlink rm rmdir sleep wc".split(" ");
+  const same = "cat chmod chown find id mkdir mv readlink rm rmdir shasum sleep wc".split(" ");
   const programs = Object.fromEntries(same.map((name) => [name, needed(name)]));
   return startWith({ ...programs, tar: needed("bsdtar"), sh: needed("bash") });
 }
@@ -55,7 +54,14 @@ export async function startDropbear(): Promise<Sshd> {
   const pid = join(files.directory, "pid");
   const args = ["-F", "-E", "-s", "-r", hostKey, "-p", `127.0.0.1:${port}`, "-P", pid, "-c", session];
   const server = spawn(needed("dropbear"), args);
-  await once(server.stderr, "data");
+  await new Promise((listening, failed) => {
+    let log = "";
+    server.stderr.on("data", (chunk) => {
+      log += chunk;
+      if (log.includes("Not backgrounding")) listening(undefined);
+    });
+    server.once("close", () => failed(new Error(`Dropbear did not start:\n${log}`)));
+  });
   const stop = () => end(server).then(login.remove).then(files.stop);
   return { ...files, port, user: login.user, stop };
 }

@@ -1,0 +1,34 @@
+// State that the first release wrote. Never regenerate these files: add new ones beside them.
+import { chmodSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { ROOT } from "../../../scripts/paths";
+import { listing } from "../../support/sshd-host";
+import { login, scene, sshBlock } from "../../support/sshd-terraform";
+
+async function stored(type: string, body: string) {
+  const { sshd, tf } = await scene();
+  const defaults = { ...login(sshd), host: undefined, host_key: sshd.hostKeys[0].fingerprint };
+  tf.configure(
+    `provider "frostmoln" {\n${sshBlock(defaults)}}\nresource "${type}" "x" {\n${body}\n${sshBlock({ host: sshd.host })}}`,
+  );
+  tf.write("terraform.tfstate", readFileSync(join(ROOT, `test/fixtures/state/${type}.tfstate`)));
+  return { sshd, tf };
+}
+
+test("frostmoln_file plans no change, and its manifest still names the files", async () => {
+  const { tf } = await stored("frostmoln_file", 'source = "site"\ndestination = "/srv/frostmoln-example"');
+  tf.write("site/index.html", "hello");
+  chmodSync(join(tf.dir, "site"), 0o755);
+  chmodSync(join(tf.dir, "site/index.html"), 0o644);
+  await tf.expectEmptyPlan("-refresh=false");
+  expect((await tf.ok("plan")).text).toContain("/srv/frostmoln-example/site/index.html: missing");
+});
+
+test("frostmoln_remote_exec plans no change, and still runs on_destroy", async () => {
+  const { sshd, tf } = await stored("frostmoln_remote_exec", 'script = "setup.sh"\non_destroy = [": > gone"]');
+  tf.write("setup.sh", "echo ready\n");
+  await tf.expectEmptyPlan();
+  await tf.destroy();
+  expect(listing(sshd.home)).toHaveProperty("gone");
+});
