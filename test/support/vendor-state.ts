@@ -1,0 +1,27 @@
+import { base58 } from "@scure/base";
+import vendorSchema from "../fixtures/vendor-schema.json";
+
+/** Every public ID in a text, as a UUID. */
+export const withUuids = (text) =>
+  text.replace(/\b[a-z]{2,3}_([1-9A-HJ-NP-Za-km-z]{22})\b/g, (_, digits) =>
+    Buffer.from(base58.decode(digits))
+      .toString("hex")
+      .padStart(32, "0")
+      .slice(-32)
+      .replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-"),
+  );
+
+/** Our state as the vendor's v0.36.2 would hold it: only its attributes, UUIDs, and no private state or identity. */
+export function asVendorState(state, schemaVersion) {
+  const resources = state.resources.map((resource) => ({
+    ...resource,
+    instances: resource.instances.map(({ attributes, index_key }) => ({
+      index_key,
+      schema_version: schemaVersion,
+      attributes: Object.fromEntries(
+        Object.keys(vendorSchema.resources[resource.type].attributes).map((name) => [name, attributes[name]]),
+      ),
+    })),
+  }));
+  return withUuids(JSON.stringify({ ...state, resources }));
+}
