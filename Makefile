@@ -18,6 +18,19 @@ lint: $(INSTALLED)
 typecheck: build
 	node_modules/.bin/tsc
 
+soak: build
+	SOAK=1 node_modules/.bin/vitest run test/acceptance/model
+
+# BASELINE=/path/to/another/terraform-provider-frostmoln runs the API rows with that build too. ONLY=regex picks rows.
+bench: build
+	$(TSX) test/bench/main.ts
+
+docs: build
+	$(TSX) scripts/docs/generate.ts
+
+release: build
+	$(TSX) scripts/release.ts
+
 # No package needs its install script, so no compiler is needed either.
 $(INSTALLED): package-lock.json
 	npm ci --ignore-scripts --include=dev --no-audit --no-fund

@@ -1,9 +1,17 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { deflateSync } from "node:zlib";
 import { type BuildOptions, build } from "esbuild";
 import { generateProtocol } from "./generate-protocol";
+import { notices } from "./notices";
 import { EXECUTABLE, ROOT } from "./paths";
+
+/** Large packages that most launches never use. Each is compiled apart, when it is first required. */
+const HEAVY = ["undici", "ssh2", "re2js", "yaml", "pako", "socks", "tar-stream"];
+
+/** Optional: native add-ons, what grpc-js needs for channelz, and `long`, without which an int64 is a number. */
+const LEFT_OUT = ["*.node", "cpu-features", "@grpc/proto-loader", "long"];
 
 const common = {
   absWorkingDir: ROOT,
@@ -17,34 +25,68 @@ const common = {
   logLevel: "error",
 } satisfies BuildOptions;
 
-/** Writes the whole provider as one file that needs nothing but Node. Returns its path and the files that went in. */
-export async function bundle(directory: string): Promise<{ path: string; inputs: string[] }> {
-  generateProtocol();
-  const main = await build({
+/** One character beyond ASCII, which esbuild leaves in patterns, would make V8 hold the whole file at twice the size. */
+function asciiLine(source: string): string {
+  if (/[\r\n]/.test(source)) throw new Error("The bundle has a line break in it.");
+  return source.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+const SCHEMA_ANSWERS = "./schema-answers";
+
+/** What stands in for src/plugin/schema-answers.ts: its result. */
+async function schemaAnswersSource(): Promise<string> {
+  // These import the generated codecs, so they cannot load any earlier.
+  const [{ schemaAnswers }, { frostmoln }] = [
+    await import("../src/plugin/schema-answers"),
+    await import("../src/provider"),
+  ];
+  const fields = Object.entries(await schemaAnswers(frostmoln)).map(
+    ([name, bytes]) => `${name}: Buffer.from("${Buffer.from(bytes).toString("base64")}", "base64")`,
+  );
+  return `exports.schemaAnswers = async () => ({ ${fields.join(", ")} })`;
+}
+
+async function buildPart(name: string, contents: string) {
+  const { outputFiles, metafile } = await build({
     ...common,
-    entryPoints: ["src/main.ts"],
+    stdin: { contents, resolveDir: ROOT },
     minify: true,
     mainFields: ["module", "main"],
-    // Optional native add-ons, and what grpc-js loads only for channelz and ORCA.
-    external: ["*.node", "cpu-features", "@grpc/proto-loader"],
-    // Keeps line breaks out of the output, which has to fit in a line comment.
-    supported: { "template-literal": false },
+    external: [...LEFT_OUT, ...(name === "main" ? HEAVY : [])],
+    plugins: [
+      {
+        name: "apart",
+        setup: (self) => self.onResolve({ filter: /^\.\/schema-answers$/ }, () => ({ external: true })),
+      },
+    ],
+    // Template literals would put line breaks into what must fit in a line comment, and a script has no import().
+    supported: { "template-literal": false, "dynamic-import": false },
   });
-  const program = `(function(require,__dirname,__filename){${main.outputFiles[0].text.trimEnd()}})`;
-  if (/[\n\r\u2028\u2029]/.test(program)) throw new Error("The bundle has a line break in it.");
+  const source = `(function(require,module,exports,__dirname,__filename){${outputFiles[0].text.trimEnd()}})`;
+  const comment = name === "main" ? asciiLine(source) : deflateSync(source).toString("base64");
+  return { code: `${JSON.stringify(name)}() {//${comment}\n}`, inputs: Object.keys(metafile.inputs) };
+}
 
+/** Writes the whole provider as one file that needs nothing but Node. */
+export async function bundle(directory: string, entry = "src/main.ts"): Promise<void> {
+  generateProtocol();
+  const parts = await Promise.all([
+    buildPart("main", `import "./${entry}"`),
+    buildPart(SCHEMA_ANSWERS, await schemaAnswersSource()),
+    ...HEAVY.map((name) => buildPart(name, `module.exports = require("${name}")`)),
+  ]);
+  const packed = `function PACKED() { return {\n${parts.map(({ code }) => code).join(",\n")}\n}; }\n`;
   const launcher = await build({
     ...common,
     entryPoints: ["src/launcher.ts"],
-    define: { BUILD_ID: JSON.stringify(createHash("sha256").update(program).digest("hex").slice(0, 16)) },
+    define: { BUILD_ID: JSON.stringify(createHash("sha256").update(packed).digest("hex").slice(0, 16)) },
   });
 
   mkdirSync(directory, { recursive: true });
   const path = join(directory, EXECUTABLE);
   // Terraform runs the first file that starts with the provider's name, so the unfinished one is named otherwise.
   const unfinished = join(directory, `.unfinished-${process.pid}`);
-  const text = `#!/usr/bin/env node\n${launcher.outputFiles[0].text}function PACKED_PROGRAM() {//${program}\n}\n`;
-  writeFileSync(unfinished, text, { mode: 0o755 });
+  writeFileSync(unfinished, `#!/usr/bin/env node\n${launcher.outputFiles[0].text}${packed}`, { mode: 0o755 });
   renameSync(unfinished, path);
-  return { path, inputs: Object.keys(main.metafile.inputs) };
+  writeFileSync(join(directory, "THIRD-PARTY-NOTICES.txt"), `${notices(parts.flatMap(({ inputs }) => inputs))}\n`);
 }

@@ -16,6 +16,7 @@ export async function runCommand([command, ...args]: string[]): Promise<void> {
   if ([command, ...args].some((word) => word === "--help" || word === "-h") || command === "help") {
     return console.log(HELP);
   }
+  if (command === "install") return (await import("./install-command")).runInstallCommand(args);
   if (command === "mock") return (await import("./mock-command")).runMockCommand(args);
   throw new Error(
     `${command === undefined ? "nothing to do" : `unknown command ${JSON.stringify(command)}`}\n\n${HELP}`,

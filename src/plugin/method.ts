@@ -15,6 +15,12 @@ function serializer<T>(encoder: Encoder<T>) {
   };
 }
 
+/** For a method whose answer is bytes already. */
+export const preEncoded = <Request>({ Request }: { Request: Decoder<Request> }) => ({
+  Request,
+  Response: { encode: (bytes: Uint8Array) => ({ finish: () => bytes }) },
+});
+
 export function addMethod<Request, Response>(
   server: Server,
   path: string,

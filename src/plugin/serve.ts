@@ -1,8 +1,9 @@
 import { setMaxListeners } from "node:events";
-import { Server, ServerCredentials } from "@grpc/grpc-js";
+// The package's index would also load its whole client.
+import { Server } from "@grpc/grpc-js/build/src/server";
+import { ServerCredentials } from "@grpc/grpc-js/build/src/server-credentials";
 import { messageOf } from "../framework/diagnostics";
 import type { AnyProvider } from "../framework/provider";
-import { makeCertificate } from "./certificate";
 import { plugin } from "./generated/protocol";
 import { listen } from "./listen";
 import { log } from "./log";
@@ -23,30 +24,17 @@ export async function serveTerraform<P>(provider: AnyProvider<P>): Promise<void>
   const parent = process.ppid;
   setInterval(() => process.ppid !== parent && process.exit(1), ORPHAN_CHECK_MS).unref();
 
-  // Trusting only Terraform's certificate is all that keeps other local processes from the user's credentials.
-  const clientCertificate = process.env.PLUGIN_CLIENT_CERT;
-  const own = clientCertificate ? makeCertificate() : undefined;
-  const credentials =
-    clientCertificate && own
-      ? ServerCredentials.createSsl(
-          Buffer.from(clientCertificate),
-          [{ private_key: own.privateKey, cert_chain: own.pem }],
-          true,
-        )
-      : ServerCredentials.createInsecure();
-
   const server = createServer(provider);
-  addMethod(server, "/plugin.GRPCController/Shutdown", { Request: plugin.Empty, Response: plugin.Empty }, () =>
-    process.exit(0),
-  );
-  const { network, address } = await listen(server, credentials);
-  process.stdout.write(`1|6|${network}|${address}|grpc|${own?.der.toString("base64").replace(/=+$/, "") ?? ""}\n`);
+  const messages = { Request: plugin.Empty, Response: plugin.Empty };
+  addMethod(server, "/plugin.GRPCController/Shutdown", messages, () => process.exit(0));
+  const { network, address, certificate } = await listen(acceptInto(server), process.env.PLUGIN_CLIENT_CERT);
+  process.stdout.write(`1|6|${network}|${address}|grpc|${certificate?.toString("base64").replace(/=+$/, "") ?? ""}\n`);
 }
 
 /** Serves any Terraform that is pointed here, until Ctrl-C. */
 export async function serveDebugger<P>(provider: AnyProvider<P>): Promise<void> {
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));
-  const { network, address } = await listen(createServer(provider), ServerCredentials.createInsecure());
+  const { network, address } = await listen(acceptInto(createServer(provider)));
   const Addr = { Network: network, String: address };
   const attachment = { Protocol: "grpc", ProtocolVersion: 6, Pid: process.pid, Test: true, Addr };
   const hosts = ["registry.terraform.io", "registry.opentofu.org"];
@@ -54,6 +42,10 @@ export async function serveDebugger<P>(provider: AnyProvider<P>): Promise<void> 
   console.log("The provider is running. To attach Terraform to it, set this variable:\n");
   console.log(`\tTF_REATTACH_PROVIDERS='${providers.replaceAll("'", "\\u0027")}'\n`);
 }
+
+/** TLS, where there is any, has ended by the time a connection gets here. */
+const acceptInto = (server: Server) =>
+  server.createConnectionInjector(ServerCredentials.createInsecure()).injectConnection;
 
 function createServer<P>(provider: AnyProvider<P>): Server {
   // A stray error must not end the process: the calls in progress hold state that Terraform does not have yet.

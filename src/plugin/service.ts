@@ -8,9 +8,9 @@ import { dynamic } from "../framework/types";
 import { validateConfig } from "../framework/validate";
 import { tfplugin6 } from "./generated/protocol";
 import { decodeConfig, encodeObject } from "./messages";
-import { addMethod, addStreamingMethod } from "./method";
+import { addMethod, addStreamingMethod, preEncoded } from "./method";
 import { addResourceMethods, pathOf } from "./resource-methods";
-import { functionsMessage, identitySchemasMessage, providerSchemaMessage } from "./schema-messages";
+import { functionsMessage } from "./schema-messages";
 import { load, type Session } from "./session";
 
 export function addProviderService<P>(server: Server, session: Session<P>): void {
@@ -23,10 +23,15 @@ export function addProviderService<P>(server: Server, session: Session<P>): void
 
 function addProviderMethods<P>(server: Server, { provider, answer, configure, stop }: Session<P>): void {
   const itself = { "the provider": async () => provider };
-  addMethod(server, pathOf("GetProviderSchema"), tfplugin6.GetProviderSchema, () => providerSchemaMessage(provider));
-  addMethod(server, pathOf("GetResourceIdentitySchemas"), tfplugin6.GetResourceIdentitySchemas, async () => ({
-    identitySchemas: await identitySchemasMessage(provider),
-  }));
+  const schemas = async () => (await import("./schema-answers")).schemaAnswers(provider);
+  const { GetProviderSchema, GetResourceIdentitySchemas } = tfplugin6;
+  addMethod(server, pathOf("GetProviderSchema"), preEncoded(GetProviderSchema), async () => (await schemas()).provider);
+  addMethod(
+    server,
+    pathOf("GetResourceIdentitySchemas"),
+    preEncoded(GetResourceIdentitySchemas),
+    async () => (await schemas()).identities,
+  );
   addMethod(server, pathOf("ValidateProviderConfig"), tfplugin6.ValidateProviderConfig, ({ config }) =>
     answer("validate", itself, "the provider", (type, call) =>
       validateConfig(type, decodeConfig(type, config), call.diagnostics),

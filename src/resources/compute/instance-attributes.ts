@@ -14,9 +14,13 @@ const writeOnlyVersion = (of: string) =>
 export const attributes = {
   id: identifier("ID of the instance."),
   name: required(string, "Name of the instance.", { check: notEmpty }),
-  flavor_id: required(string, "Flavor. Changing it resizes in place, which restarts a running instance.", {
-    check: notEmpty,
-  }),
+  flavor_id: required(
+    string,
+    "Flavor. Changing it resizes in place, which restarts a running instance and may take 45 minutes unless `timeouts.update` is set.",
+    {
+      check: notEmpty,
+    },
+  ),
   image_id: required(idType, "Image to boot from.", { replace: "the root disk is made from it", check: notEmpty }),
   zone: chosen(text, "Availability zone. Left out, the platform chooses.", {
     replace: "an instance cannot move between zones",

@@ -15,7 +15,9 @@ const unlessEmpty = <T>(list: readonly T[] | null) => (list?.length ? list : und
 
 export const instance = objectResource({
   noun: "instance",
-  doc: "A virtual machine.",
+  doc: `A virtual machine. The [instance guide](../guides/instance.md) has the rules for resizing, importing and tags.
+
+\`user_data\` and \`console_password\` sit unencrypted in state, so prefer their \`_wo\` forms. Give user data as plain text: base64 passes the API and then never runs. Dropping \`base64encode\` from a live instance's user data replaces it.`,
   attributes,
   tags: instanceTags,
   timeouts: allTimeouts("10m"),

@@ -46,7 +46,7 @@ const DELETE_REFUSED = [
 
 export const gateway = objectResource({
   noun: "gateway",
-  doc: "A VPC's way to the internet and to DNS. Attaching a public IP in a VPC that has none makes one, so give whatever attaches it a `depends_on` on this.",
+  doc: "A VPC's way to the internet and to DNS. Attaching a public IP in a VPC that has none makes one, so give whatever attaches it a `depends_on` on this. It can also be imported by its VPC's ID.",
   attributes: gatewayAttributes,
   tags: gatewayAndKeyTags,
   advice: (_, { vpc_id }) => ({

@@ -29,6 +29,8 @@ export interface Search {
   readonly own: readonly ApiObject[];
   /** May be this create's, or somebody else's. */
   readonly doubtful: readonly ApiObject[];
+  /** Whether there is an object for this create and for each of its rivals. Until then, more may appear. */
+  readonly complete: boolean;
 }
 
 export interface Entry {
@@ -103,7 +105,8 @@ export async function enterCreate(
       for (const object of seen) if (!isFree(object)) foreign.add(idKey(object.id));
       const free = seen.filter(isFree);
       const own = free.filter((object) => isNew(object) && rivalsFor(object).length === 0);
-      return { own, doubtful: free.filter((object) => !own.includes(object)) };
+      const complete = free.filter(isNew).length > new Set(free.flatMap(rivalsFor)).size;
+      return { own, doubtful: free.filter((object) => !own.includes(object)), complete };
     },
   };
 }

@@ -16,17 +16,17 @@ export async function findLostObject(create: Create, cause: ApiError, { hasOpera
   entry.leaveOpen();
   const limit = lostAnswerLimit(context.limit());
   let searchError: unknown;
-  const look = (api: Api) => entry.search(api).then((found) => (isEmpty(found) ? undefined : found));
+  const look = (api: Api) => entry.search(api).then((found) => (found.complete ? found : undefined));
 
   // However the looking ends, Ctrl-C included, there is time for one last look.
   const found = await pollUntil(context.api, limit, { look, describe: () => "" }).catch(() =>
-    lingering(context.signal, (signal) => look(context.api.withSignal(signal))).catch((error: unknown) => {
+    lingering(context.signal, (signal) => entry.search(context.api.withSignal(signal))).catch((error: unknown) => {
       searchError = error;
       return undefined;
     }),
   );
 
-  if (!found) {
+  if (!found || isEmpty(found)) {
     const outcome = searchError
       ? `Looking for the ${type.noun} failed too: ${messageOf(searchError)}`
       : `No such ${type.noun} has appeared since, so the request most likely had no effect.`;
@@ -53,7 +53,7 @@ export async function findLeftover(create: Create, cause: ApiError, namedId: str
   try {
     const named = namedId && !type.idFor ? await type.store(wanted).find(context.api, namedId) : null;
     const isOwn = named && type.matches(named, wanted) && !entry.older.some(({ id }) => id === named.id);
-    found = isOwn ? { own: [named], doubtful: [] } : await entry.search(context.api);
+    found = isOwn ? { own: [named], doubtful: [], complete: true } : await entry.search(context.api);
   } catch {
     throw cause.with("\n\nThe operation is in state, and the next plan checks whether it left anything behind.");
   }
@@ -75,8 +75,11 @@ function adoptable({ type, wanted, context }: Create, { own, doubtful }: Search,
   // An entry in state would stand in the way of the import.
   context.discard();
   const candidates = importAdvice(type, context.typeName, wanted, [...own, ...doubtful]);
+  const ifBroken = [...own, ...doubtful].some(isBroken)
+    ? "\nIf its status is an error, apply with -replace for it."
+    : "";
   throw cause.with(
-    `\n\nThe request may have made one of these, but that is not certain, so none is in state. Import the one that is yours before you apply again, or there will be two:\n${candidates}`,
+    `\n\nThe request may have made one of these, but that is not certain, so none is in state. Import the one that is yours before you apply again, or there will be two:\n${candidates}${ifBroken}`,
   );
 }
 

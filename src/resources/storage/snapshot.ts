@@ -46,7 +46,7 @@ const replace = "the platform cannot edit it, and a new snapshot has today's dat
 
 export const snapshot = objectResource({
   noun: "snapshot",
-  doc: "A copy of a volume as it is at one moment. It inherits the volume's tags, which show in `tags_all`.",
+  doc: "A copy of a volume as it is at one moment. It inherits the volume's tags, which show in `tags_all`. It can also be imported by its bare ID.",
   attributes: {
     id: identifier("ID of the snapshot."),
     volume_id: required(idType, "Volume to copy.", { replace: "a snapshot belongs to its volume", check: checkId }),

@@ -1,0 +1,3 @@
+data "frostmoln_flavor" "small" {
+  name = "gp1.small"
+}

@@ -1,0 +1,3 @@
+data "frostmoln_flavors" "general" {
+  category = "general"
+}

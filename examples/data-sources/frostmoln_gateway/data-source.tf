@@ -1,0 +1,3 @@
+data "frostmoln_gateway" "main" {
+  vpc_id = data.frostmoln_vpc.main.id
+}

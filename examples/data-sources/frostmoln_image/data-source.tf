@@ -1,0 +1,3 @@
+data "frostmoln_image" "ubuntu" {
+  name = "ubuntu-24.04"
+}

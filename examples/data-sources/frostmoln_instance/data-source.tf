@@ -1,0 +1,3 @@
+data "frostmoln_instance" "web" {
+  id = frostmoln_instance.web.id
+}

@@ -1,0 +1,3 @@
+data "frostmoln_public_ip" "front" {
+  address = frostmoln_public_ip.front.address
+}

@@ -1,0 +1,3 @@
+data "frostmoln_security_group" "web" {
+  name = "web"
+}

@@ -1,0 +1,3 @@
+data "frostmoln_volume" "data" {
+  name = "data"
+}

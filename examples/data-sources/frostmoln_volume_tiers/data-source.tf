@@ -1,0 +1,1 @@
+data "frostmoln_volume_tiers" "all" {}

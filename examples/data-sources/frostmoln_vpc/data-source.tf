@@ -1,0 +1,3 @@
+data "frostmoln_vpc" "main" {
+  name = "main"
+}

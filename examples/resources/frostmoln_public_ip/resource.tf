@@ -1,0 +1,3 @@
+resource "frostmoln_public_ip" "front" {
+  tags = { name = "front" }
+}

@@ -1,0 +1,4 @@
+resource "frostmoln_security_group" "web" {
+  name        = "web"
+  description = "Public web servers"
+}

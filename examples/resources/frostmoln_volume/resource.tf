@@ -1,0 +1,4 @@
+resource "frostmoln_volume" "data" {
+  name    = "data"
+  size_gb = 50
+}

@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import vendor from "../../fixtures/vendor-schema.json";
+import { workspace } from "../../support/terraform";
+
+/** From Terraform's form to the fixture's. */
+function asInFixture(attributes) {
+  const entries = Object.entries(attributes).map(
+    ([name, { type, nested_type, required, optional, computed, sensitive }]) => {
+      const mode = required
+        ? "required"
+        : optional && computed
+          ? "optional_computed"
+          : optional
+            ? "optional"
+            : "computed";
+      const nested = nested_type && {
+        kind: "attribute",
+        nesting: nested_type.nesting_mode,
+        attributes: asInFixture(nested_type.attributes),
+      };
+      return [name, { type, mode, sensitive, nested }];
+    },
+  );
+  return Object.fromEntries(entries);
+}
+
+test("every attribute of the vendor's v0.36.2 is there, with the same type, mode and sensitivity", async () => {
+  const { stdout } = await workspace().ok("providers", "schema", "-json");
+  const [ours] = Object.values(JSON.parse(stdout).provider_schemas);
+  const pairs = [
+    ["provider", vendor.provider, ours.provider],
+    ...Object.entries(vendor.resources).map(([name, { attributes }]) => [
+      name,
+      attributes,
+      ours.resource_schemas[name],
+    ]),
+    ...Object.entries(vendor.data_sources).map(([name, { attributes }]) => [
+      name,
+      attributes,
+      ours.data_source_schemas[name],
+    ]),
+  ];
+  expect(pairs).toHaveLength(26);
+  for (const [type, theirs, { block }] of pairs) {
+    const served = asInFixture(block.attributes);
+    for (const [name, attribute] of Object.entries(theirs)) expect(served[name], `${type}.${name}`).toEqual(attribute);
+  }
+  for (const name of Object.keys(vendor.resources)) {
+    expect(ours.resource_schemas[name].version, name).toBe(name === "frostmoln_ssh_key" ? 2 : 1);
+  }
+});

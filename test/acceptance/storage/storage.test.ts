@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { cloud, expression, instance, PUBLIC_KEY, resource, WEB } from "../../support/cloud";
+
+const VOLUME = "frostmoln_volume.it";
+const volume = (values) => resource(VOLUME, { name: "it", size_gb: 10, ...values });
+
+test("shrinking a volume warns at plan, and fails at apply before any request", async () => {
+  const { tf, mock, deploy } = await cloud();
+  await deploy(volume({}));
+  tf.configure(volume({ name: "renamed", size_gb: 5 }));
+  expect(await tf.plan()).toEqual({
+    actions: { [VOLUME]: "update" },
+    warnings: [expect.stringContaining("cannot shrink")],
+  });
+  await mock.forgetRequests();
+  expect(await tf.fails("apply")).toContain("Error: A volume cannot shrink");
+  expect(await mock.writes()).toEqual([]);
+  expect(tf.attributes(VOLUME)).toMatchObject({ name: "it", size_gb: 10, description: null });
+  await tf.destroy();
+});
+
+test("a volume outlives the snapshot that it came from, but another snapshot replaces it", async () => {
+  const { tf, mock, deploy } = await cloud();
+  const [first, second] = await mock.seed("snapshots", { volumeId: (await mock.seed("volumes")).id, count: 2 });
+  await deploy(volume({ snapshot_id: first.id }));
+  await mock.remove("snapshots", first.id);
+  await tf.expectEmptyPlan();
+  tf.configure(volume({ snapshot_id: second.id }));
+  expect((await tf.plan()).actions).toEqual({ [VOLUME]: "replace" });
+  expect((await deploy(volume({ encrypted: false, volume_type: "ssd" }))).text).toContain(
+    "0 added, 1 changed, 0 destroyed",
+  );
+});
+
+test("a snapshot imports by its bare ID too", async () => {
+  const { tf, mock } = await cloud({ pageSize: 1 });
+  const [, second] = await mock.seed("volumes", { count: 2 });
+  const { id } = await mock.seed("snapshots", { name: "it", volumeId: second.id, description: "unmanaged" });
+  tf.configure(resource("frostmoln_snapshot.it", { name: "it", volume_id: second.id }));
+  await tf.ok("import", "frostmoln_snapshot.it", id);
+  await tf.expectEmptyPlan();
+});
+
+test("a destroy does not detach a volume that has moved to another instance", async () => {
+  const { tf, mock, deploy } = await cloud();
+  const [[ours, theirs], { id }] = [await mock.seed("instances", { count: 2 }), await mock.seed("volumes")];
+  await deploy(resource("frostmoln_volume_attachment.it", { volume_id: id, instance_id: ours.id }));
+  await mock.patch("volumes", id, { instanceId: theirs.id });
+  await tf.destroy("-refresh=false");
+  expect((await mock.object("volumes", id)).attachments).toMatchObject([{ instanceId: theirs.id }]);
+});
+
+test("replacing an SSH key does not replace an instance that names it by its ID", async () => {
+  const { tf, deploy } = await cloud();
+  const stack = (public_key) =>
+    resource("frostmoln_ssh_key.it", { name: "me", public_key }) +
+    instance({ ssh_key_names: expression("[frostmoln_ssh_key.it.id]") });
+  await deploy(stack(PUBLIC_KEY));
+  const { id } = tf.attributes(WEB);
+  expect((await deploy(stack(PUBLIC_KEY.replace("REREREQ", "RERERIQ")))).text).toContain(
+    "1 added, 0 changed, 1 destroyed",
+  );
+  expect(tf.attributes(WEB).id).toBe(id);
+});

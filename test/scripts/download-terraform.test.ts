@@ -1,0 +1,27 @@
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { zipSync } from "fflate";
+import { expect, onTestFinished, test } from "vitest";
+import { downloadTerraform, goPlatform } from "../../scripts/tools/terraform";
+import { scratchDirectory } from "../support/terraform";
+
+test("a downloaded Terraform is unpacked only if it matches its published checksum", async () => {
+  const published = zipSync({ terraform: Buffer.from("the real one") });
+  const sums = `${createHash("sha256").update(published).digest("hex")}  terraform_1.2.3_${goPlatform}.zip\n`;
+  let served = zipSync({ terraform: Buffer.from("another") });
+  const server = createServer(({ url }, response) =>
+    response.end(url === "/1.2.3/terraform_1.2.3_SHA256SUMS" ? sums : served),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close());
+  const directory = scratchDirectory();
+  const download = () => downloadTerraform("1.2.3", directory, `http://127.0.0.1:${server.address().port}`);
+
+  await expect(download()).rejects.toThrow("does not match its published checksum");
+  expect(existsSync(join(directory, "terraform"))).toBe(false);
+  served = published;
+  expect(readFileSync(await download(), "utf8")).toBe("the real one");
+});
