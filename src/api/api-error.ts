@@ -30,7 +30,7 @@ export class ApiError extends Error {
 
   /** The same error with more said, or more known. */
   with(sentence: string, facts: ErrorFacts = {}): ApiError {
-    return new ApiError(`${this.message} ${sentence}`.trim(), { ...this.facts, ...facts });
+    return new ApiError(this.message + sentence.replace(/^(?=\S)/, " "), { ...this.facts, ...facts });
   }
 }
 

@@ -53,9 +53,17 @@ async function parseFile(file: string) {
     const kind = error.code.toLowerCase().replaceAll("_", " ");
     throw new Error(`line ${lineCounter.linePos(error.pos[0]).line} is not valid YAML (${kind})`);
   }
-  const parsed = v.safeParse(Config, document.toJS());
+  const parsed = v.safeParse(Config, contentsOf(document));
   if (!parsed.success) throw new Error(`${v.getDotPath(parsed.issues[0]) ?? "its top level"} has the wrong type`);
   return { document, config: parsed.output, mode, lineEnd: source.includes("\r\n") ? "\r\n" : "\n" };
+}
+
+function contentsOf(document: Document): unknown {
+  try {
+    return document.toJS();
+  } catch {
+    throw new Error("an alias in it cannot be resolved");
+  }
 }
 
 /** Null if there is no such file. */

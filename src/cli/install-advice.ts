@@ -12,7 +12,9 @@ export function mirrorAdvice(mirror: string, searchedUnasked: boolean, hosts: re
   );
   const files = TF_CLI_CONFIG_FILE ? [TF_CLI_CONFIG_FILE] : usual;
   const own = files.find((file) => /^\s*provider_installation\b/m.test(textOf(file)));
-  if (searchedUnasked && !own) return "terraform init and tofu init now find frostmoln/frostmoln, with no network.";
+  if (searchedUnasked && !own) {
+    return "terraform init and tofu init now find frostmoln/frostmoln, with no network. While it is installed here, they no longer ask a registry for the vendor's builds.";
+  }
 
   const addresses = JSON.stringify(hosts.map((host) => `${host}/frostmoln/frostmoln`));
   const block = `  filesystem_mirror {\n    path    = ${JSON.stringify(mirror)}\n    include = ${addresses}\n  }\n  direct {\n    exclude = ${addresses}\n  }`;
@@ -43,8 +45,5 @@ To go back:
   1. Restore the version in required_providers, and: cp before-switch.lock.hcl .terraform.lock.hcl
   2. Delete the frostmoln directories listed above, and run: terraform init
   3. If you have applied since, v0.36.2 cannot read the newer state: terraform state push -force before-switch.tfstate,
-     then import whatever was created in between.
-
-Until you switch, terraform init in a new checkout of this project will not find ${pinned}: a provider that is in a
-local mirror is no longer looked for in the registry.`;
+     then import whatever was created in between.`;
 }

@@ -11,7 +11,7 @@ export const withUuids = (text) =>
       .replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-"),
   );
 
-/** Our state as the vendor's v0.36.2 would hold it: only its attributes, UUIDs, and no private state or identity. */
+/** Our state as the vendor's v0.36.2 would hold it: only its attributes, and no private state or identity. */
 export function asVendorState(state, schemaVersion) {
   const resources = state.resources.map((resource) => ({
     ...resource,
@@ -23,5 +23,5 @@ export function asVendorState(state, schemaVersion) {
       ),
     })),
   }));
-  return withUuids(JSON.stringify({ ...state, resources }));
+  return JSON.stringify({ ...state, resources });
 }

@@ -71,7 +71,7 @@ export function createVpc(tenant: Tenant, input: v.InferOutput<typeof vpcSchema>
       routes: new Map(),
       routesWrittenAt: 0,
     };
-    vpc.stampedTags = { frostmoln_enclave_key: vpc.id.slice(0, 8) };
+    if (tenant.settings.stampVpcs) vpc.stampedTags = { frostmoln_enclave_key: vpc.id.slice(0, 8) };
     if (input.gateway === "public_ip") addGateway(tenant, vpc, { origin: "vpc_create" });
     tenant.vpcs.set(vpc.id, vpc);
     tenant.dnsLabels.add(vpc.dnsLabel);

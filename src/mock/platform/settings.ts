@@ -41,6 +41,7 @@ const settingsSchema = v.strictObject({
   userDataLimit: v.optional(v.nullable(count), 65_535),
 
   sendAttachment: on,
+  stampVpcs: on,
   gatewayPoolExhausted: off,
   routing: v.optional(v.picklist(["on", "off", "unavailable", "noInternet", "unreadable"]), "on"),
   routeWriteTime: v.optional(milliseconds, 0),

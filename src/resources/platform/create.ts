@@ -146,7 +146,7 @@ async function follow(create: Create, operationId: string, knownId: string | und
 }
 
 const STILL_TRACKED =
-  "\n\nThe operation is in state, so nothing is lost: the next plan finds out what it made. Terraform marks the entry as tainted and will replace it; to keep what was made, run terraform untaint first.";
+  "\n\nThe operation is in state, so nothing is lost: the next plan finds out what it made. Terraform marks the entry as tainted and will replace it; to keep what was made, run terraform untaint once the operation has ended.";
 
 function withImportAdvice(error: ApiError, { type, wanted, entry, context }: Create): ApiError {
   if (entry.older.length === 0) return error;

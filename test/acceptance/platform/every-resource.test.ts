@@ -51,7 +51,7 @@ test.each(Object.keys(CASES))("%s: create, update, drift, upgrade, import, delet
   tf.configure(resource(address, values));
   const current = tf.rawState();
   for (let version = 0; version < tf.instances()[address].schema_version; version++) {
-    tf.write("old.tfstate", asVendorState(current, version));
+    tf.write("old.tfstate", withUuids(asVendorState(current, version)));
     await tf.expectEmptyPlan("-state=old.tfstate");
   }
 

@@ -1,0 +1,85 @@
+import { execFile, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+import { EXECUTABLE, ROOT } from "../../scripts/paths";
+import { sandboxEnvironment } from "../../scripts/sandbox";
+import { fromCondaForge } from "../../scripts/tools/conda";
+import { findCli, goPlatform } from "../../scripts/tools/terraform";
+import { mockControl } from "../support/mock-control";
+
+export const DIST = join(ROOT, "dist");
+export const scratch = mkdtempSync(join(tmpdir(), "frostmoln-bench-"));
+process.once("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+export const FROSTMOLN = 'terraform {\nrequired_providers {\nfrostmoln = { source = "frostmoln/frostmoln" }\n}\n}\n';
+
+function nullProviderDirectory() {
+  const prefix = fromCondaForge("terraform-provider-null", "terraform-provider-null>=3.2");
+  if (!prefix) throw new Error("The baseline hashicorp/null comes from conda-forge. Put micromamba or conda on PATH.");
+  const versions = join(prefix, "plugins/registry.terraform.io/hashicorp/null");
+  return join(versions, readdirSync(versions)[0], goPlatform);
+}
+
+/** A directory with this configuration. `time` runs a whole Terraform command, and gives its seconds and output. */
+export async function project(hcl, { provider = DIST, env = {} } = {}) {
+  const terraform = await findCli("newest");
+  const dir = mkdtempSync(join(scratch, "p-"));
+  const overrides = { "frostmoln/frostmoln": provider, "hashicorp/null": nullProviderDirectory() };
+  const environment = {
+    ...sandboxEnvironment(join(dir, "home"), overrides),
+    XDG_CACHE_HOME: join(scratch, "cache"),
+    ...env,
+  };
+  const cwd = join(dir, "work");
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, "main.tf"), hcl);
+  const statePath = join(cwd, "terraform.tfstate");
+  return {
+    cwd,
+    env: environment,
+    statePath,
+    state: () => JSON.parse(readFileSync(statePath, "utf8")),
+    async time(command) {
+      const started = performance.now();
+      const options = { cwd, env: environment, maxBuffer: 2 ** 28 };
+      const { stdout } = await promisify(execFile)(terraform, [...command.split(" "), "-no-color"], options);
+      return { seconds: (performance.now() - started) / 1000, stdout };
+    },
+  };
+}
+
+/** The mock in a process of its own, as a user would run it. */
+export async function withMock(work) {
+  const child = spawn(join(DIST, EXECUTABLE), ["mock", "--operation-time", "0"], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  try {
+    const env = {};
+    for await (const line of createInterface(child.stdout)) {
+      const [name, value] = line.split("=");
+      env[name] = value;
+      if (env.FROSTMOLN_API_KEY) break;
+    }
+    return await work({ env, ...mockControl(env.FROSTMOLN_API_ENDPOINT.replace(/api$/, "_mock")) });
+  } finally {
+    child.kill();
+  }
+}
+
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+/** Median seconds of each contender. They take turns, so that a slow spell of the machine hits them alike. */
+export async function race(rounds, ...contenders) {
+  const times = contenders.map(() => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, run] of contenders.entries()) times[index].push((await run()).seconds);
+  }
+  return times.map(median);
+}
+
+export const seconds = (value) => `${value.toFixed(2)} s`;
+export const times = (value) => `${value.toFixed(2)}×`;
+export const percent = (share) => `${(share * 100).toFixed(1)}%`;
