@@ -2,8 +2,7 @@ import { provider } from "./framework";
 import { checkDefaultTags } from "./resources/platform/default-tags";
 import { createPlatform, type PlatformProvider } from "./resources/platform/platform";
 import { platformSettings } from "./resources/platform/settings";
-import { type RemoteProvider, remote, remoteSettings } from "./resources/remote/served";
-import { userData } from "./resources/userdata/served";
+import { type RemoteProvider, remoteSettings } from "./resources/remote/settings";
 
 const attributes = { ...platformSettings, ...remoteSettings };
 
@@ -37,7 +36,8 @@ export const frostmoln = provider<typeof attributes, PlatformProvider & RemotePr
     frostmoln_volume: async () => (await import("./resources/storage/volume")).volume,
     frostmoln_volume_attachment: async () => (await import("./resources/storage/volume-attachment")).volumeAttachment,
     frostmoln_snapshot: async () => (await import("./resources/storage/snapshot")).snapshot,
-    ...remote.resources,
+    frostmoln_file: async () => (await import("./resources/remote/file")).file,
+    frostmoln_remote_exec: async () => (await import("./resources/remote/remote-exec")).remoteExec,
   },
 
   dataSources: {
@@ -56,13 +56,17 @@ export const frostmoln = provider<typeof attributes, PlatformProvider & RemotePr
     frostmoln_security_group_rules: async () => (await network()).securityGroupRulesLookup,
     frostmoln_volume: async () => (await storage()).volumeLookup,
     frostmoln_volume_tiers: async () => (await storage()).volumeTiersLookup,
-    ...userData.dataSources,
+    frostmoln_cloudinit_config: async () => (await import("./resources/userdata/cloudinit-config")).cloudinitConfig,
+    frostmoln_ct_config: async () => (await import("./resources/userdata/ct-config")).ctConfig,
   },
 
   actions: {
     frostmoln_instance_power: async () => (await import("./resources/compute/instance-power")).instancePower,
-    ...remote.actions,
+    frostmoln_remote_exec: async () => (await import("./resources/remote/remote-exec-action")).remoteExecAction,
   },
 
-  functions: userData.functions,
+  functions: {
+    cloud_config: async () => (await import("./resources/userdata/cloud-config-function")).cloudConfigFunction,
+    ignition: async () => (await import("./resources/userdata/ignition-function")).ignitionFunction,
+  },
 });

@@ -77,7 +77,7 @@ export const lostAnswerLimit = (limit: Limit): Limit =>
   limit.ms <= LOST_ANSWER_MS ? limit : { ms: LOST_ANSWER_MS, label: `${LOST_ANSWER_MS / 1000}s` };
 
 /**
- * Sends a write and waits until it is done. Where its outcome is left unknown, `holds` decides
+ * Sends a write and waits until it is done. Only a completed operation proves that. Otherwise `holds` decides,
  * by looking whether the world is now as the write would make it.
  */
 export async function perform(
@@ -86,16 +86,18 @@ export async function perform(
   limit: Limit,
   holds: (api: Api) => Promise<boolean>,
 ): Promise<void> {
+  const look = async (bounded: Api) => (await holds(bounded)) || undefined;
+  const watch = { look, describe: () => "The platform accepted the request, but does not show its effect." };
   let operationId: string | null = null;
   try {
     operationId = operationIdOf(await api.send(request));
-    if (operationId) await awaitOperation(api, operationId, limit);
+    if (operationId) return await awaitOperation(api, operationId, limit);
   } catch (error) {
     if (!(operationId || factsOf(error).outcomeUnknown) || isGone(error) || api.signal.aborted) throw error;
     // After a wait, one last look remains. After a lost answer, the work may only be starting.
-    const look = async (bounded: Api) => (await holds(bounded)) || undefined;
-    const watch = { look, describe: () => "" };
     const landed = operationId ? look(api) : pollUntil(api, lostAnswerLimit(limit), watch);
-    if (!(await landed.catch(() => false))) throw error;
+    if (await landed.catch(() => false)) return;
+    throw error;
   }
+  if (!(await look(api).catch(() => false))) await pollUntil(api, limit, watch);
 }

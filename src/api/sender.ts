@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import type { Reply, Request, Scope } from "./api";
 import { ApiError, interrupted } from "./api-error";
 import { createBackoff } from "./backoff";
@@ -27,7 +28,12 @@ export function createSender(transport: Transport, { endpoint, credential }: Sig
     const date = Date.parse(String(response.headers.date));
     if (date) clockOffset = date - Date.now();
 
-    if (status < 300) return { status, parse: (shape) => parseAnswer(shape, response, describe(exchange)) };
+    if (status < 300) {
+      const parse: Reply["parse"] = (shape) => parseAnswer(shape, response, describe(exchange));
+      // A proxy's page that comes with a 200 must not pass for a write that succeeded.
+      if (exchange.method !== "GET" && response.body.trim() !== "") parse(v.unknown());
+      return { status, parse };
+    }
     if (status === 401 && renew && mayRenew) return untilStopped(renew()).then(() => attempt(exchange, scope, false));
     const error = refusal(describe(exchange), response, (text) => redact(text, [...secrets(), ...scope.secrets]));
     if (status !== 401) throw error;

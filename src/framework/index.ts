@@ -17,7 +17,7 @@ export { type AnyDataSource, type DataSource, dataSource } from "./data-source";
 export { type At, Failure, messageOf, type Report } from "./diagnostics";
 export { listing } from "./listing";
 export { openPrivateState, type PrivateState, type Slot, slot } from "./private-state";
-export { provider, type Served } from "./provider";
+export { provider } from "./provider";
 export { parameter, providerFunction } from "./provider-function";
 export {
   type AnyResource,

@@ -10,14 +10,7 @@ import type { Config } from "./views";
 /** Types by name. Each loads on first use, so a launch pays only for those that it needs. */
 export type Catalog<T> = { readonly [name: string]: () => Promise<T> };
 
-export interface Served<P> {
-  readonly resources: Catalog<AnyResource<P>>;
-  readonly dataSources: Catalog<AnyDataSource<P>>;
-  readonly actions: Catalog<AnyAction<P>>;
-  readonly functions: Catalog<AnyFunction>;
-}
-
-export interface Provider<S, P> extends Served<P> {
+export interface Provider<S, P> {
   /** The source address without its host, such as `frostmoln/frostmoln`. */
   readonly source: string;
   readonly doc: string;
@@ -25,6 +18,11 @@ export interface Provider<S, P> extends Served<P> {
   validate?(config: Config<S>, report: Report<S>): void;
   /** Does no I/O. At plan time any setting may be unknown, which is not the same as unset. */
   configure(config: Config<S>, context: Report<S> & { readonly log: Log }): P;
+
+  readonly resources: Catalog<AnyResource<P>>;
+  readonly dataSources: Catalog<AnyDataSource<P>>;
+  readonly actions: Catalog<AnyAction<P>>;
+  readonly functions: Catalog<AnyFunction>;
 }
 
 export type AnyProvider<P> = Provider<Schema, P>;

@@ -4,9 +4,10 @@ import { perform } from "../../api/operations";
 import { type Limit, pollUntil } from "../../api/poll";
 import { action, defaulted, Failure, required, string } from "../../framework";
 import { oneOf } from "../platform/checks";
-import { checkDuration, parseDuration } from "../platform/duration";
+import { checkDuration } from "../platform/duration";
 import { checkId, idType } from "../platform/ids";
 import type { PlatformProvider } from "../platform/platform";
+import { limitFor } from "../platform/timeouts";
 import { instances } from "./instances";
 
 const DEFAULT_TIMEOUT = "10m";
@@ -25,8 +26,7 @@ export const instancePower = action<typeof attributes, PlatformProvider>({
   attributes,
   async invoke({ instance_id, operation, timeout }, context) {
     const api = await context.provider.platform.api(context);
-    const duration = parseDuration(timeout) ? timeout : DEFAULT_TIMEOUT;
-    const limit = { ms: parseDuration(duration) ?? 0, label: `${duration} (timeout)` };
+    const limit = limitFor("timeout", timeout, DEFAULT_TIMEOUT);
     try {
       if (operation !== "start") await bringTo("stop", api, instance_id, limit, context.progress);
       if (operation !== "stop") await bringTo("start", api, instance_id, limit, context.progress);

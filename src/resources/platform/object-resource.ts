@@ -46,7 +46,7 @@ function sharedBehaviour(type: AnyObjectType): Resource<Shared, PlatformProvider
     const api = await context.provider.platform.api(context, secretsIn(type.attributes, known));
     const waitsOn = verb === "read" ? "update" : verb;
     const limit = (fallback = type.timeouts?.[waitsOn] ?? SYNCHRONOUS_LIMIT) =>
-      limitFor(waitsOn, known.timeouts, fallback);
+      limitFor(`timeouts.${waitsOn}`, known.timeouts?.[waitsOn], fallback);
     return handle({ importing: false, ...context, api, limit }).catch((error: unknown) => {
       throw explain(error, verb, type, known);
     });

@@ -4,7 +4,6 @@ import { checkDuration, parseDuration } from "./duration";
 
 export type Verb = "create" | "update" | "delete";
 export type DefaultTimeouts = { readonly [V in Verb]: string };
-export type Timeouts = { readonly [V in Verb]: string | null };
 
 export const allTimeouts = (duration: string): DefaultTimeouts => ({
   create: duration,
@@ -26,9 +25,8 @@ export function timeoutsBlock(defaults: DefaultTimeouts) {
   return block(attributes, "How long to wait for the platform. Changing it makes no request.", { local: true });
 }
 
-/** Zero stands for the default, as it does in the vendor's provider. */
-export function limitFor(verb: Verb, timeouts: Timeouts | null, fallback: string): Limit {
-  const set = timeouts?.[verb] ?? "";
-  const duration = parseDuration(set) ? set : fallback;
-  return { ms: parseDuration(duration) ?? 0, label: `${duration} (timeouts.${verb})` };
+/** `setting` names where the duration comes from. Zero stands for the default, as it does in the vendor's provider. */
+export function limitFor(setting: string, configured: string | null | undefined, fallback: string): Limit {
+  const duration = configured && parseDuration(configured) ? configured : fallback;
+  return { ms: parseDuration(duration) ?? 0, label: `${duration} (${setting})` };
 }

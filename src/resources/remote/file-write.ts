@@ -7,7 +7,7 @@ import type { FileSchema } from "./file-attributes";
 import { listingDigest, sourceOf } from "./file-source";
 import { blockOf, failure, openSession } from "./machine";
 import { manifestSlot, packEntries, unpackEntries } from "./manifest";
-import type { RemoteProvider } from "./served";
+import type { RemoteProvider } from "./settings";
 
 /** Serves create and update alike: it makes the host match, whatever is there. */
 export async function writeFile(

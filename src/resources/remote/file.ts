@@ -13,7 +13,7 @@ import { type FileSchema, fileAttributes, validateFile } from "./file-attributes
 import { bytesOf, listingDigest, scan } from "./file-source";
 import { abridge, blockOf, failure, indented, isGone, openSession, planMachine } from "./machine";
 import { inheritedSlot, type Manifest, manifestSlot, unpackEntries } from "./manifest";
-import type { RemoteProvider } from "./served";
+import type { RemoteProvider } from "./settings";
 
 const write = async () => (await import("./file-write")).writeFile;
 

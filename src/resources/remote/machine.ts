@@ -13,7 +13,7 @@ import {
 import { ConnectError, HostKeyError } from "../../ssh/errors";
 import type { Host } from "../../ssh/host";
 import { formatAddress } from "../../ssh/settings";
-import type { RemoteProvider } from "./served";
+import type { RemoteProvider } from "./settings";
 import { resourceSsh, type SshBlock } from "./ssh-block";
 import { bastionRecord, DEFAULT_PORT, resolveTarget, type SeenKeys } from "./target";
 

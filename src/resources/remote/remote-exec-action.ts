@@ -3,7 +3,7 @@ import { action, block, optional, string } from "../../framework";
 import { checkDuration } from "../platform/duration";
 import { commandAttributes, conceal, limited, runSteps, stepsOf, validateCommands } from "./commands";
 import { blockOf, failure, openSession, validateSsh } from "./machine";
-import type { RemoteProvider } from "./served";
+import type { RemoteProvider } from "./settings";
 import { actionSsh } from "./ssh-block";
 
 const attributes = {

@@ -42,7 +42,7 @@ import {
   planMachine,
   validateSsh,
 } from "./machine";
-import type { RemoteProvider } from "./served";
+import type { RemoteProvider } from "./settings";
 import { bastionRecord, resolveTarget } from "./target";
 
 const STDOUT_KIB = 256;

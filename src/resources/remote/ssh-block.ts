@@ -1,5 +1,6 @@
 import { block, bool, messageOf, number, optional, required, type State, string } from "../../framework";
 import { parseHostKey } from "../../ssh/public-key";
+import { wholeNumber } from "../platform/checks";
 import { checkDuration } from "../platform/duration";
 
 /** An empty string counts as left out, as it does in a `connection` block. */
@@ -11,8 +12,7 @@ const NO_WINRM = "WinRM and Windows hosts are not supported, only Unix hosts ove
 const winrmOnly = { check: () => `This argument belongs to WinRM. ${NO_WINRM} Remove it.` };
 const WINRM_DOC = "Belongs to WinRM, and is refused.";
 
-const checkPort = (port: number) =>
-  Number.isInteger(port) && port > 0 && port < 65_536 ? undefined : "A port is a whole number from 1 to 65535.";
+const checkPort = wholeNumber(1, 65_535);
 
 const checkHost = (host: string) =>
   /^([^\s/@:[\]]+|\[?[\da-f]*:[\da-f]*:[\da-f:.]*(%\S+?)?\]?)$/i.test(host)

@@ -2,7 +2,7 @@ import { Failure, isKnown, UNKNOWN } from "../../framework";
 import { parseHostKey } from "../../ssh/public-key";
 import { type Credentials, formatAddress, type ProxyServer, type Target } from "../../ssh/settings";
 import { parseDuration } from "../platform/duration";
-import type { RemoteProvider } from "./served";
+import type { RemoteProvider } from "./settings";
 import type { SshBlock, SshOptions } from "./ssh-block";
 
 /** The keys that a resource has seen, as its state holds them. */

@@ -25,16 +25,16 @@ const store = (pair: Pair) => ({
 });
 
 /** The platform may answer before the work is done, and without an operation to follow. */
-async function awaitRest({ volume_id }: Pair, { api, limit }: Pick<Writing<unknown>, "api" | "limit">) {
+async function awaitAttached({ volume_id }: Pair, { api, limit }: Pick<Writing<unknown>, "api" | "limit">) {
   // A look that fails is no reason to doubt a write that the platform has confirmed.
   let status = (await volumes.find(api, volume_id ?? "").catch(() => null))?.status;
-  if (!["attaching", "detaching", "error"].includes(status ?? "")) return;
+  if (status !== "attaching" && status !== "error") return;
   await pollUntil(api, limit(), {
     describe: () => `The volume was still ${status}.`,
     async look(bounded) {
       status = (await volumes.find(bounded, volume_id ?? ""))?.status;
       if (status === "error") throw new ApiError(`The status of volume ${volume_id} became error.`);
-      return status === "attaching" || status === "detaching" ? undefined : true;
+      return status === "attaching" ? undefined : true;
     },
   });
 }
@@ -74,7 +74,7 @@ export const volumeAttachment = objectResource({
     body: { instanceId: input.instance_id, device: input.device_path || undefined },
   }),
   matches: () => true,
-  completeCreate: (_, input, __, writing) => awaitRest(input, writing),
+  completeCreate: (_, input, __, writing) => awaitAttached(input, writing),
 
   async delete(id, prior, writing) {
     const attachment = store(prior);
@@ -85,6 +85,5 @@ export const volumeAttachment = objectResource({
       path: `${attachment.path}/detach`,
       body: { force: false },
     });
-    await awaitRest(prior, writing);
   },
 });

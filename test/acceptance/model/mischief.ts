@@ -47,6 +47,7 @@ const passing = [
 const onWrites = fc.constantFrom(
   ...passing,
   ...passing.slice(0, 3).map((fault) => ({ ...fault, afterEffect: true })),
+  { kind: "html", status: 200 },
   { kind: "html", status: 200, afterEffect: true },
   { kind: "status", status: 403 },
   { kind: "routing404" },

@@ -9,7 +9,7 @@ import { edits, faults, newCell, outsideChanges } from "./mischief";
 
 const SEED = Number(process.env.SEED ?? 1);
 const SIZE = process.env.SOAK
-  ? { cells: 18, faultsPerRound: 70, faults: 1000, timeoutMs: 7_200_000 }
+  ? { cells: 18, faultsPerRound: 130, faults: 1000, timeoutMs: 7_200_000 }
   : { cells: 3, faultsPerRound: 12, faults: 20, timeoutMs: 400_000 };
 
 const errorsIn = (stdout) =>
@@ -73,7 +73,9 @@ test("no fault leaves an object untracked or doubled", { timeout: SIZE.timeoutMs
     if (tally.rounds % 4 === 1) {
       let starts = draw(fc.integer({ min: 1, max: SIZE.cells * 2 }), 1)[0];
       applying.child.stdout.on("data", (chunk) => {
-        if (!String(chunk).includes('"apply_start"') || --starts !== 0) return;
+        if (starts <= 0) return;
+        starts -= String(chunk).split('"apply_start"').length - 1;
+        if (starts > 0) return;
         applying.interrupt();
         tally.interrupts++;
       });

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startMock } from "../../../src/mock/server";
-import { cloud, instance, PUBLIC_KEY, resource, seedNetwork, tagsOn, WEB } from "../../support/cloud";
+import { cloud, instance, PUBLIC_KEY, resource, seedNetwork, tagsOn, timeouts, WEB } from "../../support/cloud";
 import { mockControl } from "../../support/mock-control";
 
 const READ = { method: "GET", path: "/instances/ins_" };
@@ -66,16 +66,28 @@ test("no answer but the service's own 404 takes a machine out of state", async (
     await mock.fault({ ...READ, ...fault });
     expect(await tf.fails("apply")).toContain(message);
   }
-  await mock.fault(
-    { method: "DELETE", kind: "routing404" },
-    { method: "DELETE", kind: "failOperation", error: "it is locked" },
-  );
+  await mock.fault({ method: "DELETE", kind: "routing404" });
   expect(await tf.fails("destroy")).toContain("PATH_NOT_ROUTED");
-  await mock.heal();
   await mock.fault({ method: "DELETE", kind: "failOperation", error: "it is locked" });
   expect(await tf.fails("destroy")).toContain("it is locked");
   expect(tf.attributes(WEB)).toEqual(before);
   expect(await mockControl(elsewhere.controlUrl).requests()).toEqual([]);
+});
+
+test("a write that is answered with a success, and has no effect, changes nothing in state", async () => {
+  const { tf, mock, deploy } = await cloud();
+  const vpc = (name) => resource("frostmoln_vpc.it", { name, cidr: "10.0.0.0/16" }, timeouts("300ms"));
+  await deploy(vpc("old"));
+  await mock.fault(
+    { method: "PUT", kind: "html", status: 200 },
+    { method: "DELETE", kind: "html", status: 200 },
+    { method: "DELETE", kind: "status", status: 200, body: {} },
+  );
+  tf.configure(vpc("new"));
+  expect(await tf.fails("apply")).toContain("HTTP 200 with an HTML page");
+  expect(await tf.fails("destroy")).toContain("HTTP 200 with an HTML page");
+  expect(await tf.fails("destroy")).toContain("does not show its effect");
+  expect(tf.attributes("frostmoln_vpc.it").name).toBe("old");
 });
 
 test("a page marker that loops is an error", async () => {
