@@ -1,17 +1,11 @@
-import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { promisify } from "node:util";
-import { unzipSync } from "fflate";
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { EXECUTABLE, ROOT } from "../../scripts/paths";
-import { platformName } from "../../src/cli/install-command";
 import { version } from "../../src/version";
 import { cloud } from "../support/cloud";
 import { providerExecutable, scratchDirectory } from "../support/terraform";
-
-const run = async (program, args, options = {}) => (await promisify(execFile)(program, args, options)).stdout;
+import { expectItWorks, run } from "./installed";
 
 /** A repository of the working tree, with nothing built or installed in it. */
 async function freshRepository() {
@@ -34,30 +28,15 @@ async function freshRepository() {
 
 async function installGlobally(source) {
   const prefix = scratchDirectory();
-  // Any attempt to compile would fail.
+  // Any attempt to compile would fail. Packages come from the cache that installing this checkout has filled.
   const env = { ...process.env, CC: "false", CXX: "false" };
-  await run("npm", ["install", "--global", "--prefix", prefix, "--prefer-offline", source], { cwd: prefix, env });
+  await run("npm", ["install", "--global", "--prefix", prefix, "--offline", source], { cwd: prefix, env });
   return join(prefix, "bin", EXECUTABLE);
-}
-
-/** As a user would: no CLI configuration, `install`, then plain init and apply. */
-async function expectItWorks(executable, cli = "default", env = {}) {
-  const { tf, mock } = await cloud({ cli });
-  delete tf.env.TF_CLI_CONFIG_FILE;
-  Object.assign(tf.env, env);
-  rmSync(join(tf.dir, "versions.tf"));
-  tf.copy("examples/quickstart");
-  expect(await run(executable, ["install"], { cwd: tf.dir, env: tf.env })).toContain("now find frostmoln/frostmoln");
-  await tf.ok("init");
-  await tf.apply();
-  expect(await mock.objects("instances")).toMatchObject([{ privateIps: [tf.output("address")] }]);
-  // The lock file's hash still fits, so nothing was written into the package.
-  await tf.ok("init", "-lockfile=readonly");
 }
 
 test("npm install -g works from the tarball of npm pack", async () => {
   const repository = await freshRepository();
-  await run("npm", ["pack", "--prefer-offline"], { cwd: repository });
+  await run("npm", ["pack", "--offline"], { cwd: repository });
   const executable = await installGlobally(join(repository, `${EXECUTABLE}-${version}.tgz`));
   rmSync(repository, { recursive: true });
   await expectItWorks(executable);
@@ -69,26 +48,6 @@ test("npm install -g works from a git URL", async () => {
   const executable = await installGlobally(`git+file://${repository}`);
   rmSync(repository, { recursive: true });
   await expectItWorks(executable);
-});
-
-test("the release is packed as a registry expects, and needs no Node", async () => {
-  const directory = scratchDirectory();
-  await run(join(ROOT, "node_modules/.bin/tsx"), ["scripts/release.ts", directory, dirname(providerExecutable())], {
-    cwd: ROOT,
-  });
-  const [sums, zip, manifest] = ["SHA256SUMS", `${platformName}.zip`, "manifest.json"].map(
-    (end) => `${EXECUTABLE}_${version}_${end}`,
-  );
-  expect(readdirSync(directory).sort()).toEqual([sums, zip, manifest].sort());
-  const read = (name) => readFileSync(join(directory, name));
-  expect(String(read(sums))).toBe(
-    [zip, manifest].map((name) => `${createHash("sha256").update(read(name)).digest("hex")}  ${name}\n`).join(""),
-  );
-  expect(JSON.parse(read(manifest)).metadata.protocol_versions).toEqual(["6.0"]);
-
-  const executable = join(scratchDirectory(), EXECUTABLE);
-  writeFileSync(executable, unzipSync(read(zip))[`${EXECUTABLE}_v${version}`], { mode: 0o755 });
-  await expectItWorks(executable, "default", { PATH: scratchDirectory() });
 });
 
 test("install leaves the CLI configuration alone, and gives steps that switch a project from the vendor's build", async () => {

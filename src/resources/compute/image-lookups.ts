@@ -11,6 +11,7 @@ const Image = v.object({
   osDistro: textOrEmpty,
   osVersion: textOrEmpty,
   minDisk: numberOrZero,
+  minDiskBytes: numberOrZero,
   minRam: numberOrZero,
   status: textOrEmpty,
   createdAt: textOrEmpty,
@@ -24,6 +25,7 @@ const summary = {
   os_distro: computed(string, "Distribution, such as `ubuntu`."),
   os_version: computed(string, "Version of the distribution."),
   min_disk_gb: computed(number, "Least root disk that it needs, in GB."),
+  min_disk_bytes: computed(number, "The same in bytes, or 0 if the platform does not say."),
   min_ram_mb: computed(number, "Least memory that it needs, in MB."),
   status: computed(string, "Status, such as `active`."),
 };
@@ -34,6 +36,7 @@ const summarize = (image: v.InferOutput<typeof Image>) => ({
   os_distro: image.osDistro,
   os_version: image.osVersion,
   min_disk_gb: image.minDisk,
+  min_disk_bytes: image.minDiskBytes,
   min_ram_mb: image.minRam,
   status: image.status,
 });

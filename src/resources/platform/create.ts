@@ -1,11 +1,11 @@
 import * as v from "valibot";
 import type { Request } from "../../api/api";
 import { ApiError } from "../../api/api-error";
+import { sameId } from "../../api/ids";
 import { awaitEnd, type Operation, operationError, operationIdOf } from "../../api/operations";
 import { someText } from "../../api/shapes";
 import type { ApplyContext, Observed, Stored } from "../../framework";
 import { importAdvice } from "./explain";
-import { hasId } from "./ids";
 import { type Entry, enterCreate, openLedger } from "./ledger";
 import { findLeftover, findLostObject } from "./lost-create";
 import { neighbourhood } from "./neighbourhood";
@@ -49,8 +49,7 @@ export async function createObject(
   if (mustMatch && object !== undefined && !(object && type.matches(object, wanted))) {
     throw new ApiError(`The platform accepted the request, but does not show the ${type.noun} as it was asked for.`);
   }
-  if (object === null)
-    context.warn(`The new ${type.noun} is not visible yet`, "It is in state, and the next plan reads it.");
+  if (object === null) context.warn(`The new ${type.noun} is not visible yet`, "It is in state all the same.");
   if (!object) return null;
   await type.reviewCreate?.(object, wanted, context);
   return observeAll(type, object, wanted, context);
@@ -66,18 +65,10 @@ async function sendOnce(type: AnyObjectType, wanted: Stored<Shared>, request: Re
 
   const track = (id: string) => {
     entry.close(id);
-    if (
-      type.existing === "refused" &&
-      hasId(
-        entry.older.map((object) => object.id),
-        id,
-      )
-    ) {
+    if (type.existing === "refused" && entry.older.some((older) => sameId(older.id, id))) {
       context.discard();
-      throw withImportAdvice(
-        new ApiError(`The platform made nothing, and answered with an older ${type.noun}.`),
-        create,
-      );
+      const error = new ApiError(`The platform made nothing, and answered with an older ${type.noun}.`);
+      throw withImportAdvice(error, create);
     }
     context.save({ id });
     return id;
@@ -85,6 +76,9 @@ async function sendOnce(type: AnyObjectType, wanted: Stored<Shared>, request: Re
   const create: Create = { type, wanted, entry, context, track };
   try {
     return await send(create, request);
+  } catch (error) {
+    rememberPending(context.privateState, entry);
+    throw error;
   } finally {
     entry.leaveOpen();
   }
@@ -108,10 +102,7 @@ async function send(create: Create, request: Request): Promise<string> {
 
   // From here on, even an error leaves something in state for the next refresh to resolve.
   context.save({ id: pendingId(operationId) });
-  return follow(create, operationId, id).catch((error: unknown) => {
-    rememberPending(context.privateState, entry);
-    throw error;
-  });
+  return follow(create, operationId, id);
 }
 
 async function follow(create: Create, operationId: string, knownId: string | undefined): Promise<string> {
@@ -121,21 +112,17 @@ async function follow(create: Create, operationId: string, knownId: string | und
     operation = await awaitEnd(context.api, operationId, context.limit());
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    const landed =
-      knownId &&
-      entry.older.length === 0 &&
-      (await type
-        .store(wanted)
-        .find(context.api, knownId)
-        .catch(() => null));
+    const store = type.store(wanted);
+    const landed = knownId && entry.older.length === 0 && (await store.find(context.api, knownId).catch(() => null));
     if (landed && type.matches(landed, wanted)) {
       context.warn(`The ${type.noun} exists, though its operation was not seen to end`, error.message);
       return track(knownId);
     }
     throw error.with(STILL_TRACKED);
   }
-  if (operation.status === "failed")
+  if (operation.status === "failed") {
     return findLeftover(create, operationError(context.api, operation), operation.resourceId);
+  }
   const id = knownId ?? operation.resourceId;
   if (operation.status === "completed" && id) return track(id);
   const cause =

@@ -9,31 +9,27 @@ import { importAdvice } from "./explain";
 import type { Search } from "./ledger";
 import { isBroken, isUnfinished } from "./neighbourhood";
 import type { ApiObject } from "./object-type";
+import { UNANSWERED } from "./pending";
 
 /** Finds what a create made when the platform's answer does not say. It adopts only what can be nobody else's. */
 export async function findLostObject(create: Create, cause: ApiError, { hasOperation = false } = {}): Promise<string> {
   const { type, entry, context } = create;
   entry.leaveOpen();
   const limit = lostAnswerLimit(context.limit());
-  let searchError: unknown;
   const look = (api: Api) => entry.search(api).then((found) => (found.complete ? found : undefined));
-
   // However the looking ends, Ctrl-C included, there is time for one last look.
-  const found = await pollUntil(context.api, limit, { look, describe: () => "" }).catch(() =>
-    lingering(context.signal, (signal) => entry.search(context.api.withSignal(signal))).catch((error: unknown) => {
-      searchError = error;
-      return undefined;
-    }),
-  );
+  const lastLook = () => lingering(context.signal, (signal) => entry.search(context.api.withSignal(signal)));
+  const looksAgain = "An entry stays in state, and the next plan looks again.";
 
-  if (!found || isEmpty(found)) {
-    const outcome = searchError
-      ? `Looking for the ${type.noun} failed too: ${messageOf(searchError)}`
-      : `No such ${type.noun} has appeared since, so the request most likely had no effect.`;
-    const next = hasOperation
-      ? "The operation is in state, and the next plan looks again."
-      : `The request was not sent again. Before you apply again, check that there is no such ${type.noun}; if there is, import it.`;
-    throw cause.with(`\n\n${outcome} ${next}`);
+  const found = await pollUntil(context.api, limit, { look, describe: () => "" })
+    .catch(lastLook)
+    .catch((error: unknown) => {
+      if (!hasOperation) context.save({ id: UNANSWERED });
+      throw cause.with(`\n\nLooking for the ${type.noun} failed too: ${messageOf(error)} ${looksAgain}`);
+    });
+  if (isEmpty(found)) {
+    const next = hasOperation ? looksAgain : "It was not sent again. Should one appear after all, import it.";
+    throw cause.with(`\n\nNo such ${type.noun} has appeared since, so the request most likely had no effect. ${next}`);
   }
   const object = adoptable(create, found, cause);
   create.track(object.id);

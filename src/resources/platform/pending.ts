@@ -13,6 +13,8 @@ import type { AnyObjectType, Reading, Shared, Writing } from "./object-type";
  * state, because Terraform does not hand a tainted object's private state to its delete.
  */
 const PREFIX = "operation:";
+/** Stands for a create that got no answer, when looking for its object failed as well. */
+export const UNANSWERED = PREFIX;
 
 const pending = slot("pending_create_v1", v.object({ notBefore: v.number(), foreign: v.array(v.string()) }));
 
@@ -34,13 +36,13 @@ export async function resolveId(
   const operationId = pendingOperation(stored.id);
   if (operationId === undefined) return stored.id ?? type.idFor?.(stored) ?? null;
 
-  const operation = await findOperation(api, operationId);
+  const operation = stored.id === UNANSWERED ? null : await findOperation(api, operationId);
   if (operation && !hasEnded(operation)) return STILL_RUNNING;
-  const status = operation?.status ?? "forgotten";
-  if (type.idFor) return status === "failed" ? null : type.idFor(stored);
+  const status = operation?.status;
+  if (type.idFor && status === "failed") return null;
 
   const { notBefore = 0, foreign = [] } = privateState.get(pending) ?? {};
-  const named = operation?.resourceId;
+  const named = operation && (type.idFor?.(stored) ?? operation.resourceId);
   if (named && foreign.includes(idKey(named))) return null;
   if (named && (status === "completed" || (await type.store(stored).find(api, named)))) return named;
 
@@ -55,7 +57,7 @@ export async function resolveId(
   const isNew = notBefore > 0 && Date.parse(only.createdAt ?? "") >= notBefore;
   if (madeOne && isNew && others.length === 0 && !type.neverAdopt) return only.id;
   throw new ApiError(
-    `Its create (operation ${operationId}, ${status}) did not say what it made. Remove the entry with terraform state rm, then import the one of these that is yours, if any:\n${importAdvice(type, typeName, stored, candidates)}`,
+    `Its create never said what it made. Remove the entry with terraform state rm, then import the one of these that is yours, if any:\n${importAdvice(type, typeName, stored, candidates)}`,
   );
 }
 

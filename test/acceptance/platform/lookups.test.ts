@@ -48,6 +48,8 @@ test("every data source finds its object, on whatever page it is", async () => {
   });
   expect(found("instance").tags).toEqual({ role: "web" });
   expect(found("flavor")).toMatchObject({ id: "gp1.medium", family: "gp", status: "active", successor_id: "" });
+  expect(found("flavor").disk_bytes).toBe(found("flavor").disk_gb * 2 ** 30);
+  expect(found("image").min_disk_bytes).toBe(found("image").min_disk_gb * 2 ** 30);
   expect(text).toMatch(/gp0.medium is deprecated.*Use its successor/);
   expect(found("flavors").flavors.map(({ name }) => name)).toEqual(["co1.large"]);
   expect(withUuids(found("image").id)).toBe(UBUNTU);

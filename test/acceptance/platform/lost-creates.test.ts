@@ -73,6 +73,18 @@ test("a create that never arrived is not sent again, and a namesake made a momen
   expect(tf.instances()).toEqual({});
 });
 
+test("if the looking fails too, the next plan names the machine instead of making a second", async () => {
+  const { tf, mock } = await cloud();
+  await mock.fault(LOST, { method: "GET", path: "/instances$", kind: "status", status: 403, skip: 1, times: 2 });
+  tf.configure(instance());
+  expect(await tf.fails("apply")).toContain("Looking for the instance failed too");
+  const [id] = await idsIn(mock);
+  expect(importsIn(await tf.fails("apply"))).toEqual([id]);
+  await tf.ok("state", "rm", WEB);
+  await tf.ok("import", WEB, id);
+  await tf.expectEmptyPlan();
+});
+
 test("among twins of one name, the one lost create gets the machine that no other claims", async () => {
   const { tf, mock, deploy } = await cloud({ operationTime: 400 });
   await mock.fault({ ...LOST, skip: 1 });
