@@ -27,6 +27,9 @@ export const instance = objectResource({
   plan: planInstance,
   advice: () => ({
     AlreadyExists: "Names are unique within a VPC, so create_before_destroy needs a new name as well.",
+    flavor_id:
+      "The data source frostmoln_flavor checks a name at plan, before anything changes, and suggests the nearest.",
+    image_id: "It takes an ID. The data source frostmoln_image finds one by name, and checks it at plan.",
   }),
 
   observe(found, prior, { importing, privateState }) {

@@ -28,11 +28,11 @@ export function labelOf({ noun }: AnyObjectType, known: Stored<Shared>): string 
 /** Turns the API's error into one that names the object, the attribute at fault and the next step. */
 export function explain(error: unknown, verb: string, type: AnyObjectType, known: Stored<Shared>): unknown {
   if (!(error instanceof ApiError)) return error;
+  const blamed = verb === "create" || verb === "update" ? blame(error, type.attributes, known) : undefined;
   // A failed operation may have its code only within its text.
   const advice = Object.entries(type.advice?.(verb, known) ?? {}).find(
-    ([code]) => error.facts.code === code || error.message.includes(code),
+    ([key]) => key === error.facts.code || key === blamed || error.message.includes(key),
   );
-  const blamed = verb === "create" || verb === "update" ? blame(error, type.attributes, known) : undefined;
   const detail = [error.message, blamed && `The argument at fault is ${blamed}.`, advice?.[1]];
   return new Failure(`Cannot ${verb} ${labelOf(type, known)}`, detail.filter(Boolean).join("\n\n"), blamed);
 }

@@ -67,7 +67,7 @@ export interface ObjectType<S, W extends ApiObject>
   readonly timeouts?: DefaultTimeouts;
   /** Serves `terraform query`. */
   readonly listed?: ListRoute<W>;
-  /** What to do about a refusal, by its code. */
+  /** What to do about a refusal, by its code or by the argument at fault. */
   advice?(verb: string, known: Stored<S>): { readonly [code: string]: string };
 
   store(known: Stored<S>): Store<W>;

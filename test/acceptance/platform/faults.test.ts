@@ -122,7 +122,9 @@ test("when the second step of an update fails, state has the first, and the next
 test("a refusal names the argument, and shows no secret and no control character", async () => {
   const { tf, mock } = await cloud();
   tf.configure(instance({ flavor_id: "gp9.huge" }));
-  expect(await tf.fails("apply")).toMatch(/Cannot create instance "web".* flavor_id = "gp9.huge"/);
+  expect(await tf.fails("apply")).toMatch(
+    /Cannot create instance "web".* flavor_id = "gp9.huge".* frostmoln_flavor checks/,
+  );
 
   const user_data_wo = "#!/bin/sh\nexport TOKEN=swordfish-token\n";
   const message = `\x1b[2J\x07bad \ud83d: ${JSON.stringify(user_data_wo)}, ${user_data_wo.slice(10, 34)}…, pw-1, ${mock.apiKey}`;
