@@ -10,6 +10,11 @@ import { EXECUTABLE, ROOT } from "./paths";
 /** Large packages that most launches never use. Each is compiled apart, when it is first required. */
 const HEAVY = ["undici", "ssh2", "re2js", "yaml", "pako", "socks", "tar-stream"];
 
+/** The one export of undici that is used. Its index would also load fetch, WebSocket and their kin. */
+const UNDICI = `
+Object.assign(require("undici/lib/dispatcher/dispatcher").prototype, require("undici/lib/api"));
+exports.EnvHttpProxyAgent = require("undici/lib/dispatcher/env-http-proxy-agent");`;
+
 /** Optional: native add-ons, what grpc-js needs for channelz, and `long`, without which an int64 is a number. */
 const LEFT_OUT = ["*.node", "cpu-features", "@grpc/proto-loader", "long"];
 
@@ -73,7 +78,7 @@ export async function bundle(directory: string, entry = "src/main.ts"): Promise<
   const parts = await Promise.all([
     buildPart("main", `import "./${entry}"`),
     buildPart(SCHEMA_ANSWERS, await schemaAnswersSource()),
-    ...HEAVY.map((name) => buildPart(name, `module.exports = require("${name}")`)),
+    ...HEAVY.map((name) => buildPart(name, name === "undici" ? UNDICI : `module.exports = require("${name}")`)),
   ]);
   const packed = `function PACKED() { return {\n${parts.map(({ code }) => code).join(",\n")}\n}; }\n`;
   const launcher = await build({

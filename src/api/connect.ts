@@ -5,6 +5,7 @@ import { type SignIn, type SignInSettings, signIn } from "./credential";
 import { path, shown, urlFor } from "./endpoint";
 import { createEventStream } from "./event-stream";
 import { sameId } from "./ids";
+import { withoutOptimisingWasm } from "./plain-wasm";
 import { COMMON_HEADERS, createSender } from "./sender";
 import { textOrNull } from "./shapes";
 import { createTransport } from "./transport";
@@ -24,7 +25,8 @@ export async function connect(settings: SignInSettings, options: ConnectOptions)
   const signedIn = await signIn(settings, { transport, warn: options.warn });
   const { send, secrets, serverTime } = createSender(transport, signedIn, options.log);
 
-  const me = await send({ method: "GET", path: "/v1/me" }, { signal: options.signal, secrets: [] }).catch((error) => {
+  const askWho = () => send({ method: "GET", path: "/v1/me" }, { signal: options.signal, secrets: [] });
+  const me = await withoutOptimisingWasm(askWho).catch((error) => {
     throw explainWrongPath(error, signedIn);
   });
   const tenantPath = path`/v1/tenants/${chooseTenant(me.parse(Me).tenantId, settings, signedIn)}`;

@@ -27,7 +27,7 @@ async function copy(source) {
     return result;
   };
   try {
-    return await race(5, contender(ours), contender(builtIn));
+    return await race(7, contender(ours), contender(builtIn));
   } finally {
     await link.stop();
     await sshd.stop();

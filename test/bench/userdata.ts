@@ -4,6 +4,7 @@ import { checkUserData } from "../../src/userdata/check-user-data";
 import { limits, MIB } from "../../src/userdata/limits";
 import { UserDataError } from "../../src/userdata/problem";
 import { renderIgnition } from "../../src/userdata/render-ignition";
+import { median } from "./rig";
 
 const BUTANE = "variant: flatcar\nversion: 1.1.0\n";
 const FILES = "storage:\n  files:\n";
@@ -69,8 +70,11 @@ const WORK: Record<string, () => () => unknown> = {
 export async function benchUserData(): Promise<{ work: string; seconds: number }[]> {
   return Object.entries(WORK).map(([work, prepare]) => {
     const run = prepare();
-    const start = performance.now();
-    run();
-    return { work, seconds: (performance.now() - start) / 1000 };
+    const timed = () => {
+      const start = performance.now();
+      run();
+      return (performance.now() - start) / 1000;
+    };
+    return { work, seconds: median([timed(), timed(), timed()]) };
   });
 }

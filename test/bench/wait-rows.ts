@@ -21,7 +21,9 @@ const applyAndDestroy = (provider, eventStream) =>
     // A wait ends with the first read of the operation, or of its object, once the operation has finished.
     const lags = (await mock.control("GET", "/operations")).flatMap(({ operationId, objectId, finishedAt }) => {
       const ids = [operationId, objectId ?? operationId].map(withUuids);
-      const read = reads.find(({ path, time }) => time >= finishedAt && ids.some((id) => withUuids(path).endsWith(id)));
+      const read = reads.find(
+        ({ path, time }) => finishedAt && time >= finishedAt && ids.some((id) => withUuids(path).endsWith(id)),
+      );
       return read ? [read.time - finishedAt] : [];
     });
     return {

@@ -26,7 +26,7 @@ async function followAdvice(tf, mock, errors) {
   const replacements = [];
   for (const { address, detail } of errors) {
     const [, type, key] = /^(\w+)\.it\["(\w+)"\]$/.exec(address) ?? [];
-    if (detail.includes("terraform state rm")) await tf.ok("state", "rm", address);
+    if (detail.includes("terraform state rm") && tf.instances()[address]) await tf.ok("state", "rm", address);
     const candidates = [...detail.matchAll(/terraform import \S+ (\S+)/g)].map(([, id]) => id);
     const objectFor = (id) => objects.find((one) => one.kind === KINDS[type] && id.endsWith(idOf(one)));
     const own = candidates.find((id) => objectFor(id) && [key, undefined].includes(tagsOn(objectFor(id)).cell));
