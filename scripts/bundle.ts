@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateSync } from "node:zlib";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { generateProtocol } from "./generate-protocol";
 import { notices } from "./notices";
 import { EXECUTABLE, ROOT } from "./paths";
@@ -51,6 +51,15 @@ async function schemaAnswersSource(): Promise<string> {
   return `exports.schemaAnswers = async () => ({ ${fields.join(", ")} })`;
 }
 
+const trimming: Plugin = {
+  name: "trimming",
+  setup(self) {
+    self.onResolve({ filter: /^\.\/schema-answers$/ }, () => ({ external: true }));
+    // The gRPC server requires the whole client through this file, for channelz and ORCA services that are not served.
+    self.onLoad({ filter: /grpc-js.build.src.make-client\.js$/ }, () => ({ contents: "" }));
+  },
+};
+
 async function buildPart(name: string, contents: string) {
   const { outputFiles, metafile } = await build({
     ...common,
@@ -58,12 +67,7 @@ async function buildPart(name: string, contents: string) {
     minify: true,
     mainFields: ["module", "main"],
     external: [...LEFT_OUT, ...(name === "main" ? HEAVY : [])],
-    plugins: [
-      {
-        name: "apart",
-        setup: (self) => self.onResolve({ filter: /^\.\/schema-answers$/ }, () => ({ external: true })),
-      },
-    ],
+    plugins: [trimming],
     // Template literals would put line breaks into what must fit in a line comment, and a script has no import().
     supported: { "template-literal": false, "dynamic-import": false },
   });
