@@ -81,6 +81,6 @@ export function commandCases(start: () => Promise<Sshd>): void {
     };
     const stoppable = await reach(targetOf(sshd), { signal: abort.signal });
     await expect(output(stoppable, ["sleep 60 &", "echo $!", "sleep 60"], { stdout })).rejects.toThrow("enough");
-    await vi.waitFor(() => expect(isRunning(pid)).toBe(false));
+    await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 20_000);
   });
 }

@@ -25,7 +25,6 @@ const summary = {
   os_distro: computed(string, "Distribution, such as `ubuntu`."),
   os_version: computed(string, "Version of the distribution."),
   min_disk_gb: computed(number, "Least root disk that it needs, in GB."),
-  min_disk_bytes: computed(number, "The same in bytes, or 0 if the platform does not say."),
   min_ram_mb: computed(number, "Least memory that it needs, in MB."),
   status: computed(string, "Status, such as `active`."),
 };
@@ -36,7 +35,6 @@ const summarize = (image: v.InferOutput<typeof Image>) => ({
   os_distro: image.osDistro,
   os_version: image.osVersion,
   min_disk_gb: image.minDisk,
-  min_disk_bytes: image.minDiskBytes,
   min_ram_mb: image.minRam,
   status: image.status,
 });
@@ -48,11 +46,12 @@ export const imageLookup = lookup({
     ...summary,
     id: chosen(idType, "ID of the image. Set this or `name`."),
     name: chosen(string, "Name of the image, such as `ubuntu-24.04`."),
+    min_disk_bytes: computed(number, "Least root disk in bytes, or 0 if the platform does not say."),
     created_at: computed(string, "Time of creation."),
   },
   async read(input, api) {
     const image = await selectOne(api, images, { noun: "image", ...input });
-    return { ...summarize(image), created_at: image.createdAt };
+    return { ...summarize(image), min_disk_bytes: image.minDiskBytes, created_at: image.createdAt };
   },
 });
 
