@@ -18,6 +18,7 @@ export interface RunOptions {
 const STOP_ON_REQUEST = `
 read -r _ <&3 || exit
 trap '' TERM
+: > "$dir/stopping"
 family() {
   echo "$1"
   echo "$table" | while read -r pid parent; do [ "$parent" != "$1" ] || family "$pid"; done
@@ -40,7 +41,8 @@ export async function run(host: Host, { interpreter, body }: Script, options: Ru
     `dir=${directory ? quote(directory) : `\${TMPDIR:-/tmp}`}/${name} watcher=`,
     "case $dir in /*) ;; *) dir=$PWD/$dir ;; esac",
     "cleanup() {",
-    '  [ -z "$watcher" ] || kill -s KILL "$watcher" 2>/dev/null',
+    // A watcher that is at work must finish, or whatever it has not signalled yet would live on.
+    '  [ -z "$watcher" ] || [ -f "$dir/stopping" ] || kill -s KILL "$watcher" 2>/dev/null',
     '  [ ! -f "$dir/done" ] || read -r note < "$dir/done"',
     '  rm -rf "$dir"',
     "}",

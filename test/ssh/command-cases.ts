@@ -72,15 +72,18 @@ export function commandCases(start: () => Promise<Sshd>): void {
     process.kill(pid);
   });
 
-  test("an abort ends the script and its children", async () => {
-    const abort = new AbortController();
-    let pid = 0;
-    const stdout = (chunk: Buffer) => {
-      pid = Number(String(chunk));
-      abort.abort(new Error("enough"));
-    };
-    const stoppable = await reach(targetOf(sshd), { signal: abort.signal });
-    await expect(output(stoppable, ["sleep 60 &", "echo $!", "sleep 60"], { stdout })).rejects.toThrow("enough");
-    await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 20_000);
-  });
+  test.each(["sleep 60 &", "(trap '' TERM; sleep 60) &"])(
+    "an abort ends the script and its child %j",
+    async (child) => {
+      const abort = new AbortController();
+      let pid = 0;
+      const stdout = (chunk: Buffer) => {
+        pid = Number(String(chunk));
+        abort.abort(new Error("enough"));
+      };
+      const stoppable = await reach(targetOf(sshd), { signal: abort.signal });
+      await expect(output(stoppable, [child, "echo $!", "sleep 60"], { stdout })).rejects.toThrow("enough");
+      await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 20_000);
+    },
+  );
 }
