@@ -15,7 +15,7 @@ export interface ErrorFacts {
   /** A write may have taken effect, or may still. */
   readonly outcomeUnknown?: boolean;
   /** Asking again later may succeed. */
-  readonly passing?: boolean;
+  readonly retryable?: boolean;
   readonly retryAfterMs?: number;
 }
 

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { sleep } from "../runtime/abort";
 import type { ErrorFacts } from "./api-error";
 
 const RATE_LIMIT = { firstMs: 1000, longestMs: 30_000, retries: 8, budgetMs: 300_000 };
@@ -19,10 +19,10 @@ export function createBackoff(): Backoff {
   let resumeAt = 0;
   return {
     async wait(ownMs, signal) {
-      if (ownMs > 0) await sleep(ownMs, undefined, { signal });
+      if (ownMs > 0) await sleep(ownMs, signal);
       while (performance.now() < resumeAt) {
         const remaining = resumeAt - performance.now();
-        await sleep(remaining + Math.random() * Math.min(remaining / 2, 1000), undefined, { signal });
+        await sleep(remaining + Math.random() * Math.min(remaining / 2, 1000), signal);
       }
     },
     pauseAfter({ status, retryAfterMs = 0 }, retries, elapsedMs) {

@@ -1,5 +1,5 @@
 import { rmSync, statSync, writeFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
+import { sleep } from "../runtime/abort";
 import { ApiError } from "./api-error";
 
 // These three are the fm CLI's own, since it takes the same lock.
@@ -13,7 +13,7 @@ export async function withCliLock<T>(file: string, work: () => Promise<T>): Prom
   while (!take(lock)) {
     if (performance.now() - started > PATIENCE_MS) {
       throw new ApiError(`Another program is renewing the fm login and holds ${lock}. Try again in a moment.`, {
-        passing: true,
+        retryable: true,
       });
     }
     breakIfStale(lock);

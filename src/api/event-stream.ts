@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { createParser } from "eventsource-parser";
 import type { Dispatcher } from "undici";
 import * as v from "valibot";
+import { sleep } from "../runtime/abort";
 import type { Connection } from "./api";
 
 const REOPEN_MS = 2000;
@@ -51,7 +51,7 @@ export function createEventStream(
         pause = REOPEN_MS;
         cue();
       }
-      await sleep(pause, undefined, { ref: false });
+      await sleep(pause);
     }
     running = false;
   }

@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { sleep, withTimeout } from "../runtime/abort";
 import type { Api } from "./api";
 import { ApiError, factsOf, interrupted } from "./api-error";
-import { limited } from "./signals";
 
 /** How long one wait may take. */
 export interface Limit {
@@ -32,7 +31,7 @@ const safetyInterval = (elapsedMs: number) => clamp(elapsedMs / 2, 1500, 30_000)
 
 /** Looks until there is a result. Passing faults are sat out; a refusal such as 401 or 403 ends the wait at once. */
 export function pollUntil<T>(api: Api, limit: Limit, watch: Watch<T>): Promise<T> {
-  return limited(api.signal, limit.ms, async (signal) => {
+  return withTimeout(api.signal, limit.ms, async (signal) => {
     const started = performance.now();
     const cues = listenForCues(api, watch, signal);
     let credit = BURST;
@@ -52,7 +51,7 @@ export function pollUntil<T>(api: Api, limit: Limit, watch: Watch<T>): Promise<T
         const interval = pollingInterval(lookedAt - started);
         await cues.next(api.connection.isWatching() ? safetyInterval(lookedAt - started) : interval);
         const earned = () => credit - 1 + (performance.now() - lookedAt) / interval;
-        await sleep(Math.max(GATHER_MS, (1 - earned()) * interval), undefined, { signal }).catch(() => {});
+        await sleep(Math.max(GATHER_MS, (1 - earned()) * interval), signal).catch(() => {});
         credit = Math.min(BURST, earned());
         cues.clear();
       }
@@ -66,9 +65,9 @@ export function pollUntil<T>(api: Api, limit: Limit, watch: Watch<T>): Promise<T
 }
 
 function isWorthSittingOut(error: ApiError): boolean {
-  const { passing, outcomeUnknown, status = 0, shape } = factsOf(error);
+  const { retryable, outcomeUnknown, status = 0, shape } = factsOf(error);
   const garbled = outcomeUnknown === true && status < 400;
-  return passing === true || garbled || (status === 404 && shape !== "flat");
+  return retryable === true || garbled || (status === 404 && shape !== "flat");
 }
 
 function listenForCues<T>(api: Api, watch: Watch<T>, signal: AbortSignal) {

@@ -57,7 +57,7 @@ export function refusal(request: string, response: Response, clean: (text: strin
     operationId,
     outcomeUnknown: faulted,
     // A 429 that names a cap is a quota, which waiting does not lift.
-    passing: faulted || (status === 429 && details?.cap == null) || code === WRITE_CONFLICT,
+    retryable: faulted || (status === 429 && details?.cap == null) || code === WRITE_CONFLICT,
     retryAfterMs: hint > 0 ? hint * 1000 : undefined,
   });
 }

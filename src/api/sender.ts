@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { abandonOnAbort, withGracePeriod } from "../runtime/abort";
 import type { Reply, Request, Scope } from "./api";
 import { ApiError, interrupted } from "./api-error";
 import { createBackoff } from "./backoff";
@@ -7,7 +8,6 @@ import { urlFor } from "./endpoint";
 import { redact } from "./redact";
 import { refusal } from "./refusal";
 import { parseAnswer } from "./shapes";
-import { abandonOnAbort, lingering } from "./signals";
 import { describe, type Exchange, type Transport } from "./transport";
 
 export const COMMON_HEADERS = { "frostmoln-id-format": "public" };
@@ -58,12 +58,12 @@ export function createSender(transport: Transport, { endpoint, credential }: Sig
         if (scope.signal.aborted) throw interrupted(false);
         if (repeatable) return await attempt({ ...exchange, signal: scope.signal }, scope);
         // Ctrl-C must not cost the answer, which may be the only record of what was made.
-        return await lingering(scope.signal, (signal) => attempt({ ...exchange, signal }, scope));
+        return await withGracePeriod(scope.signal, (signal) => attempt({ ...exchange, signal }, scope));
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
-        const { passing, outcomeUnknown = false } = error.facts;
+        const { retryable, outcomeUnknown = false } = error.facts;
         earlierTryUnknown ||= outcomeUnknown;
-        const safe = passing && (repeatable || !outcomeUnknown);
+        const safe = retryable && (repeatable || !outcomeUnknown);
         pause = safe ? backoff.pauseAfter(error.facts, retries, performance.now() - started) : undefined;
         if (pause === undefined) {
           throw error.with(safe ? `Gave up after ${retries + 1} tries.` : "", { outcomeUnknown: earlierTryUnknown });

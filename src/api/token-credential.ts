@@ -48,7 +48,7 @@ export function tokenCredential(
         renewal = undefined;
       },
       (error: unknown) => {
-        if (error instanceof ApiError && error.facts.passing) renewal = undefined;
+        if (error instanceof ApiError && error.facts.retryable) renewal = undefined;
         throw error;
       },
     );

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
+import { sleep } from "../runtime/abort";
 import { ApiError, factsOf } from "./api-error";
 import type { Tokens } from "./cli-config";
 import { isFitForTokens, urlFor } from "./endpoint";
@@ -36,12 +36,12 @@ export async function grantTokens(
     const body = jsonOf(response);
     if (response.status === 429 || !v.is(OAuthError, body)) throw refusal(describe(request), response, clean);
     throw new ApiError(`The sign-in service answered ${clean(body.error)}.`, {
-      passing: body.error === "temporarily_unavailable",
+      retryable: body.error === "temporarily_unavailable",
     });
   }
   const ask = <T>(request: Exchange, shape: v.GenericSchema<unknown, T>) =>
     askOnce(request, shape).catch(async (error: unknown) => {
-      if (!factsOf(error).passing) throw error;
+      if (!factsOf(error).retryable) throw error;
       await sleep(RETRY_MS);
       return askOnce(request, shape);
     });

@@ -1,7 +1,7 @@
 import { type Dispatcher, EnvHttpProxyAgent } from "undici";
+import { abandonOnAbort, withTimeout } from "../runtime/abort";
 import { ApiError, interrupted } from "./api-error";
 import { shown } from "./endpoint";
-import { abandonOnAbort, limited } from "./signals";
 
 const REQUEST_TIMEOUT_MS = 60_000;
 /** Several times a list of 10,000 instances. */
@@ -101,7 +101,7 @@ async function withinTime<T>(request: Exchange, run: (signal: AbortSignal) => Pr
       : new ApiError(`${describe(request)} got no answer within ${REQUEST_TIMEOUT_MS / 1000} s.`, LOST);
   try {
     // undici does not notice an abort while it is still connecting.
-    return await limited(request.signal, REQUEST_TIMEOUT_MS, (signal) =>
+    return await withTimeout(request.signal, REQUEST_TIMEOUT_MS, (signal) =>
       abandonOnAbort(signal, run(signal), unanswered),
     );
   } catch (error) {
@@ -109,7 +109,7 @@ async function withinTime<T>(request: Exchange, run: (signal: AbortSignal) => Pr
   }
 }
 
-const LOST = { outcomeUnknown: true, passing: true };
+const LOST = { outcomeUnknown: true, retryable: true };
 const UNREACHABLE = /^(ECONNREFUSED|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
 /** An unknown host, a bad certificate, a proxy's refusal, or a request that undici will not send. */
 const MISCONFIGURED = /ENOTFOUND|CERT|SSL|TLS|UNABLE_TO_|UND_ERR_(ABORTED|PRX|INVALID_ARG)/;
@@ -123,6 +123,6 @@ function networkError(request: Exchange, error: unknown): ApiError {
   return new ApiError(
     `Cannot reach ${request.url.origin}: ${cause}. Check api_endpoint (or FROSTMOLN_API_ENDPOINT), the network and any proxy.`,
     // A TLS error can also strike in the middle of an answer.
-    { passing: UNREACHABLE.test(code), outcomeUnknown: /DECRYPT|RECORD_MAC/.test(code) },
+    { retryable: UNREACHABLE.test(code), outcomeUnknown: /DECRYPT|RECORD_MAC/.test(code) },
   );
 }

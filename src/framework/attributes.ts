@@ -1,7 +1,7 @@
 import { type AnyType, listOf, object, type Type } from "./types";
 
 /** One mode for each attribute, so that an illegal mix of protocol flags cannot be written. */
-export type Mode = "required" | "optional" | "defaulted" | "chosen" | "computed" | "writeOnly";
+export type Mode = "required" | "optional" | "defaulted" | "optionalComputed" | "computed" | "writeOnly";
 
 export interface Options<T> {
   /** Why the value is fixed at creation, such as "the platform cannot move a subnet". A change replaces the object. */
@@ -44,7 +44,7 @@ const withMode =
 export const required = withMode("required");
 export const optional = withMode("optional");
 /** The user may set it; otherwise the platform chooses. */
-export const chosen = withMode("chosen");
+export const optionalComputed = withMode("optionalComputed");
 export const computed = withMode("computed");
 /** Reaches `create` and `update`, and is never stored. */
 export const writeOnly = withMode("writeOnly");
@@ -67,7 +67,7 @@ export const blocks = <S extends NestedSchema>(attributes: S, doc: string) =>
   asBlock(required(listOf(object(attributes)), doc));
 
 export const isComputed = ({ mode }: Attribute): boolean =>
-  mode === "computed" || mode === "chosen" || mode === "defaulted";
+  mode === "computed" || mode === "optionalComputed" || mode === "defaulted";
 
 export type Owner = "reconciled" | "create-only" | "write-only" | "state-only" | "observed";
 

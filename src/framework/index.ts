@@ -4,10 +4,10 @@ export {
   type Attribute,
   block,
   blocks,
-  chosen,
   computed,
   defaulted,
   optional,
+  optionalComputed,
   required,
   type Schema,
   writeOnly,
@@ -17,7 +17,7 @@ export { type AnyDataSource, type DataSource, dataSource } from "./data-source";
 export { type At, Failure, messageOf, type Report } from "./diagnostics";
 export { listing } from "./listing";
 export { openPrivateState, type PrivateState, type Slot, slot } from "./private-state";
-export { provider } from "./provider";
+export { combineServices, provider, type Service } from "./provider";
 export { parameter, providerFunction } from "./provider-function";
 export {
   type AnyResource,

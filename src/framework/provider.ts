@@ -10,7 +10,35 @@ import type { Config } from "./views";
 /** Types by name. Each loads on first use, so a launch pays only for those that it needs. */
 export type Catalog<T> = { readonly [name: string]: () => Promise<T> };
 
-export interface Provider<S, P> {
+interface Catalogs<P> {
+  readonly resources: Catalog<AnyResource<P>>;
+  readonly dataSources: Catalog<AnyDataSource<P>>;
+  readonly actions: Catalog<AnyAction<P>>;
+  readonly functions: Catalog<AnyFunction>;
+}
+
+/** The types of one product. */
+export type Service<P> = Partial<Catalogs<P>>;
+
+/** Throws if two services have a type of the same kind and name, which fails the build. */
+export function combineServices<P>(services: readonly Service<P>[]): Catalogs<P> {
+  function combine<T>(catalogOf: (service: Service<P>) => Catalog<T> | undefined): Catalog<T> {
+    const all: Record<string, () => Promise<T>> = {};
+    for (const [name, load] of services.flatMap((service) => Object.entries(catalogOf(service) ?? {}))) {
+      if (name in all) throw new Error(`Two services declare ${name}.`);
+      all[name] = load;
+    }
+    return all;
+  }
+  return {
+    resources: combine(({ resources }) => resources),
+    dataSources: combine(({ dataSources }) => dataSources),
+    actions: combine(({ actions }) => actions),
+    functions: combine(({ functions }) => functions),
+  };
+}
+
+export interface Provider<S, P> extends Catalogs<P> {
   /** The source address without its host, such as `frostmoln/frostmoln`. */
   readonly source: string;
   readonly doc: string;
@@ -18,11 +46,6 @@ export interface Provider<S, P> {
   validate?(config: Config<S>, report: Report<S>): void;
   /** Does no I/O. At plan time any setting may be unknown, which is not the same as unset. */
   configure(config: Config<S>, context: Report<S> & { readonly log: Log }): P;
-
-  readonly resources: Catalog<AnyResource<P>>;
-  readonly dataSources: Catalog<AnyDataSource<P>>;
-  readonly actions: Catalog<AnyAction<P>>;
-  readonly functions: Catalog<AnyFunction>;
 }
 
 export type AnyProvider<P> = Provider<Schema, P>;

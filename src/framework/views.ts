@@ -6,7 +6,7 @@ interface Views<T, L> {
   required: { config: L | Unknown; plan: L | Unknown; input: T; state: T };
   optional: { config: L | Unknown | null; plan: L | Unknown | null; input: T | null; state: T | null };
   defaulted: { config: L | Unknown | null; plan: L | Unknown; input: T; state: T };
-  chosen: { config: L | Unknown | null; plan: L | Unknown; input: T | null; state: T };
+  optionalComputed: { config: L | Unknown | null; plan: L | Unknown; input: T | null; state: T };
   computed: { config: never; plan: L | Unknown; input: never; state: T };
   writeOnly: { config: L | Unknown | null; plan: never; input: T | null; state: never };
 }
@@ -28,7 +28,7 @@ export type State<S> = View<S, "state">;
 
 export type Name<S> = keyof S & string;
 
-type Decided<S> = { [K in keyof S]: S[K] extends { mode: "computed" | "chosen" } ? K : never }[keyof S];
+type Decided<S> = { [K in keyof S]: S[K] extends { mode: "computed" | "optionalComputed" } ? K : never }[keyof S];
 
 /** What a handler reports: every value that the platform decides. Attributes left out keep their value. */
 export type Observed<S> = Partial<State<S>> & Pick<State<S>, Decided<S> & keyof State<S>>;

@@ -2,7 +2,7 @@
 // with a request for each instance and then one for its groups.
 import { serveTerraform } from "../../src/plugin/serve";
 import { frostmoln } from "../../src/provider";
-import { findGroups, instances } from "../../src/resources/compute/instances";
+import { findGroups, instances } from "../../src/services/compute/instances";
 
 async function read(prior, context) {
   const api = await context.provider.platform.api(context);

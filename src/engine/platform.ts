@@ -1,0 +1,68 @@
+import { type Api, bindApi, type Connection } from "../api/api";
+import type { Tags } from "../api/shapes";
+import { type Context, Failure, messageOf, type Service, type Unknown } from "../framework";
+import { version } from "../version";
+import { defaultTagsOf } from "./default-tags";
+import type { Ledger } from "./ledger";
+import { type PlatformSettings, signInSettings, unknownSettings } from "./settings";
+
+type Caller = Pick<Context<unknown, unknown>, "signal" | "log"> & { warn(summary: string, detail: string): void };
+
+/** What all Frostmoln types share within one run. */
+export interface Platform {
+  readonly defaultTags: Tags | Unknown;
+  readonly strictUserData: boolean;
+  /** The sign-in settings that only apply will know. While there are any, the API is out of reach. */
+  readonly unknownSettings: readonly string[];
+  readonly ledgers: Map<string, Ledger>;
+  /** Signs in on first use. `secrets` are kept out of whatever the server says to this caller. */
+  api(caller: Caller, secrets?: readonly string[]): Promise<Api>;
+}
+
+export interface PlatformProvider {
+  readonly platform: Platform;
+}
+
+/** A service whose types live in the Frostmoln API. */
+export type ApiService = Service<PlatformProvider>;
+
+export function createPlatform(settings: PlatformSettings): Platform {
+  const unknown = unknownSettings(settings);
+  const signIn = signInSettings(settings, process.env);
+  const notices: string[] = [];
+  let connection: Promise<Connection> | undefined;
+
+  async function open({ signal, log }: Caller): Promise<Connection> {
+    const { connect } = await import("../api/connect");
+    return connect(signIn, {
+      userAgent: `terraform-provider-frostmoln-node/${version}`,
+      signal,
+      log: (line) => log("debug", line),
+      warn(message) {
+        log("warn", message);
+        notices.push(message);
+      },
+    }).catch((error: unknown) => {
+      throw new Failure("Cannot sign in to Frostmoln", messageOf(error));
+    });
+  }
+
+  return {
+    defaultTags: defaultTagsOf(settings),
+    strictUserData: settings.strict_user_data === true,
+    unknownSettings: unknown,
+    ledgers: new Map(),
+    async api(caller, secrets = []) {
+      if (unknown.length > 0) {
+        throw new Failure(
+          "The provider's settings are not known yet",
+          `${unknown.join(" and ")} will only be known during apply, so the API cannot be asked now. Apply what it depends on first, with -target, or give this block a depends_on.`,
+        );
+      }
+      connection ??= open(caller);
+      const opened = await connection;
+      for (const notice of notices.splice(0)) caller.warn("The fm CLI's login needs attention", notice);
+      return bindApi(opened, { signal: caller.signal, secrets });
+    },
+  };
+}

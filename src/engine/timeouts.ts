@@ -1,0 +1,32 @@
+import type { Limit } from "../api/poll";
+import { block, optional, string } from "../framework";
+import { checkDuration, parseDuration } from "./duration";
+
+export type Verb = "create" | "update" | "delete";
+export type DefaultTimeouts = { readonly [V in Verb]: string };
+
+export const allTimeouts = (duration: string): DefaultTimeouts => ({
+  create: duration,
+  update: duration,
+  delete: duration,
+});
+
+export function timeoutsBlock(defaults: DefaultTimeouts) {
+  const limit = (verb: Verb) =>
+    optional(
+      string,
+      `Limit on each wait of the ${verb}, such as \`45m\` or \`1h30m\`. Defaults to \`${defaults[verb]}\`.`,
+      {
+        check: checkDuration,
+        local: true,
+      },
+    );
+  const attributes = { create: limit("create"), update: limit("update"), delete: limit("delete") };
+  return block(attributes, "How long to wait for the platform. Changing it makes no request.", { local: true });
+}
+
+/** `setting` names where the duration comes from. Zero stands for the default, as it does in the vendor's provider. */
+export function limitFor(setting: string, configured: string | null | undefined, fallback: string): Limit {
+  const duration = configured && parseDuration(configured) ? configured : fallback;
+  return { ms: parseDuration(duration) ?? 0, label: `${duration} (${setting})` };
+}

@@ -1,0 +1,64 @@
+/** After Ctrl-C, this is how long it may take to learn the ID of what was just made. */
+const GRACE_MS = 2000;
+
+type Run<T> = (signal: AbortSignal) => Promise<T>;
+
+/** Runs with a signal that aborts a moment after `signal` does. */
+export async function withGracePeriod<T>(signal: AbortSignal, run: Run<T>): Promise<T> {
+  const late = new AbortController();
+  const abortLater = () => void setTimeout(() => late.abort(), GRACE_MS).unref();
+  if (signal.aborted) abortLater();
+  signal.addEventListener("abort", abortLater);
+  try {
+    return await run(late.signal);
+  } finally {
+    signal.removeEventListener("abort", abortLater);
+  }
+}
+
+/** The longest delay that a timer takes. */
+const FOREVER_MS = 2 ** 31 - 1;
+
+/** Runs with a signal that aborts with `signal`, or when the time is up. */
+export async function withTimeout<T>(signal: AbortSignal | undefined, ms: number, run: Run<T>): Promise<T> {
+  const limit = new AbortController();
+  const abort = () => limit.abort();
+  const timer = setTimeout(abort, Math.min(ms, FOREVER_MS));
+  if (signal?.aborted) abort();
+  signal?.addEventListener("abort", abort);
+  try {
+    return await run(limit.signal);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
+  }
+}
+
+/** For work that cannot be cancelled: stops waiting for it on abort. */
+export function abandonOnAbort<T>(signal: AbortSignal, work: Promise<T>, reason: () => Error): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(reason());
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
+
+/** Rejects on abort. It uses the global timer, which tests can replace with a virtual clock. */
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    if (signal?.aborted) return reject(signal.reason);
+    const abort = () => {
+      clearTimeout(timer);
+      reject(signal?.reason);
+    };
+    const timer = setTimeout(
+      () => {
+        signal?.removeEventListener("abort", abort);
+        resolve();
+      },
+      Math.min(ms, FOREVER_MS),
+    );
+    signal?.addEventListener("abort", abort, { once: true });
+  });
+}

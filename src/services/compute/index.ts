@@ -1,0 +1,21 @@
+import type { ApiService } from "../../engine/platform";
+
+export const compute: ApiService = {
+  resources: {
+    frostmoln_instance: async () => (await import("./instance")).instance,
+    frostmoln_instance_port_security_groups: async () =>
+      (await import("./instance-port-security-groups")).instancePortSecurityGroups,
+    frostmoln_ssh_key: async () => (await import("./ssh-key")).sshKey,
+  },
+  dataSources: {
+    frostmoln_instance: async () => (await import("./instance-lookup")).instanceLookup,
+    frostmoln_flavor: async () => (await import("./flavor-lookups")).flavorLookup,
+    frostmoln_flavors: async () => (await import("./flavor-lookups")).flavorsLookup,
+    frostmoln_image: async () => (await import("./image-lookups")).imageLookup,
+    frostmoln_images: async () => (await import("./image-lookups")).imagesLookup,
+    frostmoln_regions: async () => (await import("./regions-lookup")).regionsLookup,
+  },
+  actions: {
+    frostmoln_instance_power: async () => (await import("./instance-power")).instancePower,
+  },
+};

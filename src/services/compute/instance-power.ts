@@ -1,0 +1,64 @@
+import type { Api } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import { perform } from "../../api/operations";
+import { type Limit, pollUntil } from "../../api/poll";
+import { oneOf } from "../../engine/checks";
+import { checkDuration } from "../../engine/duration";
+import { checkId, idType } from "../../engine/ids";
+import type { PlatformProvider } from "../../engine/platform";
+import { limitFor } from "../../engine/timeouts";
+import { action, defaulted, Failure, required, string } from "../../framework";
+import { instances } from "./instances";
+
+const DEFAULT_TIMEOUT = "10m";
+const STATUS_AFTER = { stop: "SHUTOFF", start: "ACTIVE" };
+
+const attributes = {
+  instance_id: required(idType, "ID of the instance.", { check: checkId }),
+  operation: required(string, "`start`, `stop`, or `restart`, which is a stop and then a start.", {
+    check: oneOf(["start", "stop", "restart"], { reboot: "restart", shutdown: "stop", on: "start", off: "stop" }),
+  }),
+  timeout: defaulted(string, DEFAULT_TIMEOUT, "Limit on each wait.", { check: checkDuration }),
+};
+
+export const instancePower = action<typeof attributes, PlatformProvider>({
+  doc: "Starts, stops or restarts an instance, and waits for its status. One that is there already is left alone.",
+  attributes,
+  async invoke({ instance_id, operation, timeout }, context) {
+    const api = await context.provider.platform.api(context);
+    const limit = limitFor("timeout", timeout, DEFAULT_TIMEOUT);
+    try {
+      if (operation !== "start") await bringTo("stop", api, instance_id, limit, context.progress);
+      if (operation !== "stop") await bringTo("start", api, instance_id, limit, context.progress);
+    } catch (error) {
+      throw error instanceof ApiError
+        ? new Failure(`Cannot ${operation} instance ${instance_id}`, error.message)
+        : error;
+    }
+  },
+});
+
+async function bringTo(
+  verb: "stop" | "start",
+  api: Api,
+  id: string,
+  limit: Limit,
+  progress: (message: string) => void,
+) {
+  const wanted = STATUS_AFTER[verb];
+  let instance = await api.get(instances.pathOf(id), instances.item);
+  if (instance.status === wanted) return progress(`${instance.name} is ${wanted} already`);
+
+  const arrived = async (bounded: Api) => {
+    instance = await bounded.get(instances.pathOf(id), instances.item);
+    if (instance.status === "ERROR") throw new ApiError("Its status became ERROR.");
+    return instance.status === wanted;
+  };
+  progress(`Asking ${instance.name} to ${verb}`);
+  await perform(api, { method: "POST", path: `${instances.pathOf(id)}/${verb}` }, limit, arrived);
+  await pollUntil(api, limit, {
+    look: async (bounded) => (await arrived(bounded)) || undefined,
+    describe: () => `Its status was ${instance.status}.`,
+  });
+  progress(`${instance.name} is ${wanted}`);
+}

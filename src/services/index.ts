@@ -1,0 +1,6 @@
+// One line for each service.
+export { compute } from "./compute";
+export { network } from "./network";
+export { remote } from "./remote";
+export { storage } from "./storage";
+export { userdata } from "./userdata";

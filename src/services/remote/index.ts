@@ -1,0 +1,12 @@
+import type { Service } from "../../framework";
+import type { RemoteProvider } from "./settings";
+
+export const remote: Service<RemoteProvider> = {
+  resources: {
+    frostmoln_file: async () => (await import("./file")).file,
+    frostmoln_remote_exec: async () => (await import("./remote-exec")).remoteExec,
+  },
+  actions: {
+    frostmoln_remote_exec: async () => (await import("./remote-exec-action")).remoteExecAction,
+  },
+};

@@ -1,0 +1,82 @@
+import { wholeNumber } from "../../engine/checks";
+import { checkDuration } from "../../engine/duration";
+import { block, bool, messageOf, number, optional, required, type State, string } from "../../framework";
+import { parseHostKey } from "../../ssh/public-key";
+
+/** An empty string counts as left out, as it does in a `connection` block. */
+const text = (doc: string, check: (value: string) => string | undefined) =>
+  optional(string, doc, { check: (value) => (value === "" ? undefined : check(value)) });
+const secret = (doc: string) => optional(string, doc, { sensitive: true });
+
+const NO_WINRM = "WinRM and Windows hosts are not supported, only Unix hosts over SSH.";
+const winrmOnly = { check: () => `This argument belongs to WinRM. ${NO_WINRM} Remove it.` };
+const WINRM_DOC = "Belongs to WinRM, and is refused.";
+
+const checkPort = wholeNumber(1, 65_535);
+
+const checkHost = (host: string) =>
+  /^([^\s/@:[\]]+|\[?[\da-f]*:[\da-f]*:[\da-f:.]*(%\S+?)?\]?)$/i.test(host)
+    ? undefined
+    : `${JSON.stringify(host)} is not a host name or an IP address. A user and a port have arguments of their own.`;
+
+function checkHostKey(pin: string): string | undefined {
+  try {
+    parseHostKey(pin);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+const shared = {
+  type: text("Only `ssh` is accepted.", (type) => (type === "ssh" ? undefined : `${NO_WINRM} Use "ssh".`)),
+  port: optional(number, "The SSH port, by default 22.", { check: checkPort }),
+  user: optional(string, "The login, by default `root`."),
+  password: secret("The login's password."),
+  private_key: secret("The text of a private key in OpenSSH, PKCS#1, SEC1 or PKCS#8 form."),
+  private_key_path: optional(string, "A local file that holds the private key, which keeps the key out of state."),
+  private_key_passphrase: secret("The passphrase of an encrypted private key."),
+  certificate: optional(string, "The text of an OpenSSH user certificate for the private key or a key in the agent."),
+  agent: optional(bool, "Whether to offer the keys of the agent at `SSH_AUTH_SOCK`, by default whenever that is set."),
+  agent_identity: optional(string, "The comment or the path of the agent's key to offer first."),
+  host_key: text("The host's public key or its SHA256 fingerprint, in place of the first key seen.", checkHostKey),
+  timeout: text("How long to keep trying to connect, by default `5m`.", checkDuration),
+  script_path: optional(string, "A path whose directory holds scripts while they run, by default `$TMPDIR` or `/tmp`."),
+  target_platform: text("Only `unix` is accepted.", (name) =>
+    name === "unix" ? undefined : `${NO_WINRM} Use "unix".`,
+  ),
+  bastion_host: text("A host to connect through.", checkHost),
+  bastion_host_key: text("The bastion's public key or its SHA256 fingerprint.", checkHostKey),
+  bastion_port: optional(number, "The bastion's SSH port, by default `port`.", { check: checkPort }),
+  bastion_user: optional(string, "The login on the bastion, by default `user`."),
+  bastion_password: secret("The password on the bastion, by default `password`."),
+  bastion_private_key: secret("The private key for the bastion, by default the host's."),
+  bastion_certificate: optional(string, "The user certificate for the bastion, by default that of the host's key."),
+  proxy_scheme: text("The kind of proxy: `http` (the default), `https` or `socks5`.", (scheme) =>
+    /^(https?|socks5)$/.test(scheme) ? undefined : 'Use "http", "https" or "socks5".',
+  ),
+  proxy_host: text("A proxy that carries the connection to the bastion, or else to the host.", checkHost),
+  proxy_port: optional(number, "The proxy's port, by default 80, 443 or 1080.", { check: checkPort }),
+  proxy_user_name: optional(string, "The login on the proxy."),
+  proxy_user_password: secret("The password on the proxy."),
+  https: optional(bool, WINRM_DOC, winrmOnly),
+  insecure: optional(bool, WINRM_DOC, winrmOnly),
+  use_ntlm: optional(bool, WINRM_DOC, winrmOnly),
+  cacert: optional(string, WINRM_DOC, winrmOnly),
+};
+
+const HOST_DOC = "The host's name or IP address.";
+const BLOCK_DOC = "Where and how to log in, with the arguments of a `connection` block (required).";
+const replace = "another address is another machine";
+
+export const sshDefaults = block(shared, "Defaults for every `ssh` block, which are never planned or stored.");
+
+export const actionSsh = block({ host: required(string, HOST_DOC, { check: checkHost }), ...shared }, BLOCK_DOC);
+
+export const resourceSsh = block(
+  { host: required(string, HOST_DOC, { check: checkHost, replace }), ...shared, port: { ...shared.port, replace } },
+  BLOCK_DOC,
+);
+
+export type SshOptions = State<typeof shared>;
+export type SshBlock = SshOptions & { readonly host: string };

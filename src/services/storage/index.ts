@@ -1,0 +1,13 @@
+import type { ApiService } from "../../engine/platform";
+
+export const storage: ApiService = {
+  resources: {
+    frostmoln_volume: async () => (await import("./volume")).volume,
+    frostmoln_volume_attachment: async () => (await import("./volume-attachment")).volumeAttachment,
+    frostmoln_snapshot: async () => (await import("./snapshot")).snapshot,
+  },
+  dataSources: {
+    frostmoln_volume: async () => (await import("./lookups")).volumeLookup,
+    frostmoln_volume_tiers: async () => (await import("./lookups")).volumeTiersLookup,
+  },
+};
