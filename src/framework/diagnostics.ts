@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { messageOf } from "../runtime/errors";
 import type { Schema } from "./attributes";
 import { nestedSchema } from "./types";
 import type { Path } from "./value";
@@ -53,8 +54,6 @@ export function collectDiagnostics(schema: Schema = {}): Diagnostics {
     failed: () => all.some(({ severity }) => severity === "error"),
   };
 }
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** Control characters could drive the terminal, and half a surrogate pair makes Terraform discard the answer. */
 export const printable = (text: string): string =>

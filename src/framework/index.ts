@@ -1,4 +1,6 @@
 // What a resource, data source, action or function is declared with.
+
+export { messageOf } from "../runtime/errors";
 export { type Action, action } from "./action";
 export {
   type Attribute,
@@ -14,7 +16,7 @@ export {
 } from "./attributes";
 export type { Context, Log } from "./context";
 export { type AnyDataSource, type DataSource, dataSource } from "./data-source";
-export { type At, Failure, messageOf, type Report } from "./diagnostics";
+export { type At, Failure, type Report } from "./diagnostics";
 export { listing } from "./listing";
 export { openPrivateState, type PrivateState, type Slot, slot } from "./private-state";
 export { combineServices, provider, type Service } from "./provider";

@@ -1,38 +1,11 @@
-import type { handleServerStreamingCall, handleUnaryCall, Server } from "@grpc/grpc-js";
-import { messageOf } from "../framework/diagnostics";
+import type { providerMethods } from "./generated/methods";
 
-interface Decoder<T> {
-  decode(bytes: Uint8Array): T;
-}
-interface Encoder<T> {
-  encode(message: T): { finish(): Uint8Array };
-}
-
-function serializer<T>(encoder: Encoder<T>) {
-  return (message: T) => {
-    const bytes = encoder.encode(message).finish();
-    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  };
-}
-
-/** For a method whose answer is bytes already. */
-export const preEncoded = <Request>({ Request }: { Request: Decoder<Request> }) => ({
-  Request,
-  Response: { encode: (bytes: Uint8Array) => ({ finish: () => bytes }) },
-});
-
-export function addMethod<Request, Response>(
-  server: Server,
-  path: string,
-  messages: { Request: Decoder<Request>; Response: Encoder<Response> },
-  handle: (request: Request) => Promise<NoInfer<Response>>,
-): void {
-  const handler: handleUnaryCall<Request, Response> = ({ request }, reply) =>
-    handle(request).then(
-      (response) => reply(null, response),
-      (error) => reply(new Error(messageOf(error))),
-    );
-  server.register(path, handler, serializer(messages.Response), (bytes) => messages.Request.decode(bytes), "unary");
+/** One row of the method table that the build writes from proto/. */
+export interface Method<Request, Response> {
+  readonly path: string;
+  readonly streams: boolean;
+  readonly request: { decode(bytes: Uint8Array): Request };
+  readonly response: { encode(message: Response): { finish(): Uint8Array } };
 }
 
 export interface Stream<Event> {
@@ -41,19 +14,14 @@ export interface Stream<Event> {
   readonly cancelled: AbortSignal;
 }
 
-export function addStreamingMethod<Request, Event>(
-  server: Server,
-  path: string,
-  messages: { Request: Decoder<Request>; Event: Encoder<Event> },
-  handle: (request: Request, stream: Stream<NoInfer<Event>>) => Promise<void>,
-): void {
-  const handler: handleServerStreamingCall<Request, Event> = (call) => {
-    const cancel = new AbortController();
-    call.once("cancelled", () => cancel.abort());
-    handle(call.request, { send: (event) => call.write(event), cancelled: cancel.signal }).then(
-      () => call.end(),
-      (error) => call.emit("error", new Error(messageOf(error))),
-    );
-  };
-  server.register(path, handler, serializer(messages.Event), (bytes) => messages.Request.decode(bytes), "serverStream");
-}
+type Handler<M> =
+  M extends Method<infer Request, infer Response>
+    ? M["streams"] extends true
+      ? (request: Request, stream: Stream<Response>) => Promise<void>
+      : (request: Request) => Promise<Response>
+    : never;
+
+/** A method without a handler does not type-check. */
+export type Handlers<Methods> = { readonly [Name in keyof Methods]: Handler<Methods[Name]> };
+
+export type ProviderHandlers = Handlers<typeof providerMethods>;

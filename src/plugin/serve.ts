@@ -2,13 +2,13 @@ import { setMaxListeners } from "node:events";
 // The package's index would also load its whole client.
 import { Server } from "@grpc/grpc-js/build/src/server";
 import { ServerCredentials } from "@grpc/grpc-js/build/src/server-credentials";
-import { messageOf } from "../framework/diagnostics";
 import type { AnyProvider } from "../framework/provider";
-import { plugin } from "./generated/protocol";
+import { messageOf } from "../runtime/errors";
+import { controllerMethods, providerMethods } from "./generated/methods";
+import { addService } from "./grpc";
+import { providerHandlers } from "./handlers";
 import { listen } from "./listen";
 import { log } from "./log";
-import { addMethod } from "./method";
-import { addProviderService } from "./service";
 import { openSession } from "./session";
 
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
@@ -25,8 +25,7 @@ export async function serveTerraform<P>(provider: AnyProvider<P>): Promise<void>
   setInterval(() => process.ppid !== parent && process.exit(1), ORPHAN_CHECK_MS).unref();
 
   const server = createServer(provider);
-  const messages = { Request: plugin.Empty, Response: plugin.Empty };
-  addMethod(server, "/plugin.GRPCController/Shutdown", messages, () => process.exit(0));
+  addService(server, controllerMethods, { Shutdown: () => process.exit(0) });
   const { network, address, certificate } = await listen(acceptInto(server), process.env.PLUGIN_CLIENT_CERT);
   process.stdout.write(`1|6|${network}|${address}|grpc|${certificate?.toString("base64").replace(/=+$/, "") ?? ""}\n`);
 }
@@ -57,6 +56,10 @@ function createServer<P>(provider: AnyProvider<P>): Server {
     "grpc.max_send_message_length": MAX_MESSAGE_BYTES,
     "grpc.enable_channelz": 0,
   });
-  addProviderService(server, openSession(provider));
+  const schemas = async () => (await import("./schema-answers")).schemaAnswers(provider);
+  addService(server, providerMethods, providerHandlers(openSession(provider)), {
+    GetProviderSchema: async () => (await schemas()).provider,
+    GetResourceIdentitySchemas: async () => (await schemas()).identities,
+  });
   return server;
 }
