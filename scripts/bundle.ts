@@ -3,6 +3,7 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { type BuildOptions, build, type Plugin } from "esbuild";
+import type { AnyProvider } from "../src/framework/provider";
 import { generateProtocol } from "./generate-protocol";
 import { notices } from "./notices";
 import { EXECUTABLE, ROOT } from "./paths";
@@ -39,13 +40,11 @@ function asciiLine(source: string): string {
 const SCHEMA_ANSWERS = "./schema-answers";
 
 /** What stands in for src/plugin/schema-answers.ts: its result. */
-async function schemaAnswersSource(): Promise<string> {
-  // These import the generated codecs, so they cannot load any earlier.
-  const [{ schemaAnswers }, { frostmoln }] = [
-    await import("../src/plugin/schema-answers"),
-    await import("../src/provider"),
-  ];
-  const fields = Object.entries(await schemaAnswers(frostmoln)).map(
+async function schemaAnswersSource<P>(provider?: AnyProvider<P>): Promise<string> {
+  // This imports the generated codecs, so it cannot load any earlier.
+  const { schemaAnswers } = await import("../src/plugin/schema-answers");
+  const answers = provider ? schemaAnswers(provider) : schemaAnswers((await import("../src/provider")).frostmoln);
+  const fields = Object.entries(await answers).map(
     ([name, bytes]) => `${name}: Buffer.from("${Buffer.from(bytes).toString("base64")}", "base64")`,
   );
   return `exports.schemaAnswers = async () => ({ ${fields.join(", ")} })`;
@@ -76,12 +75,12 @@ async function buildPart(name: string, contents: string) {
   return { code: `${JSON.stringify(name)}() {//${comment}\n}`, inputs: Object.keys(metafile.inputs) };
 }
 
-/** Writes the whole provider as one file that needs nothing but Node. */
-export async function bundle(directory: string, entry = "src/main.ts"): Promise<void> {
+/** Writes the whole provider as one file that needs nothing but Node. An entry that serves other types passes its `provider`. */
+export async function bundle<P>(directory: string, entry = "src/main.ts", provider?: AnyProvider<P>): Promise<void> {
   generateProtocol();
   const parts = await Promise.all([
     buildPart("main", `import "./${entry}"`),
-    buildPart(SCHEMA_ANSWERS, await schemaAnswersSource()),
+    buildPart(SCHEMA_ANSWERS, await schemaAnswersSource(provider)),
     ...HEAVY.map((name) => buildPart(name, name === "undici" ? UNDICI : `module.exports = require("${name}")`)),
   ]);
   const packed = `function PACKED() { return {\n${parts.map(({ code }) => code).join(",\n")}\n}; }\n`;

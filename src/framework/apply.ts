@@ -1,3 +1,4 @@
+import { abandonOnAbort } from "../runtime/abort";
 import type { Schema } from "./attributes";
 import type { Call } from "./context";
 import { withoutWriteOnly } from "./defaults";
@@ -5,9 +6,10 @@ import { toWire } from "./encode";
 import { respell } from "./equality";
 import { differs, needsUpdate } from "./plan";
 import type { PrivateState } from "./private-state";
+import { sameWhenReconciled } from "./reconcile";
 import type { AnyResource, ApplyContext } from "./resource";
 import { type AnyType, objectType } from "./types";
-import { isKnown, UNKNOWN, type Value, type Values } from "./value";
+import { isKnown, isList, UNKNOWN, type Value, type Values } from "./value";
 import { childAt, mapChildren } from "./walk";
 
 export interface ApplyRequest {
@@ -40,13 +42,15 @@ export async function applyChange<P>(
     },
   };
 
+  const unlessAbandoned = <T>(work: Promise<T>) => (call.abandoned ? abandonOnAbort(call.abandoned, work) : work);
+
   try {
     const input = inputOf(schema, planned, config);
     let observed: Partial<Values> | null = null;
-    if (!prior) observed = await resource.create(input, context);
+    if (!prior) observed = await unlessAbandoned(resource.create(input, context));
     else if (resource.update && needsUpdate(schema, planned, prior)) {
       const changed = (name: string) => differs(schema, name, planned, prior);
-      observed = await resource.update({ input, prior, changed }, context);
+      observed = await unlessAbandoned(resource.update({ input, prior, changed }, context));
     }
     const result = fillPlan(schema, planned, overlay(schema, overlay(schema, prior, saved), observed));
     toWire(objectType(schema), result);
@@ -76,13 +80,19 @@ function overlay(schema: Schema, base: Values | null, changes: Partial<Values> |
 }
 
 /** What was planned as known must come back as planned. Where the platform disagrees, the next refresh says so. */
-const fillPlan = (schema: Schema, planned: Values, actual: Values): Values =>
+export const fillPlan = (schema: Schema, planned: Values, actual: Partial<Values>): Values =>
   Object.fromEntries(
     Object.entries(schema).map(([name, { type }]) => [name, fill(type, planned[name] ?? null, actual[name] ?? null)]),
   );
 
 function fill(type: AnyType, planned: Value, actual: Value): Value {
   if (isKnown(planned)) return planned;
-  if (planned === UNKNOWN || type.kind === "set") return actual;
+  if (planned === UNKNOWN) return actual;
+  if (type.kind === "set" && isList(planned)) {
+    return mapChildren(type, actual, (of, element) => {
+      const candidates = planned.filter((one) => one !== UNKNOWN).map((one) => fill(of, one, element));
+      return candidates.find((candidate) => sameWhenReconciled(of, element, candidate)) ?? element;
+    });
+  }
   return mapChildren(type, planned, (of, child, step) => fill(of, child, childAt(actual, step)));
 }

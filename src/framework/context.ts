@@ -18,4 +18,6 @@ export interface Context<S, P> {
 /** One call from Terraform, as the framework's own steps see it. */
 export interface Call<P> extends Context<Schema, P> {
   readonly diagnostics: Diagnostics;
+  /** Aborted when the answer must go out although the handler has not returned. */
+  readonly abandoned?: AbortSignal;
 }

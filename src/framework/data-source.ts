@@ -8,6 +8,8 @@ import type { Config, Input, Observed } from "./views";
 
 export interface DataSource<S, P> {
   readonly doc: string;
+  /** Markdown for the reference page only. Terraform is not sent it. */
+  readonly notes?: string;
   readonly attributes: S;
   validate?(config: Config<S>, report: Report<S>): void;
   read(input: Input<S>, context: Context<S, P> & Report<S>): Promise<Observed<S>>;

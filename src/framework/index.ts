@@ -1,4 +1,4 @@
-// What a resource, data source, action or function is declared with.
+// What a resource, data source, ephemeral resource, action or function is declared with.
 
 export { messageOf } from "../runtime/errors";
 export { type Action, action } from "./action";
@@ -17,6 +17,12 @@ export {
 export type { Context, Log } from "./context";
 export { type AnyDataSource, type DataSource, dataSource } from "./data-source";
 export { type At, Failure, type Report } from "./diagnostics";
+export {
+  type AnyEphemeralResource,
+  type EphemeralResource,
+  ephemeralResource,
+  type Opened,
+} from "./ephemeral-resource";
 export { listing } from "./listing";
 export { openPrivateState, type PrivateState, type Slot, slot } from "./private-state";
 export { combineServices, provider, type Service } from "./provider";
@@ -26,6 +32,7 @@ export {
   type ApplyContext,
   type Change,
   type Draft,
+  type MoveSource,
   type ReadContext,
   type Resource,
   type ResourceContext,

@@ -18,9 +18,9 @@ function loadMsgpackr(): typeof import("msgpackr") {
 
 const { Packr, addExtension } = loadMsgpackr();
 
-// Terraform's unknown is extension 0, which msgpackr maps to `undefined` both ways. Extension 12 is an unknown
-// with refinements, which are safe to drop.
-addExtension({ type: 12, unpack: () => undefined });
+// To Terraform every extension type is an unknown, and what it carries is safe to drop. msgpackr already maps type 0
+// to `undefined`, both ways. It reads a type 114 of one or two bytes as its own, and that cannot be switched off.
+for (let type = 1; type <= 0xff; type++) addExtension({ type, unpack: () => undefined });
 
 // Maps stay `Map`s: as objects, keys such as `__proto__` and `toJSON` would not survive.
 const packr = new Packr({ useRecords: false, mapsAsObjects: false });

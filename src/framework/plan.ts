@@ -2,9 +2,10 @@ import { type Attribute, isComputed, type Schema } from "./attributes";
 import type { Call } from "./context";
 import { equivalent } from "./equality";
 import type { PrivateState } from "./private-state";
+import { replacements } from "./replacements";
 import type { AnyResource, Draft } from "./resource";
 import { type AnyType, nestedSchema } from "./types";
-import { isBlank, isKnown, isObject, type Path, UNKNOWN, type Value, type Values } from "./value";
+import { isObject, type Path, UNKNOWN, type Value, type Values } from "./value";
 import { childAt, mapChildren } from "./walk";
 
 export interface PlanRequest {
@@ -22,7 +23,7 @@ export async function planChange<P>(
   const schema = resource.attributes;
   const planned = propose(schema, config, prior, () => false);
   const derived: Record<string, Value> = {};
-  let requiresReplace = prior ? replacements(schema, planned, prior, []) : [];
+  let requiresReplace = prior ? replacements(schema, planned, prior) : [];
 
   const changed = (name: string) => !prior || differs(schema, name, planned, prior);
   const draft: Draft<Schema> = {
@@ -47,6 +48,9 @@ export async function planChange<P>(
     changesWith ? changesWith.some(changed) : !stable && !replace;
   return { planned: { ...propose(schema, config, prior, mayMove), ...derived }, requiresReplace };
 }
+
+/** The configuration with its defaults, and with unknowns for what is computed. */
+export const planCreate = (schema: Schema, config: Values): Values => propose(schema, config, null, () => false);
 
 export function differs(schema: Schema, name: string, a: Values, b: Values): boolean {
   const attribute = schema[name];
@@ -77,24 +81,4 @@ function proposeValue(type: AnyType, wanted: Value, before: Value, mayMove: MayM
     return propose(type.attributes, wanted, isObject(before) ? before : null, mayMove);
   }
   return mapChildren(type, wanted, (of, child, step) => proposeValue(of, child, childAt(before, step), mayMove));
-}
-
-function replacements(schema: Schema, planned: Value, prior: Value, path: Path): Path[] {
-  return Object.entries(schema).flatMap(([name, attribute]) => {
-    // An unknown block may hide a change of any attribute in it.
-    const after = planned === UNKNOWN ? UNKNOWN : childAt(planned, name);
-    const before = childAt(prior, name);
-    const { type } = attribute;
-    if (attribute.replace) return replaces(attribute, after, before) ? [[...path, name]] : [];
-    if (type.kind !== "object" || !type.attributes) return [];
-    const inside = replacements(type.attributes, after, before, [...path, name]);
-    return inside.length > 0 && !(isObject(after) && isObject(before)) ? [[...path, name]] : inside;
-  });
-}
-
-function replaces(attribute: Attribute, after: Value, before: Value): boolean {
-  if (equivalent(attribute.type, after, before)) return false;
-  // An update cannot become a replacement at apply, so an unknown must ask for one now.
-  if (!isKnown(after)) return true;
-  return attribute.replaceIf ? attribute.replaceIf(after, before) : !(isBlank(after) && isBlank(before));
 }

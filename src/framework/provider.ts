@@ -3,6 +3,7 @@ import type { Schema } from "./attributes";
 import type { Log } from "./context";
 import type { AnyDataSource } from "./data-source";
 import type { Report } from "./diagnostics";
+import type { AnyEphemeralResource } from "./ephemeral-resource";
 import type { AnyFunction } from "./provider-function";
 import type { AnyResource } from "./resource";
 import type { Config } from "./views";
@@ -13,6 +14,7 @@ export type Catalog<T> = { readonly [name: string]: () => Promise<T> };
 interface Catalogs<P> {
   readonly resources: Catalog<AnyResource<P>>;
   readonly dataSources: Catalog<AnyDataSource<P>>;
+  readonly ephemeralResources: Catalog<AnyEphemeralResource<P>>;
   readonly actions: Catalog<AnyAction<P>>;
   readonly functions: Catalog<AnyFunction>;
 }
@@ -33,6 +35,7 @@ export function combineServices<P>(services: readonly Service<P>[]): Catalogs<P>
   return {
     resources: combine(({ resources }) => resources),
     dataSources: combine(({ dataSources }) => dataSources),
+    ephemeralResources: combine(({ ephemeralResources }) => ephemeralResources),
     actions: combine(({ actions }) => actions),
     functions: combine(({ functions }) => functions),
   };

@@ -1,12 +1,12 @@
 import * as v from "valibot";
-import { type Attribute, absentValue } from "./attributes";
+import { absentValue } from "./attributes";
 import type { Call } from "./context";
 import { withoutWriteOnly } from "./defaults";
 import { Failure } from "./diagnostics";
-import { respell } from "./equality";
 import { type PrivateState, slot } from "./private-state";
+import { reconcile } from "./reconcile";
 import type { AnyResource } from "./resource";
-import { isBlank, type Value, type Values } from "./value";
+import type { Values } from "./value";
 
 /** Set by an import, and cleared by the read that Terraform makes straight after it. */
 export const importing = slot("importing", v.literal(true));
@@ -23,18 +23,13 @@ export async function readResource<P>(
   if (!observed) return null;
 
   const entries = Object.entries(resource.attributes).map(([name, attribute]) => {
-    const value = reconcile(attribute, observed[name], prior[name] ?? null);
+    const fresh = observed[name];
+    const before = prior[name] ?? null;
+    const value = fresh === undefined ? (before ?? absentValue(attribute)) : reconcile(attribute, fresh, before);
     if (isImport && attribute.mode === "required" && value === null) {
       throw new Failure(`Cannot import ${call.typeName}`, `The platform did not report its ${name}.`);
     }
     return [name, value];
   });
   return withoutWriteOnly(resource.attributes, Object.fromEntries(entries));
-}
-
-/** Another spelling of the prior value is no drift, and null against empty is another spelling. */
-function reconcile(attribute: Attribute, observed: Value | undefined, prior: Value): Value {
-  if (observed === undefined) return prior ?? absentValue(attribute);
-  if (attribute.mode === "optional" && isBlank(observed) && isBlank(prior)) return prior;
-  return respell(attribute.type, observed, prior) ?? absentValue(attribute);
 }

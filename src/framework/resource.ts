@@ -46,14 +46,35 @@ export interface Change<S> {
   changed(name: Name<S>): boolean;
 }
 
+/** A type whose state a `moved` block may hand to this resource. */
+export interface MoveSource {
+  /** The source address without its host, such as `hashicorp/null`. This provider if left out. */
+  readonly provider?: string;
+  readonly typeName: string;
+  /** Maps its raw JSON state to ours. Keys that our schema lacks are dropped, and missing ones are filled. */
+  move(
+    stored: Record<string, unknown>,
+    context: {
+      /** The schema version of `stored`. */
+      readonly version: number;
+      readonly sourcePrivateState: PrivateState;
+      /** Starts empty, and is stored with the result. */
+      readonly privateState: PrivateState;
+    },
+  ): Record<string, unknown>;
+}
+
 /** Handlers return values and throw errors; the framework builds Terraform's answers from them. */
 export interface Resource<S, P> {
   readonly doc: string;
+  /** Markdown for the reference page only. Terraform is not sent it. */
+  readonly notes?: string;
   readonly attributes: S;
   /** The schema version, 0 if left out. Adding or dropping an attribute needs no new one. */
   readonly version?: number;
   /** Mends state of any version, as raw JSON, before it is fitted to the schema. */
   upgrade?(stored: Record<string, unknown>, version: number): Record<string, unknown>;
+  readonly movesFrom?: readonly MoveSource[];
   /** The string attributes that name one object for good. Joined by `/` they are also its import ID. */
   readonly identity?: readonly Name<S>[];
   /** For import IDs of other forms. Undefined leaves the ID to `identity`. */

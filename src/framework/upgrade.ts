@@ -1,3 +1,4 @@
+import type { Schema } from "./attributes";
 import { fromWire, parseJson } from "./decode";
 import { withDefaults, withoutWriteOnly } from "./defaults";
 import { Failure } from "./diagnostics";
@@ -11,10 +12,17 @@ export function upgradeState<P>(
   version: number,
   json: Uint8Array | null | undefined,
 ): Values {
-  if (!json?.length) {
-    throw new Failure("State is too old", "It is in the format of Terraform 0.11. Apply it with Terraform 0.12 first.");
-  }
-  const stored = parseJson(json);
-  const state = fromWire(objectType(resource.attributes), resource.upgrade?.(stored, version) ?? stored);
-  return withoutWriteOnly(resource.attributes, withDefaults(resource.attributes, isObject(state) ? state : {}));
+  const stored = parseStoredState(json);
+  return fitToSchema(resource.attributes, resource.upgrade?.(stored, version) ?? stored);
+}
+
+export function parseStoredState(json: Uint8Array | null | undefined): Record<string, unknown> {
+  if (json?.length) return parseJson(json);
+  throw new Failure("State is too old", "It is in the format of Terraform 0.11. Apply it with Terraform 0.12 first.");
+}
+
+/** Drops the keys that the schema lacks, and fills missing ones with their default or null. */
+export function fitToSchema(schema: Schema, stored: Record<string, unknown>): Values {
+  const state = fromWire(objectType(schema), stored);
+  return withoutWriteOnly(schema, withDefaults(schema, isObject(state) ? state : {}));
 }

@@ -6,6 +6,7 @@ import { encode } from "../framework/encode";
 import { dynamic } from "../framework/types";
 import { validateConfig } from "../framework/validate";
 import { messageOf } from "../runtime/errors";
+import { ephemeralHandlers } from "./ephemeral-handlers";
 import type { tfplugin6 } from "./generated/protocol";
 import { decodeConfig, encodeObject } from "./messages";
 import type { ProviderHandlers } from "./method";
@@ -18,6 +19,7 @@ export const providerHandlers = <P>(session: Session<P>): ProviderHandlers => ({
   ...configurationHandlers(session),
   ...resourceHandlers(session),
   ...dataSourceHandlers(session),
+  ...ephemeralHandlers(session),
   ...actionHandlers(session),
   ...functionHandlers(session),
 });

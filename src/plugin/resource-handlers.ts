@@ -3,6 +3,7 @@ import { withDefaults } from "../framework/defaults";
 import { printable } from "../framework/diagnostics";
 import { generateConfig } from "../framework/generate-config";
 import { identitySchema, stateToImport } from "../framework/identity";
+import { moveState } from "../framework/move";
 import { planChange } from "../framework/plan";
 import { openPrivateState } from "../framework/private-state";
 import { importing, readResource } from "../framework/read";
@@ -12,7 +13,7 @@ import { decodeConfig, decodeObject, encodeObject, identityMessage, pathMessage 
 import type { ProviderHandlers } from "./method";
 import type { Session } from "./session";
 
-export const resourceHandlers = <P>({ provider: { resources }, answer }: Session<P>) =>
+export const resourceHandlers = <P>({ provider: { resources, source }, answer }: Session<P>) =>
   ({
     ValidateResourceConfig: (request) =>
       answer("validate", resources, request.typeName, (resource, { diagnostics }) => {
@@ -89,6 +90,25 @@ export const resourceHandlers = <P>({ provider: { resources }, answer }: Session
         privateState.set(importing, true);
         const imported = { state: encodeObject(resource, state), identity: identityMessage(resource, state) };
         return { importedResources: [{ typeName, private: privateState.toBytes(), ...imported }] };
+      }),
+
+    MoveResourceState: (request) =>
+      answer("move state to", resources, request.targetTypeName, (resource, { typeName }) => {
+        const privateState = openPrivateState();
+        const state = moveState(
+          resource,
+          { provider: source, typeName },
+          {
+            providerAddress: request.sourceProviderAddress,
+            typeName: request.sourceTypeName,
+            version: request.sourceSchemaVersion,
+            json: request.sourceState?.json,
+            sourcePrivateState: openPrivateState(request.sourcePrivate),
+            privateState,
+          },
+        );
+        const targetIdentity = identityMessage(resource, state);
+        return { targetState: encodeObject(resource, state), targetPrivate: privateState.toBytes(), targetIdentity };
       }),
 
     GenerateResourceConfig: (request) =>

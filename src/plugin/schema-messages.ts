@@ -87,11 +87,17 @@ export async function providerSchemaMessage<P>(
 ): Promise<tfplugin6.GetProviderSchema.Response.$Properties> {
   const resources = await loadAll(provider.resources);
   return {
-    serverCapabilities: { planDestroy: true, getProviderSchemaOptional: true, generateResourceConfig: true },
+    serverCapabilities: {
+      planDestroy: true,
+      getProviderSchemaOptional: true,
+      moveResourceState: true,
+      generateResourceConfig: true,
+    },
     provider: schemaMessage(provider),
     resourceSchemas: byName(resources, schemaMessage),
     listResourceSchemas: byName(resources, ({ list, doc }) => list && schemaMessage({ ...list, doc })),
     dataSourceSchemas: byName(await loadAll(provider.dataSources), schemaMessage),
+    ephemeralResourceSchemas: byName(await loadAll(provider.ephemeralResources), schemaMessage),
     actionSchemas: byName(await loadAll(provider.actions), (action) => ({ schema: schemaMessage(action) })),
     functions: await functionsMessage(provider),
   };

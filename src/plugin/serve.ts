@@ -3,37 +3,33 @@ import { setMaxListeners } from "node:events";
 import { Server } from "@grpc/grpc-js/build/src/server";
 import { ServerCredentials } from "@grpc/grpc-js/build/src/server-credentials";
 import type { AnyProvider } from "../framework/provider";
-import { messageOf } from "../runtime/errors";
 import { controllerMethods, providerMethods } from "./generated/methods";
 import { addService } from "./grpc";
 import { providerHandlers } from "./handlers";
+import { liveAsLongAsTerraform, shutDown, surviveUncaughtErrors } from "./lifetime";
 import { listen } from "./listen";
-import { log } from "./log";
-import { openSession } from "./session";
+import { openSession, type Session } from "./session";
 
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
-const ORPHAN_CHECK_MS = 1000;
 
 /** Serves the Terraform that launched this process. */
 export async function serveTerraform<P>(provider: AnyProvider<P>): Promise<void> {
   if (!process.env.PLUGIN_PROTOCOL_VERSIONS?.split(",").includes("6")) {
     throw new Error("This provider speaks plugin protocol 6, which needs Terraform 1.0 or later.");
   }
-  // Ctrl-C reaches the whole process group. Terraform follows it with StopProvider, and waits for our partial state.
-  process.on("SIGINT", () => {});
-  const parent = process.ppid;
-  setInterval(() => process.ppid !== parent && process.exit(1), ORPHAN_CHECK_MS).unref();
-
-  const server = createServer(provider);
-  addService(server, controllerMethods, { Shutdown: () => process.exit(0) });
+  const session = openSession(provider);
+  liveAsLongAsTerraform(session);
+  const server = createServer(session);
+  addService(server, controllerMethods, { Shutdown: () => shutDown(session, 0) });
   const { network, address, certificate } = await listen(acceptInto(server), process.env.PLUGIN_CLIENT_CERT);
   process.stdout.write(`1|6|${network}|${address}|grpc|${certificate?.toString("base64").replace(/=+$/, "") ?? ""}\n`);
 }
 
 /** Serves any Terraform that is pointed here, until Ctrl-C. */
 export async function serveDebugger<P>(provider: AnyProvider<P>): Promise<void> {
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));
-  const { network, address } = await listen(acceptInto(createServer(provider)));
+  const session = openSession(provider);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => shutDown(session, 0));
+  const { network, address } = await listen(acceptInto(createServer(session)));
   const Addr = { Network: network, String: address };
   const attachment = { Protocol: "grpc", ProtocolVersion: 6, Pid: process.pid, Test: true, Addr };
   const hosts = ["registry.terraform.io", "registry.opentofu.org"];
@@ -46,18 +42,17 @@ export async function serveDebugger<P>(provider: AnyProvider<P>): Promise<void> 
 const acceptInto = (server: Server) =>
   server.createConnectionInjector(ServerCredentials.createInsecure()).injectConnection;
 
-function createServer<P>(provider: AnyProvider<P>): Server {
-  // A stray error must not end the process: the calls in progress hold state that Terraform does not have yet.
-  process.on("uncaughtException", (error) => log("error", `Unexpected error: ${messageOf(error)}`));
-  // Every call in progress listens to the one stop signal.
+function createServer<P>(session: Session<P>): Server {
+  surviveUncaughtErrors(session);
+  // Many calls may wait on one signal or one connection.
   setMaxListeners(0);
   const server = new Server({
     "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
     "grpc.max_send_message_length": MAX_MESSAGE_BYTES,
     "grpc.enable_channelz": 0,
   });
-  const schemas = async () => (await import("./schema-answers")).schemaAnswers(provider);
-  addService(server, providerMethods, providerHandlers(openSession(provider)), {
+  const schemas = async () => (await import("./schema-answers")).schemaAnswers(session.provider);
+  addService(server, providerMethods, providerHandlers(session), {
     GetProviderSchema: async () => (await schemas()).provider,
     GetResourceIdentitySchemas: async () => (await schemas()).identities,
   });

@@ -7,6 +7,8 @@ import type { Values } from "../framework/value";
 import type { tfplugin6 } from "./generated/protocol";
 import { log } from "./log";
 import { diagnosticsMessage } from "./messages";
+import { type OpenEphemerals, trackEphemerals } from "./open-ephemerals";
+import { type Signals, trackRunningCalls } from "./running-calls";
 
 type Answer<T> = Partial<T> & { diagnostics: tfplugin6.Diagnostic.$Properties[] };
 
@@ -14,7 +16,9 @@ type Answer<T> = Partial<T> & { diagnostics: tfplugin6.Diagnostic.$Properties[] 
 export interface Session<P> {
   readonly provider: AnyProvider<P>;
   configure(config: Values, call: Call<P>): void;
+  readonly ephemerals: OpenEphemerals<P>;
   stop(): void;
+  reportUncaught(error: unknown): void;
   /** Runs one call about one type. Whatever it throws becomes a diagnostic, since a gRPC error would carry no state. */
   answer<Type extends { attributes: Schema }, T>(
     verb: string,
@@ -25,17 +29,19 @@ export interface Session<P> {
 }
 
 export function openSession<P>(provider: AnyProvider<P>): Session<P> {
-  let stop = new AbortController();
+  const calls = trackRunningCalls();
   let configured: P;
   return {
     provider,
+    ephemerals: trackEphemerals(),
     configure(config, { diagnostics }) {
       // Under --debug, one process serves many runs.
-      if (stop.signal.aborted) stop = new AbortController();
+      calls.resume();
       validateConfig(provider, config, { error: diagnostics.error, warn: () => {} });
       if (!diagnostics.failed()) configured = provider.configure(config, { ...diagnostics, log });
     },
-    stop: () => stop.abort(new Error("Terraform was interrupted.")),
+    stop: calls.interrupt,
+    reportUncaught: calls.reportUncaught,
     async answer<Type extends { attributes: Schema }, T>(
       verb: string,
       catalog: Catalog<Type>,
@@ -44,14 +50,20 @@ export function openSession<P>(provider: AnyProvider<P>): Session<P> {
     ) {
       log("trace", `${verb} ${typeName}`);
       let diagnostics = collectDiagnostics();
+      const fail = (error: unknown): Partial<T> => {
+        diagnostics.caught(error, `Cannot ${verb} ${typeName}`);
+        return {};
+      };
       let result: Partial<T> = {};
       try {
         const type = await load(catalog, typeName);
         diagnostics = collectDiagnostics(type.attributes);
-        const { warn } = diagnostics;
-        result = await handle(type, { provider: configured, signal: stop.signal, log, warn, typeName, diagnostics });
+        const call = { provider: configured, log, warn: diagnostics.warn, typeName, diagnostics };
+        const work = async (signals: Signals): Promise<Partial<T>> =>
+          (await handle(type, { ...call, ...signals })) ?? {};
+        result = (await calls.run(diagnostics, (signals) => work(signals).catch(fail))) ?? {};
       } catch (error) {
-        diagnostics.caught(error, `Cannot ${verb} ${typeName}`);
+        fail(error);
       }
       return { ...result, diagnostics: diagnosticsMessage(diagnostics.all) };
     },

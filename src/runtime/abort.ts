@@ -35,13 +35,36 @@ export async function withTimeout<T>(signal: AbortSignal | undefined, ms: number
 }
 
 /** For work that cannot be cancelled: stops waiting for it on abort. */
-export function abandonOnAbort<T>(signal: AbortSignal, work: Promise<T>, reason: () => Error): Promise<T> {
+export function abandonOnAbort<T>(
+  signal: AbortSignal,
+  work: Promise<T>,
+  reason: () => unknown = () => signal.reason,
+): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(reason());
     if (signal.aborted) abort();
     signal.addEventListener("abort", abort);
     work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
   });
+}
+
+/** Like `abandonOnAbort`, but also stops waiting after `ms`, with the result of `onTimeout`. */
+export async function waitAtMost<T>(
+  ms: number,
+  work: Promise<T>,
+  onTimeout: () => T,
+  signal?: AbortSignal,
+): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const expired = new Promise((resolve) => {
+    timer = setTimeout(resolve, Math.min(ms, FOREVER_MS));
+  });
+  const first = Promise.race([work, expired.then(onTimeout)]);
+  try {
+    return await (signal ? abandonOnAbort(signal, first) : first);
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 /** Rejects on abort. It uses the global timer, which tests can replace with a virtual clock. */

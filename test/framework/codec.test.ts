@@ -115,3 +115,21 @@ describe("the bytes that Terraform sends and expects", () => {
     expect(decode(dynamic, json('{"type": ["tuple", ["bool"]], "value": [true]}')).value).toEqual([true]);
   });
 });
+
+test("every msgpack extension type is an unknown, whatever it carries", () => {
+  const list = { kind: "list", element: string };
+  for (let type = 0; type <= 0xff; type++) {
+    const extensions = [
+      [0xc7, 0, type],
+      [0xc7, 3, type, 1, 2, 3],
+      [0xd6, type, 1, 2, 3, 4],
+      [0xc8, 0, 1, type, 9],
+    ];
+    // msgpackr keeps these two forms of type 114 for itself.
+    if (type !== 114) extensions.push([0xd4, type, 0], [0xd5, type, 0, 0]);
+    for (const extension of extensions) {
+      const msgpack = Uint8Array.from([0x92, ...extension, 0xa1, 0x78]);
+      expect(decode(list, { msgpack }), String(extension)).toEqual([UNKNOWN, "x"]);
+    }
+  }
+});

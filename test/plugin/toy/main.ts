@@ -1,0 +1,4 @@
+import { serveTerraform } from "../../../src/plugin/serve";
+import { toyProvider } from "./provider";
+
+serveTerraform(toyProvider);
