@@ -1,5 +1,6 @@
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { sleep } from "../runtime/abort";
+import { codeOf } from "../runtime/errors";
 import { ApiError } from "./api-error";
 
 // These three are the fm CLI's own, since it takes the same lock.
@@ -34,7 +35,7 @@ function take(lock: string): boolean {
     writeFileSync(lock, "", { flag: "wx", mode: 0o600 });
     return true;
   } catch (error) {
-    if (error instanceof Error && "code" in error && error.code === "EEXIST") return false;
+    if (codeOf(error) === "EEXIST") return false;
     throw new ApiError(
       `The fm login needs renewing, but ${lock} cannot be made. Make its directory writable, or set api_key.`,
     );

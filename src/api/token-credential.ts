@@ -1,3 +1,4 @@
+import { messageOf } from "../runtime/errors";
 import { ApiError } from "./api-error";
 import { type CliLogin, readCliLogin, type Tokens, writeTokens } from "./cli-config";
 import { withCliLock } from "./cli-lock";
@@ -36,7 +37,7 @@ export function tokenCredential(
       await writeTokens(login, spent, tokens);
       lastInFile = tokens;
     } catch (error) {
-      const cause = error instanceof Error ? error.message : error;
+      const cause = messageOf(error);
       warn(`The renewed login could not be saved in ${login.file}: ${cause}. Run "fm auth login" before the next run.`);
     }
   }

@@ -1,5 +1,8 @@
+import { subscribe } from "node:diagnostics_channel";
+import { setDefaultAutoSelectFamilyAttemptTimeout } from "node:net";
 import { type Dispatcher, EnvHttpProxyAgent } from "undici";
 import { abandonOnAbort, withTimeout } from "../runtime/abort";
+import { codeOf, messageOf } from "../runtime/errors";
 import { ApiError, interrupted } from "./api-error";
 import { shown } from "./endpoint";
 
@@ -7,6 +10,8 @@ const REQUEST_TIMEOUT_MS = 60_000;
 /** Several times a list of 10,000 instances. */
 const MAX_BODY_MIB = 32;
 const MAX_REDIRECTS = 3;
+/** Node gives up on each of a host's addresses but the last after 250 ms, which is too soon for a distant host. */
+const ADDRESS_TIMEOUT_MS = 2000;
 
 export interface Exchange {
   readonly method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -30,6 +35,7 @@ export interface Transport {
 }
 
 export function createTransport(userAgent: string): Transport {
+  setDefaultAutoSelectFamilyAttemptTimeout(ADDRESS_TIMEOUT_MS);
   const dispatcher = new EnvHttpProxyAgent({ keepAliveTimeout: 30_000 });
 
   const open = ({ method, url, headers, body, signal }: Exchange) => {
@@ -110,19 +116,26 @@ async function withinTime<T>(request: Exchange, run: (signal: AbortSignal) => Pr
 }
 
 const LOST = { outcomeUnknown: true, retryable: true };
-const UNREACHABLE = /^(ECONNREFUSED|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
 /** An unknown host, a bad certificate, a proxy's refusal, or a request that undici will not send. */
 const MISCONFIGURED = /ENOTFOUND|CERT|SSL|TLS|UNABLE_TO_|UND_ERR_(ABORTED|PRX|INVALID_ARG)/;
 
+/** Errors that came before a request was sent. A code does not tell: ETIMEDOUT and ECONNRESET can come at any time. */
+const connectErrors = new WeakSet<Error>();
+subscribe("undici:client:connectError", (message) => connectErrors.add((message as { error: Error }).error));
+
 function networkError(request: Exchange, error: unknown): ApiError {
-  const code = error instanceof Error && "code" in error ? String(error.code) : "";
-  const cause = (error instanceof Error && error.message.trim()) || code;
-  if (!UNREACHABLE.test(code) && !MISCONFIGURED.test(code)) {
+  const code = codeOf(error);
+  const cause = messageOf(error).trim() || code;
+  const misconfigured = MISCONFIGURED.test(code);
+  if (!misconfigured && !(error instanceof Error && connectErrors.has(error))) {
     return new ApiError(`The connection broke during ${describe(request)}: ${cause}.`, LOST);
   }
+  const advice = /^E[MN]FILE$/.test(code)
+    ? "Too many files are open. Raise the limit (ulimit -n), or lower -parallelism."
+    : "Check api_endpoint (or FROSTMOLN_API_ENDPOINT), the network and any proxy.";
   return new ApiError(
-    `Cannot reach ${request.url.origin}: ${cause}. Check api_endpoint (or FROSTMOLN_API_ENDPOINT), the network and any proxy.`,
+    `Cannot reach ${request.url.origin}: ${cause}. ${advice}`,
     // A TLS error can also strike in the middle of an answer.
-    { retryable: UNREACHABLE.test(code), outcomeUnknown: /DECRYPT|RECORD_MAC/.test(code) },
+    { retryable: !misconfigured, outcomeUnknown: /DECRYPT|RECORD_MAC/.test(code) },
   );
 }
