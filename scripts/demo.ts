@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { startSshd } from "../test/support/sshd";
+import { spawnMock } from "./mock-process";
 import { EXECUTABLE, ROOT } from "./paths";
 import { sandboxEnvironment } from "./sandbox";
 import { findCli } from "./tools/terraform";
@@ -32,17 +32,10 @@ async function demo(scratch: string, cleanUps: (() => unknown)[]): Promise<void>
   await run(join(dist, EXECUTABLE), ["install", "--dir", mirror], { env, stdio: "ignore" });
 
   say(`${EXECUTABLE} mock: a stand-in for the Frostmoln API, on loopback`);
-  const mock = spawn(join(dist, EXECUTABLE), ["mock", "--operation-time", "300"], {
-    env,
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  cleanUps.push(() => mock.kill());
-  for await (const line of createInterface(mock.stdout)) {
-    console.log(line);
-    const [name, value] = line.split("=");
-    env[name] = value;
-    if (name === "FROSTMOLN_API_KEY") break;
-  }
+  const mock = await spawnMock(300);
+  cleanUps.push(mock.stop);
+  Object.assign(env, mock.env);
+  for (const [name, value] of Object.entries(mock.env)) console.log(`${name}=${value}`);
 
   const leader = await startSshd();
   cleanUps.push(leader.stop);

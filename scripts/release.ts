@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { zipSync } from "fflate";
 import { inject } from "postject";
-import { platformName } from "../src/cli/install-command";
+import { platformName } from "../src/runtime/platform-name";
 import { version } from "../src/version";
 import { EXECUTABLE, ROOT } from "./paths";
 

@@ -1,3 +1,5 @@
+import { messageOf } from "./runtime/errors";
+
 const MAGIC_COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
 
 async function main(args: string[]): Promise<void> {
@@ -11,6 +13,6 @@ async function main(args: string[]): Promise<void> {
 }
 
 main(process.argv.slice(2)).catch((error: unknown) => {
-  console.error(`terraform-provider-frostmoln: ${error instanceof Error ? error.message : error}`);
+  console.error(`terraform-provider-frostmoln: ${messageOf(error)}`);
   process.exit(1);
 });

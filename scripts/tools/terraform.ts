@@ -5,6 +5,7 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { EnvHttpProxyAgent, fetch } from "undici";
+import { platformName } from "../../src/runtime/platform-name";
 import { TOOLS } from "../paths";
 import { fromCondaForge, onPath } from "./conda";
 
@@ -52,8 +53,6 @@ function minorVersion(terraform: string): number {
   }
 }
 
-export const goPlatform = `${process.platform}_${process.arch === "x64" ? "amd64" : process.arch}`;
-
 export async function downloadTerraform(version: string, directory: string, releases = RELEASES): Promise<string> {
   const path = join(directory, "terraform");
   if (existsSync(path)) return path;
@@ -63,7 +62,7 @@ export async function downloadTerraform(version: string, directory: string, rele
     if (!response.ok) throw new Error(`Cannot download ${response.url}: HTTP ${response.status}`);
     return Buffer.from(await response.arrayBuffer());
   };
-  const name = `terraform_${version}_${goPlatform}.zip`;
+  const name = `terraform_${version}_${platformName}.zip`;
   const [zip, sums] = await Promise.all([download(name), download(`terraform_${version}_SHA256SUMS`)]);
   if (
     !sums

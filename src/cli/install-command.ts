@@ -3,15 +3,13 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { isSea } from "node:sea";
 import { parseArgs } from "node:util";
+import { platformName } from "../runtime/platform-name";
 import { version } from "../version";
 import { mirrorAdvice, switchingAdvice } from "./install-advice";
 
 const NAME = "terraform-provider-frostmoln";
 /** A source with no host means the first to Terraform, and the second to OpenTofu. */
 const HOSTS = ["registry.terraform.io", "registry.opentofu.org"];
-const GO_ARCHITECTURES: Record<string, string> = { x64: "amd64", ia32: "386" };
-
-export const platformName = `${process.platform === "win32" ? "windows" : process.platform}_${GO_ARCHITECTURES[process.arch] ?? process.arch}`;
 
 /** Lays this program out as a filesystem mirror. It reads the CLI configuration, and never writes it. */
 export function runInstallCommand(args: string[]): void {

@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { startMock } from "../mock/server";
+import { messageOf } from "../runtime/errors";
 
 const USAGE = "Usage: terraform-provider-frostmoln mock [--port N] [--latency MS] [--operation-time MS]";
 const LONGEST_TIMER = 2 ** 31 - 1;
@@ -20,7 +21,7 @@ function readFlags(args: string[]) {
       operationTime: wholeNumber("operation-time", values["operation-time"], LONGEST_TIMER),
     };
   } catch (cause) {
-    throw new Error(`${cause instanceof Error ? cause.message : cause}\n${USAGE}`, { cause });
+    throw new Error(`${messageOf(cause)}\n${USAGE}`, { cause });
   }
 }
 

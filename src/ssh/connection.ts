@@ -1,8 +1,8 @@
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client, ClientChannel } from "ssh2";
-import { abortable } from "./abortable";
-import { messageOf } from "./errors";
+import { abandonOnAbort } from "../runtime/abort";
+import { messageOf } from "../runtime/errors";
 import type { Address } from "./settings";
 
 /** sshd allows 10 by default, but frees each one some time after it closes. */
@@ -33,12 +33,12 @@ export class Connection {
     for (let refusals = 0; this.alive; ) {
       signal.throwIfAborted();
       if (this.#sessions >= MAX_SESSIONS) {
-        await abortable(new Promise<void>((wake) => this.#waiting.add(wake)), signal);
+        await abandonOnAbort(signal, new Promise<void>((wake) => this.#waiting.add(wake)));
         continue;
       }
       const opening = this.#open(command);
       try {
-        return await abortable(opening, signal);
+        return await abandonOnAbort(signal, opening);
       } catch (error) {
         opening.then(
           (channel) => channel.resume().close(),

@@ -3,7 +3,8 @@ import http from "node:http";
 import { connect, isIP, type Socket } from "node:net";
 import { Duplex, PassThrough } from "node:stream";
 import tls from "node:tls";
-import { ConnectError, messageOf } from "./errors";
+import { messageOf } from "../runtime/errors";
+import { ConnectError } from "./errors";
 import { type Address, formatAddress, type ProxyServer } from "./settings";
 
 /** Opens a byte stream to an address, directly or through a proxy. An abort, also a later one, destroys it. */

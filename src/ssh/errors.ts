@@ -43,10 +43,3 @@ export class ExitError extends Error {
     super(stderr || `A command ended with status ${status}.`);
   }
 }
-
-export const messageOf = (error: unknown): string =>
-  error instanceof AggregateError
-    ? error.errors.map(messageOf).join("; ")
-    : error instanceof Error
-      ? error.message
-      : String(error);

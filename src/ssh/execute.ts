@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { ClientChannel } from "ssh2";
-import { abortable, within } from "./abortable";
+import { abandonOnAbort, waitAtMost } from "../runtime/abort";
 import { ConnectError, ExitError } from "./errors";
 import type { Host } from "./host";
 import { readMarked } from "./marked-output";
@@ -40,14 +40,15 @@ export async function execute(host: Host, program: Program): Promise<void> {
       if (whole && !stoppable) channel.end();
     });
     const finished = Promise.race([ended, fed.then(() => ended)]);
-    await within(Promise.race([begun, finished]), Math.max(timeoutMs, 8_000), signal, () => {
+    const silentShell = () => {
       throw new ConnectError("unreachable", `${host.address} accepted the login, but its shell does not answer.`);
-    });
-    await abortable(finished, signal);
+    };
+    await waitAtMost(Math.max(timeoutMs, 8_000), Promise.race([begun, finished]), silentShell, signal);
+    await abandonOnAbort(signal, finished);
   } catch (error) {
     // Let the program clean up: it stops on the line, or at the early end of its input.
     if (channel.writable) channel.end(stoppable && signal.aborted ? "\n" : undefined);
-    await within(ended, STOP_MS, new AbortController().signal, () => {}).catch(() => {});
+    await waitAtMost<unknown>(STOP_MS, ended, () => {}).catch(() => {});
     throw error;
   } finally {
     // A background job may hold the output open for ever.

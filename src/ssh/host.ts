@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { ClientChannel } from "ssh2";
-import { abortable, within } from "./abortable";
+import { sleep, waitAtMost } from "../runtime/abort";
 import type { Connection } from "./connection";
 import { ConnectError } from "./errors";
 import { acquire, noAnswer, type Route } from "./pool";
@@ -68,7 +67,12 @@ async function retry(target: Target, { signal, timeoutMs, patient }: ConnectOpti
   let last = noAnswer(target);
   for (let failures = 0, refusals = 0; Date.now() < deadline; ) {
     try {
-      const route = await within<Route | undefined>(acquire(target), deadline - Date.now(), signal, () => undefined);
+      const route = await waitAtMost<Route | undefined>(
+        deadline - Date.now(),
+        acquire(target),
+        () => undefined,
+        signal,
+      );
       if (route) return route;
     } catch (error) {
       if (!(error instanceof ConnectError) || error.failure === "host-key") throw error;
@@ -79,7 +83,7 @@ async function retry(target: Target, { signal, timeoutMs, patient }: ConnectOpti
         error.failure === "refused"
           ? Math.min(1_500 * 2 ** refusals++, 10_000)
           : Math.min(200 * 2 ** failures++, 3_000);
-      await abortable(sleep(Math.max(0, Math.min(pause, deadline - Date.now()))), signal);
+      await sleep(Math.max(0, Math.min(pause, deadline - Date.now())), signal);
     }
   }
   throw new ConnectError(last.failure, `${last.message} Gave up after ${timeoutMs / 1000} s.`);

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
+import { messageOf } from "../runtime/errors";
 import { type AgentIdentity, listAgent } from "./agent";
-import { messageOf } from "./errors";
 import { localPath } from "./local-path";
 import { type Identity, parsePrivateKey } from "./private-key";
 import { isCertificate, keyTypeOf, parsePublicKeys } from "./public-key";

@@ -1,8 +1,9 @@
 import { addAbortSignal, type Duplex } from "node:stream";
-import { abortable } from "./abortable";
+import { abandonOnAbort } from "../runtime/abort";
+import { messageOf } from "../runtime/errors";
 import type { Connection } from "./connection";
 import { dial } from "./dial";
-import { ConnectError, messageOf } from "./errors";
+import { ConnectError } from "./errors";
 import { logIn } from "./log-in";
 import { formatAddress, type Target } from "./settings";
 
@@ -58,7 +59,7 @@ async function attemptLogin(target: Target, bastion: Connection | undefined): Pr
   const timer = setTimeout(() => failed.abort(noAnswer(target)), ATTEMPT_MS);
   const open = () => (bastion ? throughBastion(bastion, target, signal) : dial(target, target.proxy, signal));
   try {
-    return await abortable(logIn(target, open, signal), signal);
+    return await abandonOnAbort(signal, logIn(target, open, signal));
   } catch (error) {
     failed.abort(); // closes whatever the attempt opened
     throw error;

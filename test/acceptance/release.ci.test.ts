@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { EXECUTABLE, ROOT } from "../../scripts/paths";
-import { platformName } from "../../src/cli/install-command";
+import { platformName } from "../../src/runtime/platform-name";
 import { version } from "../../src/version";
 import { providerExecutable, scratchDirectory } from "../support/terraform";
 import { expectItWorks, run } from "./installed";

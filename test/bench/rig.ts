@@ -1,13 +1,14 @@
-import { execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import { EXECUTABLE, ROOT } from "../../scripts/paths";
+import { spawnMock } from "../../scripts/mock-process";
+import { ROOT } from "../../scripts/paths";
 import { sandboxEnvironment } from "../../scripts/sandbox";
 import { fromCondaForge } from "../../scripts/tools/conda";
-import { findCli, goPlatform } from "../../scripts/tools/terraform";
+import { findCli } from "../../scripts/tools/terraform";
+import { platformName } from "../../src/runtime/platform-name";
 import { mockControl } from "../support/mock-control";
 
 export const DIST = join(ROOT, "dist");
@@ -20,7 +21,7 @@ function nullProviderDirectory() {
   const prefix = fromCondaForge("terraform-provider-null", "terraform-provider-null>=3.2");
   if (!prefix) throw new Error("The baseline hashicorp/null comes from conda-forge. Put micromamba or conda on PATH.");
   const versions = join(prefix, "plugins/registry.terraform.io/hashicorp/null");
-  return join(versions, readdirSync(versions)[0], goPlatform);
+  return join(versions, readdirSync(versions)[0], platformName);
 }
 
 /** A directory with this configuration. `time` runs a whole Terraform command, and gives its seconds and output. */
@@ -53,19 +54,11 @@ export async function project(hcl, { provider = DIST, env = {} } = {}) {
 
 /** The mock in a process of its own, as a user would run it. */
 export async function withMock(work) {
-  const child = spawn(join(DIST, EXECUTABLE), ["mock", "--operation-time", "0"], {
-    stdio: ["ignore", "pipe", "inherit"],
-  });
+  const { env, stop } = await spawnMock(0);
   try {
-    const env = {};
-    for await (const line of createInterface(child.stdout)) {
-      const [name, value] = line.split("=");
-      env[name] = value;
-      if (env.FROSTMOLN_API_KEY) break;
-    }
     return await work({ env, ...mockControl(env.FROSTMOLN_API_ENDPOINT.replace(/api$/, "_mock")) });
   } finally {
-    child.kill();
+    stop();
   }
 }
 

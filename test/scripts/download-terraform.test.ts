@@ -5,12 +5,13 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
-import { downloadTerraform, goPlatform } from "../../scripts/tools/terraform";
+import { downloadTerraform } from "../../scripts/tools/terraform";
+import { platformName } from "../../src/runtime/platform-name";
 import { scratchDirectory } from "../support/terraform";
 
 test("a downloaded Terraform is unpacked only if it matches its published checksum", async () => {
   const published = zipSync({ terraform: Buffer.from("the real one") });
-  const sums = `${createHash("sha256").update(published).digest("hex")}  terraform_1.2.3_${goPlatform}.zip\n`;
+  const sums = `${createHash("sha256").update(published).digest("hex")}  terraform_1.2.3_${platformName}.zip\n`;
   let served = zipSync({ terraform: Buffer.from("another") });
   const server = createServer(({ url }, response) =>
     response.end(url === "/1.2.3/terraform_1.2.3_SHA256SUMS" ? sums : served),

@@ -1,18 +1,8 @@
 // Running commands, for the resource and the action alike.
 import { posix } from "node:path";
 import { parseDuration } from "../../engine/duration";
-import {
-  bool,
-  type Config,
-  Failure,
-  type Input,
-  listOf,
-  mapOf,
-  messageOf,
-  optional,
-  type Report,
-  string,
-} from "../../framework";
+import { bool, type Config, Failure, type Input, listOf, mapOf, optional, type Report, string } from "../../framework";
+import { messageOf } from "../../runtime/errors";
 import { ExitError } from "../../ssh/errors";
 import type { RunOptions } from "../../ssh/run";
 import { inlineScript, readScript, type Script } from "../../ssh/script";

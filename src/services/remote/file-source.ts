@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import { Failure, type Input, messageOf } from "../../framework";
+import { Failure, type Input } from "../../framework";
+import { messageOf } from "../../runtime/errors";
 import { isDirectory } from "../../ssh/entry";
 import { bytesSource, type Source, scanSource } from "../../ssh/source";
 import { type FileSchema, parseMode } from "./file-attributes";

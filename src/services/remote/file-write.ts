@@ -1,4 +1,5 @@
-import { type ApplyContext, type Input, messageOf, type Observed, type State } from "../../framework";
+import type { ApplyContext, Input, Observed, State } from "../../framework";
+import { messageOf } from "../../runtime/errors";
 import type { Entry } from "../../ssh/entry";
 import { ExitError } from "../../ssh/errors";
 import { sync } from "../../ssh/sync";

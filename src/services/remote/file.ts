@@ -1,12 +1,5 @@
-import {
-  type Draft,
-  messageOf,
-  type Plan,
-  type ResourceContext,
-  resource,
-  type Stored,
-  UNKNOWN,
-} from "../../framework";
+import { type Draft, type Plan, type ResourceContext, resource, type Stored, UNKNOWN } from "../../framework";
+import { messageOf } from "../../runtime/errors";
 import { isDirectory, sha256 } from "../../ssh/entry";
 import { hashItems } from "../../ssh/source";
 import { type FileSchema, fileAttributes, validateFile } from "./file-attributes";

@@ -1,15 +1,6 @@
 // What every type that works on a machine shares: its attributes, their plan, logging in, and what to say on failure.
-import {
-  type Config,
-  computed,
-  type Draft,
-  Failure,
-  messageOf,
-  nullable,
-  type Report,
-  string,
-  UNKNOWN,
-} from "../../framework";
+import { type Config, computed, type Draft, Failure, nullable, type Report, string, UNKNOWN } from "../../framework";
+import { messageOf } from "../../runtime/errors";
 import { ConnectError, HostKeyError } from "../../ssh/errors";
 import type { Host } from "../../ssh/host";
 import { formatAddress } from "../../ssh/settings";

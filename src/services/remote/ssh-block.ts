@@ -1,6 +1,7 @@
 import { wholeNumber } from "../../engine/checks";
 import { checkDuration } from "../../engine/duration";
-import { block, bool, messageOf, number, optional, required, type State, string } from "../../framework";
+import { block, bool, number, optional, required, type State, string } from "../../framework";
+import { messageOf } from "../../runtime/errors";
 import { parseHostKey } from "../../ssh/public-key";
 
 /** An empty string counts as left out, as it does in a `connection` block. */
