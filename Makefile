@@ -14,6 +14,7 @@ test: build
 
 lint: $(INSTALLED)
 	node_modules/.bin/biome ci --error-on-warnings .
+	$(TSX) scripts/check-imports.ts
 
 typecheck: build
 	node_modules/.bin/tsc

@@ -2,8 +2,8 @@ import { messageOf } from "../runtime/errors";
 import { ApiError } from "./api-error";
 import { type CliLogin, readCliLogin, type Tokens, writeTokens } from "./cli-config";
 import { withCliLock } from "./cli-lock";
-import type { Credential, SignInHooks } from "./credential";
 import { grantTokens } from "./token-grant";
+import type { Transport } from "./transport";
 
 const RENEW_AHEAD_SECONDS = 60;
 
@@ -14,8 +14,8 @@ export function tokenCredential(
   login: CliLogin & { tokens: Tokens },
   origin: string,
   endpoint: URL,
-  { transport, warn }: SignInHooks,
-): Credential {
+  { transport, warn }: { readonly transport: Transport; warn(message: string): void },
+) {
   let tokens = login.tokens;
   let lastInFile = tokens;
   let renewal: Promise<void> | undefined;
@@ -57,7 +57,7 @@ export function tokenCredential(
   }
 
   return {
-    kind: "token",
+    kind: "token" as const,
     origin,
     secrets: () => [...secrets],
     async authorize() {

@@ -1,36 +1,7 @@
-import { type AnyType, listOf, object, type Type } from "./types";
+import type { AnyType, Attribute, Mode, NestedSchema, Options, Schema, Type } from "./schema";
+import { listOf, object } from "./types";
 
-/** One mode for each attribute, so that an illegal mix of protocol flags cannot be written. */
-export type Mode = "required" | "optional" | "defaulted" | "optionalComputed" | "computed" | "writeOnly";
-
-export interface Options<T> {
-  /** Why the value is fixed at creation, such as "the platform cannot move a subnet". A change replaces the object. */
-  readonly replace?: string;
-  /** Narrows `replace`, between known values. By default only a change between null and empty is spared. */
-  replaceIf?(planned: T | null, prior: T | null): boolean;
-  /** A value of the platform's that no update alters. Without this or `changesWith`, any update makes it unknown. */
-  readonly stable?: true;
-  /** A value of the platform's that only a change of these attributes alters. */
-  readonly changesWith?: readonly string[];
-  /** Lives in state alone: a change of such attributes and no others is stored without calling `update`. */
-  readonly local?: true;
-  readonly sensitive?: true;
-  readonly deprecated?: true;
-  /** Says what is wrong, in a sentence that has the cure. It only sees wholly known values that are not null. */
-  check?(value: T): string | undefined;
-}
-
-export interface Attribute<M extends Mode = Mode, T = unknown, L = unknown> extends Options<T> {
-  readonly mode: M;
-  readonly type: Type<T, L>;
-  readonly doc: string;
-  readonly fallback?: string | number | boolean;
-  readonly block?: true;
-}
-
-export type Schema = { readonly [name: string]: Attribute };
-/** Write-only attributes stand at the top level, where the framework nulls them. */
-export type NestedSchema = { readonly [name: string]: Attribute<Exclude<Mode, "writeOnly">> };
+export type { Attribute, Mode, NestedSchema, Options, Schema };
 
 const withMode =
   <M extends Mode>(mode: M) =>

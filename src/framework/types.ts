@@ -1,27 +1,8 @@
-import type { NestedSchema, Schema } from "./attributes";
+import type { AnyType, NestedSchema, Schema, Type } from "./schema";
 import type { Dynamic, Unknown } from "./value";
 import type { Plan, State } from "./views";
 
-type Shape =
-  | {
-      readonly kind: "string";
-      /** Whether two texts spell one value. The spelling that Terraform already has then stays. */
-      same?(a: string, b: string): boolean;
-    }
-  | { readonly kind: "number" | "bool" | "dynamic" }
-  | { readonly kind: "list" | "set" | "map"; readonly element: AnyType }
-  | { readonly kind: "tuple"; readonly elements: readonly AnyType[] }
-  | {
-      readonly kind: "object";
-      readonly fields: ReadonlyMap<string, AnyType>;
-      /** Set when the fields are declared attributes, with modes and descriptions of their own. */
-      readonly attributes?: Schema;
-    };
-
-export type AnyType = Shape & { readonly nullable?: true };
-
-/** A Terraform type whose values are `T`. `Loose` is `T` with unknowns inside: a known map can hold one. */
-export type Type<T, Loose = T> = AnyType & { readonly phantom?: { known: T; loose: Loose } };
+export type { AnyType, Type };
 
 export const string: Type<string> = { kind: "string" };
 export const number: Type<number> = { kind: "number" };

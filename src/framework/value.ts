@@ -1,4 +1,4 @@
-import type { AnyType } from "./types";
+import type { AnyType } from "./schema";
 
 /** A value that Terraform will only learn during apply. */
 export const UNKNOWN: unique symbol = Symbol("unknown");

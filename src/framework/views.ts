@@ -1,4 +1,4 @@
-import type { Attribute } from "./attributes";
+import type { Attribute } from "./schema";
 import type { Unknown, Values } from "./value";
 
 /** What each mode holds in each phase. Every type that a handler sees comes from this table. */

@@ -1,14 +1,15 @@
-import { type Cursor, column, lineEnd, passNewline, peek, skipSpaces, TAB_CURE, take, YamlError } from "./cursor";
-
-/** Where a `|` or `>` text lies. */
-export interface BlockText {
-  headerLine: number;
-  /** Keys and list indexes from the root. */
-  path: readonly (string | number)[];
-  /** Its lines that are not blank. */
-  lineCount: number;
-  lastLine: number;
-}
+import {
+  type BlockText,
+  type Cursor,
+  column,
+  lineEnd,
+  passNewline,
+  peek,
+  skipSpaces,
+  TAB_CURE,
+  take,
+  YamlError,
+} from "./cursor";
 
 const HEADER = /[|>](?:[+-][1-9]?|[1-9][+-]?)?/y;
 

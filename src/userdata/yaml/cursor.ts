@@ -1,4 +1,12 @@
-import type { BlockText } from "./block-scalar";
+/** Where a `|` or `>` text lies. */
+export interface BlockText {
+  headerLine: number;
+  /** Keys and list indexes from the root. */
+  path: readonly (string | number)[];
+  /** Its lines that are not blank. */
+  lineCount: number;
+  lastLine: number;
+}
 
 /** Go's reader serves the Ignition transpilers, Python's serves cloud-init. Both read YAML 1.1. */
 export type Dialect = "go" | "python";

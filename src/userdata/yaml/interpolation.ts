@@ -1,8 +1,7 @@
 import { limits } from "../limits";
 import { nearest } from "../nearest";
 import { formatPath, type Problem } from "../problem";
-import type { BlockText } from "./block-scalar";
-import type { Cursor } from "./cursor";
+import type { BlockText, Cursor } from "./cursor";
 
 // A template puts a value in as it is, so an indented placeholder under `key: |` indents only the value's first line.
 
