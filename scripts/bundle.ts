@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateSync } from "node:zlib";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import { type BuildOptions, build, type OutputFile, type Plugin } from "esbuild";
 import type { AnyProvider } from "../src/framework/provider";
 import { generateProtocol } from "./generate-protocol";
 import { notices } from "./notices";
@@ -37,6 +37,8 @@ function asciiLine(source: string): string {
   return source.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+const textOf = (files: OutputFile[]) => files.map(({ text }) => text).join("");
+
 const SCHEMA_ANSWERS = "./schema-answers";
 
 /** What stands in for src/plugin/schema-answers.ts: its result. */
@@ -70,7 +72,7 @@ async function buildPart(name: string, contents: string) {
     // Template literals would put line breaks into what must fit in a line comment, and a script has no import().
     supported: { "template-literal": false, "dynamic-import": false },
   });
-  const source = `(function(require,module,exports,__dirname,__filename){${outputFiles[0].text.trimEnd()}})`;
+  const source = `(function(require,module,exports,__dirname,__filename){${textOf(outputFiles).trimEnd()}})`;
   const comment = name === "main" ? asciiLine(source) : deflateSync(source).toString("base64");
   return { code: `${JSON.stringify(name)}() {//${comment}\n}`, inputs: Object.keys(metafile.inputs) };
 }
@@ -94,7 +96,7 @@ export async function bundle<P>(directory: string, entry = "src/main.ts", provid
   const path = join(directory, EXECUTABLE);
   // Terraform runs the first file that starts with the provider's name, so the unfinished one is named otherwise.
   const unfinished = join(directory, `.unfinished-${process.pid}`);
-  writeFileSync(unfinished, `#!/usr/bin/env node\n${launcher.outputFiles[0].text}${packed}`, { mode: 0o755 });
+  writeFileSync(unfinished, `#!/usr/bin/env node\n${textOf(launcher.outputFiles)}${packed}`, { mode: 0o755 });
   renameSync(unfinished, path);
   writeFileSync(join(directory, "THIRD-PARTY-NOTICES.txt"), `${notices(parts.flatMap(({ inputs }) => inputs))}\n`);
 }

@@ -15,7 +15,9 @@ const [output = join(ROOT, "release"), dist = join(ROOT, "dist")] = process.argv
 const FUSE = "NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2";
 
 async function singleExecutable(scratch: string): Promise<Buffer> {
-  const [config, blob, executable] = ["sea.json", "sea.blob", "node"].map((name) => join(scratch, name));
+  const config = join(scratch, "sea.json");
+  const blob = join(scratch, "sea.blob");
+  const executable = join(scratch, "node");
   const main = resolve(dist, EXECUTABLE);
   writeFileSync(config, JSON.stringify({ main, output: blob, disableExperimentalSEAWarning: true }));
   execFileSync(process.execPath, ["--experimental-sea-config", config], { stdio: "pipe" });

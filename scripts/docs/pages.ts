@@ -1,17 +1,25 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { AnyResource, Schema } from "../../src/framework";
 import { importSyntax } from "../../src/framework/identity";
+import type { AnyFunction } from "../../src/framework/provider-function";
 import { loadAll } from "../../src/plugin/session";
 import { frostmoln } from "../../src/provider";
 import { ROOT } from "../paths";
 import { schemaSection, typeLabel } from "./schema-section";
 
 /** The folders of docs/ in which every page is generated. */
-export const GENERATED_FOLDERS = ["resources", "data-sources", "list-resources", "actions", "functions"];
+export const GENERATED_FOLDERS = [
+  "resources",
+  "data-sources",
+  "ephemeral-resources",
+  "list-resources",
+  "actions",
+  "functions",
+];
 
 const hcl = (code: string) => `\`\`\`terraform\n${code.trim()}\n\`\`\``;
-const exampleText = (path: string) => readFileSync(join(ROOT, "examples", path), "utf8");
-const example = (path: string) => `## Example Usage\n\n${hcl(exampleText(path))}`;
+const example = (path: string) => `## Example Usage\n\n${hcl(readFileSync(join(ROOT, "examples", path), "utf8"))}`;
 const fileName = (typeName: string) => `${typeName.replace("frostmoln_", "")}.md`;
 
 function page(name: string, kind: string, doc: string, ...sections: (string | false | undefined)[]): string {
@@ -32,7 +40,7 @@ Each attribute on a resource's page has one owner.
 | state-only | Yours. It steers the provider, and changing it makes no request |
 | observed | The platform's. It is read, and never causes a change |`;
 
-function importSection(name: string, resource): string {
+function importSection<P>(name: string, resource: AnyResource<P>): string {
   if (!resource.identity) return "## Import\n\nThis resource cannot be imported. Declare it and apply.";
   const identity = resource.identity.map((key) => `${key} = "…"`).join(", ");
   return [
@@ -43,10 +51,26 @@ function importSection(name: string, resource): string {
   ].join("\n\n");
 }
 
-function listPage(name: string, { attributes }): string {
-  const block = exampleText("query/main.tfquery.hcl").match(new RegExp(`list "${name}"[^}]*}`))[0];
+function moveSection<P>({ movesFrom = [] }: AnyResource<P>): string | undefined {
+  if (movesFrom.length === 0) return undefined;
+  const sources = movesFrom.map(({ typeName, provider }) => `- \`${typeName}\`${provider ? ` of ${provider}` : ""}`);
+  return `## Move\n\nWith Terraform 1.8 or later, a \`moved\` block can hand it the state of:\n\n${sources.join("\n")}`;
+}
+
+/** A list block with the filters that are required, such as the ID of a parent. */
+export function listExample(name: string, filters: Schema): string {
+  const required = Object.entries(filters).flatMap(([filter, { mode, block }]) =>
+    mode === "required" && !block ? filter : [],
+  );
+  const width = Math.max(...required.map(({ length }) => length));
+  const lines = required.map((filter) => `    ${filter.padEnd(width)} = var.${filter}\n`);
+  const config = lines.length > 0 ? `\n  config {\n${lines.join("")}  }\n` : "";
+  return `list "${name}" "all" {\n  provider = frostmoln\n  limit    = 1000\n${config}}`;
+}
+
+function listPage(name: string, attributes: Schema): string {
   const doc = `Lists the tenant's objects for \`terraform query\`, which needs Terraform 1.14 or later. With \`-generate-config-out\` it writes configuration that imports them with no replacement.`;
-  const usage = `## Example Usage\n\nIn a file that ends in \`.tfquery.hcl\`:\n\n${hcl(block)}`;
+  const usage = `## Example Usage\n\nIn a file that ends in \`.tfquery.hcl\`:\n\n${hcl(listExample(name, attributes))}`;
   return page(
     name,
     "List Resource",
@@ -57,7 +81,7 @@ function listPage(name: string, { attributes }): string {
   );
 }
 
-function functionPage(name: string, { doc, parameters, variadic, returns }): string {
+function functionPage(name: string, { doc, parameters, variadic, returns }: AnyFunction): string {
   const all = [...parameters, ...(variadic ? [{ ...variadic, name: `${variadic.name}...` }] : [])];
   const signature = `${name}(${all.map((one) => one.name).join(", ")}) ${typeLabel(returns)}`;
   const lines = all.map((one) => `1. \`${one.name}\` (${typeLabel(one.type)}) ${one.doc}`);
@@ -66,39 +90,46 @@ function functionPage(name: string, { doc, parameters, variadic, returns }): str
 }
 
 /** Every reference page, by its path under docs/. */
-export async function referencePages(): Promise<Map<string, string>> {
-  const schema = (attributes) => `## Schema\n\n${schemaSection(attributes, false)}`;
+export async function referencePages(provider = frostmoln): Promise<Map<string, string>> {
+  const schema = (attributes: Schema) => `## Schema\n\n${schemaSection(attributes, false)}`;
   const index = page(
     "frostmoln",
     "Provider",
-    frostmoln.doc,
+    provider.doc,
     example("provider/provider.tf"),
-    schema(frostmoln.attributes),
+    schema(provider.attributes),
     OWNERS,
   );
   const pages = new Map([["index.md", index]]);
-  for (const [name, resource] of await loadAll(frostmoln.resources)) {
+  for (const [name, resource] of await loadAll(provider.resources)) {
     const sections = [
+      resource.notes,
       example(`resources/${name}/resource.tf`),
       "## Schema\n\nThe last word in brackets says [who owns the attribute](../index.md#who-owns-an-attribute).",
       schemaSection(resource.attributes, true),
       importSection(name, resource),
+      moveSection(resource),
     ];
     pages.set(`resources/${fileName(name)}`, page(name, "Resource", resource.doc, ...sections));
-    if (resource.list) pages.set(`list-resources/${fileName(name)}`, listPage(name, resource.list));
+    if (resource.list) pages.set(`list-resources/${fileName(name)}`, listPage(name, resource.list.attributes));
   }
-  for (const [name, { doc, attributes }] of await loadAll(frostmoln.dataSources)) {
+  for (const [name, { doc, notes, attributes }] of await loadAll(provider.dataSources)) {
     const usage = example(`data-sources/${name}/data-source.tf`);
-    pages.set(`data-sources/${fileName(name)}`, page(name, "Data Source", doc, usage, schema(attributes)));
+    pages.set(`data-sources/${fileName(name)}`, page(name, "Data Source", doc, notes, usage, schema(attributes)));
   }
-  for (const [name, { doc, attributes }] of await loadAll(frostmoln.actions)) {
+  for (const [name, { doc, notes, attributes }] of await loadAll(provider.ephemeralResources)) {
+    const needs = "Its values are never stored in a plan or in state. It needs Terraform 1.10 or later.";
+    const sections = [needs, notes, example(`ephemeral-resources/${name}/ephemeral-resource.tf`), schema(attributes)];
+    pages.set(`ephemeral-resources/${fileName(name)}`, page(name, "Ephemeral Resource", doc, ...sections));
+  }
+  for (const [name, { doc, attributes }] of await loadAll(provider.actions)) {
     const needs = "Actions need Terraform 1.14 or later.";
     pages.set(
       `actions/${fileName(name)}`,
       page(name, "Action", doc, needs, example(`actions/${name}/action.tf`), schema(attributes)),
     );
   }
-  for (const [name, declared] of await loadAll(frostmoln.functions))
+  for (const [name, declared] of await loadAll(provider.functions))
     pages.set(`functions/${name}.md`, functionPage(name, declared));
   return pages;
 }

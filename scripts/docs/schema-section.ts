@@ -2,7 +2,7 @@ import { type Attribute, ownerOf, type Schema } from "../../src/framework/attrib
 import { describeAttribute } from "../../src/framework/describe";
 import { type AnyType, nestedSchema } from "../../src/framework/types";
 
-const capitalized = (word: string) => word[0].toUpperCase() + word.slice(1);
+const capitalized = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 
 export function typeLabel(type: AnyType): string {
   if ("element" in type) return `${capitalized(type.kind)} of ${typeLabel(type.element)}`;

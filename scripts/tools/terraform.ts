@@ -21,7 +21,7 @@ const TERRAFORMS = {
   "1.11": { minor: [11, 11], folder: "terraform-1.11", conda: "terraform=1.11", release: "1.11.4" },
   /** The last without write-only arguments. */
   "1.10": { minor: [10, 10], folder: "terraform-1.10", conda: "terraform=1.10", release: "1.10.5" },
-};
+} as const;
 
 export type Cli = keyof typeof TERRAFORMS | "tofu";
 
@@ -72,8 +72,10 @@ export async function downloadTerraform(version: string, directory: string, rele
   ) {
     throw new Error(`${name} does not match its published checksum.`);
   }
+  const { terraform } = unzipSync(zip);
+  if (!terraform) throw new Error(`${name} holds no file named terraform.`);
   mkdirSync(directory, { recursive: true });
-  writeFileSync(`${path}.part`, unzipSync(zip).terraform, { mode: 0o755 });
+  writeFileSync(`${path}.part`, terraform, { mode: 0o755 });
   renameSync(`${path}.part`, path);
   return path;
 }

@@ -1,13 +1,16 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { GENERATED_FOLDERS, referencePages } from "../../scripts/docs/pages";
+import { GENERATED_FOLDERS, listExample, referencePages } from "../../scripts/docs/pages";
 import { ROOT } from "../../scripts/paths";
+import { combineServices, optional, required, string } from "../../src/framework";
+import { providerSchemaMessage } from "../../src/plugin/schema-messages";
+import { frostmoln } from "../../src/provider";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 
 test("the reference pages are what `make docs` writes", async () => {
-  const paths = GENERATED_FOLDERS.flatMap((folder) =>
+  const paths = GENERATED_FOLDERS.filter((folder) => existsSync(join(ROOT, "docs", folder))).flatMap((folder) =>
     readdirSync(join(ROOT, "docs", folder)).map((file) => `${folder}/${file}`),
   );
   const onDisk = ["index.md", ...paths].map((path) => [path, read(`docs/${path}`)]);
@@ -27,4 +30,25 @@ test("every link between pages leads somewhere", () => {
       .map(([, target]) => `${page}: ${target}`),
   );
   expect(broken).toEqual([]);
+});
+
+test("a list resource's example has its required filters", () => {
+  const filters = { name: optional(string, ""), zone_id: required(string, "") };
+  expect(listExample("frostmoln_record", filters)).toBe(`list "frostmoln_record" "all" {
+  provider = frostmoln
+  limit    = 1000
+
+  config {
+    zone_id = var.zone_id
+  }
+}`);
+});
+
+test("notes go on the reference page, and not into the schema", async () => {
+  const declared = async () => ({ doc: "Short.", notes: "Much longer.", attributes: {} });
+  const service = { resources: { frostmoln_vpc: declared }, dataSources: { frostmoln_vpc: declared } };
+  const provider = { ...frostmoln, ...combineServices([service]) };
+  const pages = await referencePages(provider);
+  for (const folder of ["resources", "data-sources"]) expect(pages.get(`${folder}/vpc.md`)).toContain("Much longer.");
+  expect(JSON.stringify(await providerSchemaMessage(provider))).not.toContain("Much longer.");
 });
