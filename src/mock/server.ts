@@ -1,16 +1,10 @@
-import { once, setMaxListeners } from "node:events";
+import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { createCloud } from "./cloud";
-import { createControl } from "./control/control";
-import { createApi } from "./http/api";
-import { faultyReply } from "./http/faulty-reply";
-import { isForm, MAX_BODY_BYTES, parseJson, readText } from "./http/request-body";
-import type { LoggedRequest } from "./http/request-log";
-import { publicId } from "./platform/ids";
+import { MAX_BODY_BYTES, readText } from "./http/request-body";
+import { createMock } from "./mock";
 import { nested } from "./platform/refusal";
 import type { SettingsInput } from "./platform/settings";
 
@@ -25,61 +19,22 @@ export interface Mock {
   close(): Promise<void>;
 }
 
+/** Serves `createMock` over HTTP on loopback. */
 export async function startMock({ port = 0, ...settings }: MockOptions = {}): Promise<Mock> {
-  let cloud = createCloud(settings);
-  const api = createApi();
-  const control = createControl();
-  const closing = new AbortController();
-  setMaxListeners(0, closing.signal);
-  const pause = (ms: number) => (ms > 0 ? sleep(ms, undefined, { signal: closing.signal }) : undefined);
+  const mock = createMock(settings);
 
-  function reset(): void {
-    cloud.stop();
-    cloud = createCloud(settings);
-  }
-
-  async function answerApi(raw: Request, incoming: IncomingMessage, request: LoggedRequest) {
-    // A request that is under way during a reset must not reach the new state.
-    const env = { cloud, request, origin };
-    const fault = cloud.faults.forReply(request);
-    await pause(cloud.settings.latency);
-    if (!fault) return api.fetch(raw, env);
-    const response = fault.afterEffect ? await api.fetch(raw, env) : undefined;
-    if (fault.kind === "delay") {
-      await pause(fault.ms);
-      return response ?? api.fetch(raw, env);
-    }
-    await response?.body?.cancel();
-    return faultyReply(fault, incoming.socket);
-  }
-
-  async function answer(raw: Request, incoming: IncomingMessage): Promise<Response | undefined> {
-    const text = await readText(incoming);
-    if (text === undefined)
+  async function respond({ method, url, signal }: Request, incoming: IncomingMessage): Promise<Response> {
+    const body = await readText(incoming);
+    if (body === undefined)
       return nested(413, "INVALID_REQUEST", `the body is over ${MAX_BODY_BYTES} bytes`).toResponse();
-    const { pathname, searchParams } = new URL(raw.url);
-    if (/^\/_mock(\/|$)/.test(pathname)) return control.fetch(raw, { cloud, reset, body: parseJson(text) });
-
-    const { headers } = incoming;
-    const request: LoggedRequest = {
-      method: raw.method,
-      path: pathname,
-      query: Object.fromEntries(searchParams),
-      headers,
-      body: isForm(headers) && !text.startsWith("{") ? Object.fromEntries(new URLSearchParams(text)) : parseJson(text),
-      status: null,
-      time: Date.now(),
-    };
-    cloud.requests.add(request, text.length + raw.url.length + incoming.rawHeaders.join("").length);
-    const response = await answerApi(raw, incoming, request);
-    request.status = response?.status ?? null;
-    return response;
+    const answer = await mock.answer({ method, url, headers: incoming.headers, body, signal });
+    if (answer === "reset" && !incoming.socket.destroyed) incoming.socket.resetAndDestroy();
+    return typeof answer === "string" ? RESPONSE_ALREADY_SENT : new Response(answer.body || null, answer);
   }
 
-  const listener = getRequestListener(
-    async (raw, { incoming }) => (await answer(raw, incoming as IncomingMessage)) ?? RESPONSE_ALREADY_SENT,
-    { overrideGlobalObjects: false },
-  );
+  const listener = getRequestListener((raw, { incoming }) => respond(raw, incoming as IncomingMessage), {
+    overrideGlobalObjects: false,
+  });
   // Idle connections stay open: closing one races with its reuse, which would be a fault that nobody asked for.
   const server = createServer({ keepAliveTimeout: 0 }, listener);
   await once(server.listen({ port, host: "127.0.0.1", backlog: 4096 }), "listening");
@@ -88,13 +43,12 @@ export async function startMock({ port = 0, ...settings }: MockOptions = {}): Pr
   return {
     endpoint: `${origin}/api`,
     controlUrl: `${origin}/_mock`,
-    apiKey: cloud.home.apiKey,
-    tenantId: publicId("ten", cloud.home.id),
+    apiKey: mock.apiKey,
+    tenantId: mock.tenantId,
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();
-      closing.abort();
-      cloud.stop();
+      mock.close();
       await closed;
     },
   };

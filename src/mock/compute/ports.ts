@@ -1,5 +1,5 @@
-import { randomUUID } from "node:crypto";
 import { detachPublicIp } from "../network/public-ips";
+import { newUuid } from "../platform/random";
 import type { Instance, Port, SecurityGroup, Subnet, Vpc } from "../platform/records";
 import { late } from "../platform/refusal";
 import type { Tenant } from "../platform/tenant";
@@ -13,7 +13,7 @@ export function addPort(
 ): Port {
   const address = poolOf(tenant, subnet).take();
   if (!address) throw late(409, "conflict", "the subnet has no free address");
-  const port: Port = { id: randomUUID(), instance, vpc, subnet, address, groups: new Set() };
+  const port: Port = { id: newUuid(tenant.settings), instance, vpc, subnet, address, groups: new Set() };
   tenant.ports.set(port.id, port);
   instance.ports.push(port);
   vpc?.ports.add(port);

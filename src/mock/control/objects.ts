@@ -1,10 +1,10 @@
-import { randomUUID } from "node:crypto";
 import { type Context, Hono } from "hono";
 import * as v from "valibot";
 import { imageWire } from "../compute/catalog-routes";
 import { addPort, findGroups } from "../compute/ports";
 import { noContent } from "../http/call";
 import { DEFAULT_IMAGE } from "../platform/catalog";
+import { newUuid } from "../platform/random";
 import { invalid, optionalText, parse, raise, requiredText } from "../platform/refusal";
 import { timestamp } from "../platform/tenant";
 import { instances, sshKeys } from "./compute-kinds";
@@ -85,7 +85,12 @@ export function objectControl() {
     .post("/images", (context) => {
       const { tenant, spell } = scopeOf(context);
       const fields = parse(imageSchema, bodyOf(context));
-      const image = { ...DEFAULT_IMAGE, ...fields, id: randomUUID(), createdAt: timestamp(tenant.settings) };
+      const image = {
+        ...DEFAULT_IMAGE,
+        ...fields,
+        id: newUuid(tenant.settings),
+        createdAt: timestamp(tenant.settings),
+      };
       tenant.images.set(image.id, image);
       return Response.json(imageWire(image, spell, tenant), { status: 201 });
     });

@@ -1,4 +1,3 @@
-import type { Socket } from "node:net";
 import type { ReplyFault } from "../platform/faults";
 import { nested, Refusal } from "../platform/refusal";
 
@@ -48,8 +47,7 @@ function padding(bytes: number): ReadableStream<Uint8Array> {
   });
 }
 
-/** Undefined when the client gets no answer. */
-export function faultyReply(fault: Exclude<ReplyFault, { kind: "delay" }>, socket: Socket): Response | undefined {
+export function faultyReply(fault: Exclude<ReplyFault, { kind: "delay" }>): Response | "reset" | "hang" {
   switch (fault.kind) {
     case "status":
       return chosenReply(fault);
@@ -70,9 +68,7 @@ export function faultyReply(fault: Exclude<ReplyFault, { kind: "delay" }>, socke
     case "redirect":
       return respond(fault.status, null, { location: fault.url });
     case "reset":
-      if (!socket.destroyed) socket.resetAndDestroy();
-      return undefined;
     case "hang":
-      return undefined;
+      return fault.kind;
   }
 }

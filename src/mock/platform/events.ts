@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import type { Spell } from "./ids";
 import type { Operation } from "./operations";
+import { newUuid } from "./random";
 import { nested } from "./refusal";
 import type { Settings } from "./settings";
 import { type Tenant, timestamp } from "./tenant";
@@ -31,7 +31,8 @@ export function createEventHub(settings: Settings) {
       spell,
       isBearer: expiresAt !== undefined,
       send(frame) {
-        keepalive.refresh();
+        clearInterval(keepalive);
+        keepalive = startKeepalive();
         writer.write(Buffer.from(`${frame}\n\n`)).catch(stream.end);
       },
       end() {
@@ -41,7 +42,8 @@ export function createEventHub(settings: Settings) {
         writer.close().catch(() => {});
       },
     };
-    const keepalive = setInterval(() => stream.send(": keepalive"), settings.eventKeepalive);
+    const startKeepalive = () => setInterval(() => stream.send(": keepalive"), settings.eventKeepalive);
+    let keepalive = startKeepalive();
     const tokenTimeLeft = Math.max((expiresAt ?? Infinity) - Date.now(), 0);
     const lifetime = setTimeout(stream.end, Math.min(settings.eventLifetime, tokenTimeLeft));
     streams.add(stream);
@@ -56,10 +58,10 @@ export function createEventHub(settings: Settings) {
     for (const stream of streams) {
       if (stream.tenant !== tenant) continue;
       const data = {
-        id: randomUUID(),
+        id: newUuid(settings),
         type: `${type.name}.${status === "completed" && /^(create|delete)$/.test(action) ? `${action}d` : "updated"}`,
         resourceType: type.name,
-        resourceId: requestId ?? stream.spell(type.prefix, subjectId) ?? randomUUID(),
+        resourceId: requestId ?? stream.spell(type.prefix, subjectId) ?? newUuid(settings),
         status,
         timestamp: timestamp(settings),
       };

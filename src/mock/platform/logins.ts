@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { newUuid } from "./random";
 import type { Settings } from "./settings";
 
 /** One `fm auth login`, through all its refreshes. */
@@ -13,13 +13,13 @@ export function createLogins(settings: Settings) {
   const refreshTokens = new Map<string, Login>();
 
   function rotate(login: Login): string {
-    login.refreshToken = `mock-refresh-${randomUUID()}`;
+    login.refreshToken = `mock-refresh-${newUuid(settings)}`;
     refreshTokens.set(login.refreshToken, login);
     return login.refreshToken;
   }
 
   function grantAccess(login: Login, expiresAt: number): string {
-    const token = `mock-access-${randomUUID()}`;
+    const token = `mock-access-${newUuid(settings)}`;
     accessTokens.set(token, { login, expiresAt });
     return token;
   }

@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import type { EventHub } from "./events";
 import type { OperationFault } from "./faults";
 import type { Spell } from "./ids";
+import { newUuid } from "./random";
 import { Refusal } from "./refusal";
 import { type Tenant, timestamp } from "./tenant";
 import type { Steps, Work } from "./work";
@@ -127,7 +127,9 @@ export function createOperations(events: EventHub) {
 
   function start(tenant: Tenant, work: Work, steps: Steps | Refusal, fault?: OperationFault): Operation {
     const operation: Operation = {
-      id: work.operationId ?? (tenant.settings.oddOperationIds ? `op/${randomUUID()}?#% ` : randomUUID()),
+      id:
+        work.operationId ??
+        (tenant.settings.oddOperationIds ? `op/${newUuid(tenant.settings)}?#% ` : newUuid(tenant.settings)),
       tenant,
       type: work.type,
       action: work.action,
@@ -141,7 +143,7 @@ export function createOperations(events: EventHub) {
     remember(operation);
     runs.set(operation, run);
 
-    const requestId = work.target ? undefined : randomUUID();
+    const requestId = work.target ? undefined : newUuid(tenant.settings);
     if (requestId && creates++ % 2 === 1) run.requestId = requestId;
     events.announce(operation, run.requestId ? undefined : requestId);
     operation.status = "running";

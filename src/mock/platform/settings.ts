@@ -10,6 +10,7 @@ const cap = v.optional(count);
 const CENTURY = 100 * 365 * 86_400_000;
 
 const settingsSchema = v.strictObject({
+  seed: v.optional(v.nullable(v.pipe(v.number(), v.integer())), null),
   latency: v.optional(milliseconds, 0),
   operationTime: v.optional(milliseconds, 50),
   pageSize: v.optional(v.nullable(wholeNumber(1, Number.MAX_SAFE_INTEGER)), null),

@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import { addressPool, knownCidr } from "./addresses";
 import { type Image, image, PUBLIC_IMAGES } from "./catalog";
 import { type Prefix, toUuid } from "./ids";
+import { newUuid } from "./random";
 import type * as records from "./records";
 import { late, Refusal } from "./refusal";
 import type { Settings } from "./settings";
@@ -65,7 +65,7 @@ export function emptyTenant({ name, serial, apiKey }: (typeof ACCOUNTS)[number],
     publicIps: new Collection<records.PublicIp>("public IP", "pip"),
     volumes: new Collection<records.Volume>("volume", "vol"),
     snapshots: new Collection<records.Snapshot>("snapshot", "vsn"),
-    defaultGroupId: randomUUID(),
+    defaultGroupId: newUuid(settings),
     hostnames: new Map<string, number>(),
     dnsLabels: new Set<string>(),
     usedVcpus: 0,
@@ -91,7 +91,7 @@ export function newRecord(
   fields: { name?: string; description?: string; tags?: Tags } = {},
 ): records.Stored {
   return {
-    id: randomUUID(),
+    id: newUuid(tenant.settings),
     position: ++tenant.created,
     name: fields.name ?? "",
     description: fields.description,

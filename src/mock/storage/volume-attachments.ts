@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import * as v from "valibot";
 import { accept, type Routes } from "../http/call";
+import { newUuid } from "../platform/random";
 import type { Instance, Volume } from "../platform/records";
 import { conflict, optionalText, parse, raise, requiredText, wrongState } from "../platform/refusal";
 import { type Tenant, timestamp } from "../platform/tenant";
@@ -20,7 +20,7 @@ function freeDevice(instance: Instance, wanted: string | undefined): string {
 export function attachVolume(tenant: Tenant, volume: Volume, instance: Instance, wantedDevice?: string): void {
   const device = freeDevice(instance, wantedDevice);
   detachVolume(volume);
-  volume.attachment = { id: randomUUID(), instance, device, attachedAt: timestamp(tenant.settings) };
+  volume.attachment = { id: newUuid(tenant.settings), instance, device, attachedAt: timestamp(tenant.settings) };
   volume.status = "in-use";
   instance.volumes.add(volume);
 }

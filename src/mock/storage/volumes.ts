@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import * as v from "valibot";
 import { accept, type Call, list, type Routes, show } from "../http/call";
 import { DEFAULT_ZONE, isZone, VOLUME_TIERS } from "../platform/catalog";
+import { newUuid } from "../platform/random";
 import type { Volume } from "../platform/records";
 import { inUse, invalid, optionalText, parse, requiredText, wholeNumber, wrongState } from "../platform/refusal";
 import { optionalTags, storageTags } from "../platform/tags";
@@ -51,7 +51,7 @@ export function createVolume(tenant: Tenant, input: v.InferOutput<typeof volumeS
         snapshots: new Set(),
       };
       volume.stampedTags = {
-        "request-id": randomUUID(),
+        "request-id": newUuid(tenant.settings),
         "customer-id": tenant.userId,
         "project-id": tenant.id,
         frostmoln_id: volume.id,
