@@ -3,16 +3,16 @@ import { sleep } from "../runtime/abort";
 import { codeOf } from "../runtime/errors";
 import { ApiError } from "./api-error";
 
-// These three are the fm CLI's own, since it takes the same lock.
+// These three values match the fm CLI's, since it takes the same lock.
 const RETRY_MS = 50;
-const PATIENCE_MS = 5000;
+const WAIT_LIMIT_MS = 5000;
 const STALE_MS = 120_000;
 
 export async function withCliLock<T>(file: string, work: () => Promise<T>): Promise<T> {
   const lock = `${file}.lock`;
   const started = performance.now();
   while (!take(lock)) {
-    if (performance.now() - started > PATIENCE_MS) {
+    if (performance.now() - started > WAIT_LIMIT_MS) {
       throw new ApiError(`Another program is renewing the fm login and holds ${lock}. Try again in a moment.`, {
         retryable: true,
       });

@@ -20,7 +20,7 @@ export interface ApplyRequest {
 }
 
 /**
- * Creates or updates, and never throws: beside an error, the result is what is known to exist.
+ * Creates or updates, and never throws. After an error, the result is what is known to exist.
  * That is the plan plus what was saved for a create, and the prior state plus what was saved for an update.
  */
 export async function applyChange<P>(

@@ -33,7 +33,7 @@ export class Failure extends Error {
 
 export interface Diagnostics extends Report {
   readonly all: readonly Diagnostic[];
-  /** Records a thrown error. `summary` serves when it is not a `Failure`. */
+  /** Records a thrown error. `summary` is used unless it is a `Failure`, which has its own. */
   caught(error: unknown, summary: string): void;
   failed(): boolean;
 }

@@ -42,11 +42,11 @@ export async function planChange<P>(
   };
   await resource.plan?.(draft, { ...call, privateState, error: call.diagnostics.error });
 
-  // Unknowns appear only beside a real change; otherwise the diff would never end.
+  // Computed values become unknown only if something else changes. Otherwise every plan would show a change.
   if (!prior || !needsUpdate(schema, planned, prior)) return { planned, requiresReplace };
-  const mayMove = ({ stable, replace, changesWith }: Attribute) =>
+  const mayChange = ({ stable, replace, changesWith }: Attribute) =>
     changesWith ? changesWith.some(changed) : !stable && !replace;
-  return { planned: { ...propose(schema, config, prior, mayMove), ...derived }, requiresReplace };
+  return { planned: { ...propose(schema, config, prior, mayChange), ...derived }, requiresReplace };
 }
 
 /** The configuration with its defaults, and with unknowns for what is computed. */
@@ -60,25 +60,26 @@ export function differs(schema: Schema, name: string, a: Values, b: Values): boo
 export const needsUpdate = (schema: Schema, planned: Values, prior: Values): boolean =>
   Object.entries(schema).some(([name, { local }]) => !local && differs(schema, name, planned, prior));
 
-type MayMove = (attribute: Attribute) => boolean;
+type MayChange = (attribute: Attribute) => boolean;
 
-function propose(schema: Schema, config: Values, prior: Values | null, mayMove: MayMove): Record<string, Value> {
+function propose(schema: Schema, config: Values, prior: Values | null, mayChange: MayChange): Record<string, Value> {
   const planned: Record<string, Value> = {};
   for (const [name, attribute] of Object.entries(schema)) {
     const wanted = config[name] ?? attribute.fallback ?? null;
     const before = prior?.[name] ?? null;
     if (attribute.mode === "writeOnly") planned[name] = null;
-    else if (wanted === null && isComputed(attribute)) planned[name] = prior && !mayMove(attribute) ? before : UNKNOWN;
-    else planned[name] = proposeValue(attribute.type, wanted, before, mayMove);
+    else if (wanted === null && isComputed(attribute))
+      planned[name] = prior && !mayChange(attribute) ? before : UNKNOWN;
+    else planned[name] = proposeValue(attribute.type, wanted, before, mayChange);
   }
   return planned;
 }
 
-function proposeValue(type: AnyType, wanted: Value, before: Value, mayMove: MayMove): Value {
+function proposeValue(type: AnyType, wanted: Value, before: Value, mayChange: MayChange): Value {
   // Terraform accepts the configured value or the prior one as a whole, never a mixture of the two.
   if (!nestedSchema(type) || type.kind === "set") return equivalent(type, wanted, before) ? before : wanted;
   if (type.kind === "object" && type.attributes && isObject(wanted)) {
-    return propose(type.attributes, wanted, isObject(before) ? before : null, mayMove);
+    return propose(type.attributes, wanted, isObject(before) ? before : null, mayChange);
   }
-  return mapChildren(type, wanted, (of, child, step) => proposeValue(of, child, childAt(before, step), mayMove));
+  return mapChildren(type, wanted, (of, child, step) => proposeValue(of, child, childAt(before, step), mayChange));
 }

@@ -24,18 +24,18 @@ export interface ApplyContext<S, P> extends ResourceContext<S, P> {
   discard(): void;
 }
 
-/** The plan as far as the attributes' declarations decide it. It must follow from these values alone. */
+/** The plan that the attributes' declarations give, for a hook to adjust. A hook must use no clock or random value. */
 export interface Draft<S> {
   readonly config: Config<S>;
-  /** Null for a create, which includes Terraform's second look at a replacement. */
+  /** Null for a create. Terraform plans a replacement twice, the second time as a create. */
   readonly prior: State<S> | null;
   readonly planned: Plan<S>;
   /** An unknown counts as changed, and on a create everything does. */
   changed(name: Name<S>): boolean;
-  /** The attributes that force a replacement so far. Warn now: the second look's warnings are dropped. */
+  /** The attributes that force a replacement so far. Warn now: Terraform drops its second plan's warnings. */
   replacedBy(): readonly Name<S>[];
   set(values: Derived<S>): void;
-  /** Takes the change of a create-only attribute in place. */
+  /** Plans the change of a create-only attribute as an update instead of a replacement. */
   adopt(name: Name<S>): void;
 }
 
@@ -72,10 +72,10 @@ export interface Resource<S, P> {
   readonly attributes: S;
   /** The schema version, 0 if left out. Adding or dropping an attribute needs no new one. */
   readonly version?: number;
-  /** Mends state of any version, as raw JSON, before it is fitted to the schema. */
+  /** Migrates raw JSON state of any version. Afterwards, unknown keys are dropped and missing ones filled. */
   upgrade?(stored: Record<string, unknown>, version: number): Record<string, unknown>;
   readonly movesFrom?: readonly MoveSource[];
-  /** The string attributes that name one object for good. Joined by `/` they are also its import ID. */
+  /** The string attributes that identify an object and never change. Joined by `/` they are also its import ID. */
   readonly identity?: readonly Name<S>[];
   /** For import IDs of other forms. Undefined leaves the ID to `identity`. */
   parseImportId?(id: string): Partial<State<S>> | undefined;
@@ -86,7 +86,7 @@ export interface Resource<S, P> {
   plan?(draft: Draft<S>, context: ResourceContext<S, P> & Report<S>): void | Promise<void>;
   planDestroy?(prior: Stored<S>, context: Context<S, P>): void;
 
-  /** Null means made but not read back: what was saved fills the plan's unknowns. */
+  /** Return null if the object was made but could not be read. The saved values then fill the plan's unknowns. */
   create(input: Input<S>, context: ApplyContext<S, P>): Promise<Observed<S> | null>;
   /** Null means definitely gone. On any doubt, throw or return the prior values. */
   read(prior: Stored<S>, context: ReadContext<S, P>): Promise<Partial<Stored<S>> | null>;

@@ -27,17 +27,17 @@ export type Mode = "required" | "optional" | "defaulted" | "optionalComputed" | 
 export interface Options<T> {
   /** Why the value is fixed at creation, such as "the platform cannot move a subnet". A change replaces the object. */
   readonly replace?: string;
-  /** Narrows `replace`, between known values. By default only a change between null and empty is spared. */
+  /** Decides whether a change between known values replaces. By default all do, except between null and empty. */
   replaceIf?(planned: T | null, prior: T | null): boolean;
-  /** A value of the platform's that no update alters. Without this or `changesWith`, any update makes it unknown. */
+  /** A computed value that no update alters. Without this or `changesWith`, any update makes it unknown. */
   readonly stable?: true;
-  /** A value of the platform's that only a change of these attributes alters. */
+  /** A computed value that only a change of these attributes alters. */
   readonly changesWith?: readonly string[];
   /** Lives in state alone: a change of such attributes and no others is stored without calling `update`. */
   readonly local?: true;
   readonly sensitive?: true;
   readonly deprecated?: true;
-  /** Says what is wrong, in a sentence that has the cure. It only sees wholly known values that are not null. */
+  /** Returns a message that says what is wrong and how to fix it. It only sees wholly known values that are not null. */
   check?(value: T): string | undefined;
 }
 

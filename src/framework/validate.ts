@@ -11,10 +11,10 @@ export interface Validated {
 
 /** Each attribute's own check, then the rules between attributes. Unknowns are skipped, and checked again at apply. */
 export function validateConfig(type: Validated, config: Values, report: Report): void {
-  let sound = true;
+  let valid = true;
   const refuse = (path: Path, detail: string) => {
     const [name, ...rest] = path;
-    sound = false;
+    valid = false;
     if (typeof name === "string") report.error(`Invalid ${formatPath(path)}`, detail, [name, ...rest]);
   };
 
@@ -46,7 +46,7 @@ export function validateConfig(type: Validated, config: Values, report: Report):
       .every(Boolean);
 
   visitAll(type.attributes, config, []);
-  if (sound) type.validate?.(config, report);
+  if (valid) type.validate?.(config, report);
 }
 
 export function refuseWriteOnly(schema: Schema, config: Values, report: Report): void {

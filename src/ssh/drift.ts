@@ -23,6 +23,6 @@ function compare({ kind, digest, mode }: Entry, found: Found): Drift["change"] |
   if (digest && found.digest && !found.digest.startsWith(digest)) return "content";
   if (found.wrongOwner) return "owner";
   if (found.wrongMode) return "mode";
-  // A file that its mode lets us read, and that we cannot, is no longer the one we wrote.
+  // If we wrote a file with a readable mode and cannot read it now, it has been changed.
   return digest && !found.digest && mode & 0o400 ? "content" : undefined;
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
 
-/** One thing that belongs on the machine. */
+/** A file, directory or link that should be on the machine. */
 export interface Entry {
   /** Absolute. */
   path: string;
@@ -25,7 +25,7 @@ export const sha256 = (data: string | Uint8Array): string => createHash("sha256"
 
 export const isDirectory = ({ kind }: Entry): boolean => kind === "directory" || kind === "parent";
 
-/** A directory that its owner must open up before changing what is in it. */
+/** A directory whose owner must chmod it before changing its contents. */
 export const isLocked = ({ kind, mode }: Entry): boolean => kind === "directory" && (mode & 0o700) !== 0o700;
 
 /** Unlike path.join, this makes one flat string, which for 50,000 paths saves tens of megabytes. */

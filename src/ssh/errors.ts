@@ -2,7 +2,7 @@ import { formatAddress, type Target } from "./settings";
 
 /**
  * Why there is no session on a machine:
- * - unreachable: nothing answered, or the answer was no;
+ * - unreachable: nothing answered, or the connection was refused;
  * - dropped: the link opened and then broke, as it does when sshd has too many new connections;
  * - refused: the login was not accepted;
  * - host-key: the machine is not the one we know.

@@ -73,7 +73,7 @@ async function* request({ lines, sudo, input }: Program, id: string): AsyncGener
   ].join("\n");
   const elevate = sudo ? `[ "$(id -u)" = 0 ] || exec sudo -n -- ${READ_AND_RUN} sh $$; ` : "";
   // The frame goes first, so that the shell answers at once however long the program takes to send.
-  // `read` goes byte by byte, so a program that needs no input of its own is taken in one gulp.
+  // `read` goes byte by byte, so a program that needs no input of its own is read all at once.
   const rest = input ? RUN_LINE : 'eval "$(cat)"';
   const encode = input ? onOneLine : (line: string) => `${line}\n`;
   let text = [

@@ -8,8 +8,8 @@ import { formatAddress, type Target } from "./settings";
 export interface ConnectOptions {
   signal: AbortSignal;
   timeoutMs: number;
-  /** Keep trying until the timeout, as for a machine that is still booting. Otherwise a plain "no" is final. */
-  patient: boolean;
+  /** Keep trying until the timeout, as for a machine that is still booting. Otherwise a refusal is final. */
+  waitForBoot: boolean;
 }
 
 /** A machine that we have logged in to. It reconnects as needed, and only ever to the same host keys. */
@@ -22,7 +22,7 @@ export interface Host {
   start(command: string): Promise<ClientChannel>;
 }
 
-/** Long enough that many callers in a row wait for one silent machine only once. */
+/** A failure is remembered this long, so that later callers do not each wait for the same dead machine. */
 const REMEMBER_FAILURE_MS = 30_000;
 const recentFailures = new Map<string, { error: ConnectError; until: number }>();
 
@@ -44,7 +44,7 @@ export async function connect(target: Target, options: ConnectOptions): Promise<
       for (let reconnects = 0; ; reconnects++) {
         const channel = await connection.start(command, options.signal);
         if (channel) return channel;
-        if (reconnects === (options.patient ? 3 : 1)) throw noAnswer(target);
+        if (reconnects === (options.waitForBoot ? 3 : 1)) throw noAnswer(target);
         ({ connection } = await reach({ ...target, fingerprint, bastion }, options));
       }
     },
@@ -52,7 +52,7 @@ export async function connect(target: Target, options: ConnectOptions): Promise<
 }
 
 async function reach(target: Target, options: ConnectOptions): Promise<Route> {
-  if (options.patient) return retry(target, options);
+  if (options.waitForBoot) return retry(target, options);
   const key = JSON.stringify(target);
   const recent = recentFailures.get(key);
   if (recent && recent.until > Date.now()) throw recent.error;
@@ -62,7 +62,7 @@ async function reach(target: Target, options: ConnectOptions): Promise<Route> {
   });
 }
 
-async function retry(target: Target, { signal, timeoutMs, patient }: ConnectOptions): Promise<Route> {
+async function retry(target: Target, { signal, timeoutMs, waitForBoot }: ConnectOptions): Promise<Route> {
   const deadline = Date.now() + timeoutMs;
   let last = noAnswer(target);
   for (let failures = 0, refusals = 0; Date.now() < deadline; ) {
@@ -76,7 +76,7 @@ async function retry(target: Target, { signal, timeoutMs, patient }: ConnectOpti
       if (route) return route;
     } catch (error) {
       if (!(error instanceof ConnectError) || error.failure === "host-key") throw error;
-      if (!patient && error.failure !== "dropped") throw error;
+      if (!waitForBoot && error.failure !== "dropped") throw error;
       last = error;
       // A booting machine refuses logins until its keys are in place, but sshd penalises quick retries.
       const pause =

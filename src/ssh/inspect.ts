@@ -82,7 +82,7 @@ export async function inspect(
   await execute(host, { lines: lines(), sudo: access.sudo, stdout: readAnswers(asked, found) });
   if (asked.length > 0) throw new Error(`${host.address} did not report on every file.`);
 
-  // Whatever is seen through a link that took a directory's place is not ours.
+  // If a link has replaced a directory, the files behind the link are not the ones that we wrote.
   const displaced = new Set<string>();
   for (const { path, kind } of entries) {
     if (displaced.has(posix.dirname(path))) found.delete(path);

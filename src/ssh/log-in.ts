@@ -80,7 +80,7 @@ function handshake(sock: Duplex, target: Target, serverHostKey: ServerHostKeyAlg
       readyTimeout: 0,
       keepaliveInterval: 5_000,
       keepaliveCountMax: 24,
-      // It must return a plain boolean: ssh2 takes a promise for a yes. It is asked again at each new key exchange.
+      // It must return a plain boolean: ssh2 treats a promise as true. It is called again at each key exchange.
       hostVerifier: (key: Buffer) => {
         fingerprint ??= fingerprintOf(key);
         if (fingerprint === fingerprintOf(key)) return true;

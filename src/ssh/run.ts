@@ -41,7 +41,7 @@ export async function run(host: Host, { interpreter, body }: Script, options: Ru
     `dir=${directory ? quote(directory) : `\${TMPDIR:-/tmp}`}/${name} watcher=`,
     "case $dir in /*) ;; *) dir=$PWD/$dir ;; esac",
     "cleanup() {",
-    // A watcher that is at work must finish, or whatever it has not signalled yet would live on.
+    // Wait for a watcher that has begun to stop processes, or those it has not signalled yet would keep running.
     '  [ -z "$watcher" ] || [ -f "$dir/stopping" ] || kill -s KILL "$watcher" 2>/dev/null',
     '  [ ! -f "$dir/done" ] || read -r note < "$dir/done"',
     '  rm -rf "$dir"',

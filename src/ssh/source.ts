@@ -9,7 +9,7 @@ import { localPath } from "./local-path";
 export const MAX_ENTRIES = 200_000;
 const CHUNK_BYTES = 256 * 1024;
 
-/** An entry with what it takes to write it. Until it is placed, its path is relative to the destination. */
+/** An entry together with its content. Until it is placed, its path is relative to the destination. */
 export interface Item extends Entry {
   size: number;
   /** A local file's path and the time of its last change, or else the bytes themselves. */
@@ -60,7 +60,7 @@ export async function scanSource(source: string, mode: number | undefined, signa
   return { name: /(^|\/)\.{0,2}$/.test(source) ? "" : basename(root), items };
 }
 
-/** Yields a file's bytes, and sets its digest once they are all read. With `reused`, a chunk lasts until the next. */
+/** Yields a file's bytes, and sets its digest once they are all read. With `reused`, each chunk overwrites the last. */
 export function* readItem(item: Item, reused?: Buffer): Generator<Buffer> {
   const hash = createHash("sha256");
   for (const chunk of item.from ? readLocal(item.from, item, reused) : slices(item.bytes ?? Buffer.alloc(0))) {

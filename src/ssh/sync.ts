@@ -17,7 +17,7 @@ export interface SyncOptions extends Access {
   secret?: { unchanged: boolean };
   /** Awaited when the paths are known, before the machine is looked at. */
   onPlaced?(placed: Placed): Promise<void>;
-  /** Gets what may be on the machine after a sync that failed half way. */
+  /** Called when a sync fails half way, with the entries that may be on the machine. */
   onPartial?(entries: Entry[]): void;
 }
 

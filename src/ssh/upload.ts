@@ -117,7 +117,7 @@ function chown(items: Item[], pathOf: (item: Item) => string, { owner = "", grou
   return onEach(`chown -h -- ${quote(group ? `${owner}:${group}` : owner)}`, items.map(pathOf));
 }
 
-/** Sets owners and modes in place. A file is closed first, or its new group could read it under its old mode. */
+/** Sets owners and modes in place. Access is removed first, or a file's new group could read it under the old mode. */
 function adjust(made: Item[], work: Work, access: Access): string[] {
   const unlocked = [...made, ...work.chown, ...work.chmod]
     .filter(({ kind }) => kind !== "link")

@@ -10,7 +10,7 @@ import { describeProblem, firstProblems, headline, type Problem } from "./proble
 
 export interface UserDataFinding {
   summary: string;
-  /** Has the line and the cure, and never quotes a value from the document. */
+  /** Has the line and the advice, and never quotes a value from the document. */
   detail: string;
 }
 
@@ -109,9 +109,9 @@ function* checkIgnition(text: string, line: number, imageName: string): Generato
   }
 }
 
-const meetsMerge = (format: string, line: number, cure: string): Problem => ({
+const meetsMerge = (format: string, line: number, advice: string): Problem => ({
   source,
   line,
   summary: `${format} meets the platform's merge`,
-  detail: `SSH keys, a console password or the agent make the platform merge settings of its own into the document, and what that does to this format is undocumented. Leave out \`ssh_key_names\`, \`console_password\` and \`instance_access\`, ${format === "Ignition JSON" ? "and" : "or"} ${cure}.`,
+  detail: `SSH keys, a console password or the agent make the platform merge settings of its own into the document, and what that does to this format is undocumented. Leave out \`ssh_key_names\`, \`console_password\` and \`instance_access\`, ${format === "Ignition JSON" ? "and" : "or"} ${advice}.`,
 });

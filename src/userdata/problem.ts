@@ -8,7 +8,7 @@ export interface Problem {
   /** Such as `storage.files[0].mode`. */
   path?: string;
   summary: string;
-  /** What happens, and the cure. */
+  /** What happens, and the advice. */
   detail: string;
 }
 

@@ -52,8 +52,8 @@ export function renderIgnition(content: string, options: IgnitionOptions = {}): 
         "A snippet of a Butane document needs its own `variant` and `version`. Add them.",
       );
     } else if (variant && !main.variant) {
-      const cure = "Add `variant` and `version` to the content, or remove them here.";
-      report.error([root, "variant"], "A Butane snippet is given for a Container Linux Config", cure);
+      const advice = "Add `variant` and `version` to the content, or remove them here.";
+      report.error([root, "variant"], "A Butane snippet is given for a Container Linux Config", advice);
     }
     report.stopOnErrors();
   }
@@ -72,9 +72,9 @@ function readDocument(text: string, source: string, budget: AliasBudget): Docume
   const variant = childOf(yaml.root, "variant");
   if (yaml.root.kind === "map") refuseRepeatedKeys(yaml.root, [], report);
   else if (!isNull(yaml.root)) {
-    const cure =
+    const advice =
       "Start it with `variant` and `version`, and put a script under `storage.files` with a unit that runs it.";
-    report.error([root], "The document is not a YAML mapping", cure);
+    report.error([root], "The document is not a YAML mapping", advice);
   }
   if (variant && variant.kind !== "scalar")
     report.error([root, "variant"], "A value has the wrong type", "Write `fcos` or `flatcar`.");

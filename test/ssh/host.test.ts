@@ -21,7 +21,7 @@ test("connecting waits for a machine that boots and then installs the key", asyn
   const port = await freePort();
   const target = { host: "127.0.0.1", port, credentials: { user, privateKey: key.privateKey } };
   await expect(reach(target)).rejects.toThrow(/Cannot reach 127.0.0.1:\d+: connect ECONNREFUSED/);
-  const connecting = reach(target, { patient: true });
+  const connecting = reach(target, { waitForBoot: true });
   await sleep(100);
   const booted = await server({ port });
   await expect.poll(booted.log, { timeout: 10_000 }).toMatch(/Failed publickey/);
@@ -36,7 +36,7 @@ test("a silent machine costs one timeout, however many ask, and an abort ends th
   const target = targetOf(sshd, { port: link.port });
   await expect(reach(target, { timeoutMs: 200 })).rejects.toThrow(/No answer .* Gave up after 0.2 s/);
   await expect(reach(target, { timeoutMs: 1e6 })).rejects.toThrow(/Gave up after 0.2 s/);
-  await expect(reach(target, { patient: true, signal: AbortSignal.timeout(50) })).rejects.toThrow(/aborted/);
+  await expect(reach(target, { waitForBoot: true, signal: AbortSignal.timeout(50) })).rejects.toThrow(/aborted/);
   expect(link.connections).toBe(1);
 });
 

@@ -136,7 +136,10 @@ describe("host keys", () => {
   test("a wrong key fails at once, before any credential, even beside an open connection", async () => {
     await reach(targetOf(sshd));
     const seen = sshd.log().length;
-    const connecting = reach(targetOf(sshd, { fingerprint: authority.fingerprint }), { patient: true, timeoutMs: 1e6 });
+    const connecting = reach(targetOf(sshd, { fingerprint: authority.fingerprint }), {
+      waitForBoot: true,
+      timeoutMs: 1e6,
+    });
     await expect(connecting).rejects.toMatchObject({ offered: sshd.hostKeys.map((key) => key.fingerprint) });
     expect(sshd.log().slice(seen)).toMatch(/Connection from/);
     expect(sshd.log().slice(seen)).not.toMatch(/publickey|authenticating user/);

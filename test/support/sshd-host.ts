@@ -19,7 +19,7 @@ export function targetOf(sshd: Sshd, overrides: Partial<Target> = {}): Target {
 }
 
 export const reach = (target: Target, options: Partial<ConnectOptions> = {}): Promise<Host> =>
-  connect(target, { signal: never, timeoutMs: 20_000, patient: false, ...options });
+  connect(target, { signal: never, timeoutMs: 20_000, waitForBoot: false, ...options });
 
 /** Runs commands, and returns their output. */
 export async function output(host: Host, commands: string[], options: Partial<RunOptions> = {}): Promise<string> {

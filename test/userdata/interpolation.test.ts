@@ -15,7 +15,7 @@ test.each([
   '{\n  "token": "secret"\n}\n',
   "[Service]\nEnvironment=secret\n",
   "- a\n- secret\n",
-])("an unindented %j is explained, and the cures work", (script) => {
+])("an unindented %j is explained, and the adviceByKey work", (script) => {
   for (const after of ["", "      mode: 0755"]) {
     const error = errorsOf(template(script, after));
     expect(error).toMatch(CURE);

@@ -25,9 +25,13 @@ export const commandAttributes = {
   }),
   script: optional(string, "A local script to run on the host."),
   scripts: optional(listOf(string), "Local scripts that run in order, until one fails."),
-  environment: optional(mapOf(string), "Variables for the commands, whose values no shell interprets.", {
-    check: checkEnvironment,
-  }),
+  environment: optional(
+    mapOf(string),
+    "Environment variables for the commands. Values are passed as they are, with no shell expansion.",
+    {
+      check: checkEnvironment,
+    },
+  ),
   sudo: optional(bool, "Whether to run as root, through sudo without a password."),
 };
 type Commands = typeof commandAttributes;
@@ -67,7 +71,7 @@ export async function runSteps(
   for (const step of steps) {
     await run(host, step, options).catch((error) => {
       if (!(error instanceof ExitError)) throw error;
-      // A command's text may hold a secret, so it is named by its place.
+      // A command's text may hold a secret, so it is named by its position.
       const which = error.note ? `${step.name}[${error.note}]` : step.name;
       const end = conceal(error.stderr, environment).split("\n").slice(-STDERR_LINES);
       const stderr = error.stderr ? `The end of its stderr:\n${indented(end)}` : "It wrote nothing to stderr.";

@@ -27,28 +27,32 @@ const checkAccount = (name: string) =>
 
 function checkBase64(text: string): string | undefined {
   const digits = text.replace(/\s/g, "").replace(/={1,2}$/, "");
-  const sound = !/[^A-Za-z0-9+/]/.test(digits) && digits.length % 4 !== 1;
-  return sound ? undefined : "It is not base64. Use filebase64() or base64encode(), or give text as content.";
+  const valid = !/[^A-Za-z0-9+/]/.test(digits) && digits.length % 4 !== 1;
+  return valid ? undefined : "It is not base64. Use filebase64() or base64encode(), or give text as content.";
 }
 
 export const fileAttributes = {
-  source: optional(string, "A local file or directory, where `d` makes `destination/d` and `d/` copies its contents.", {
-    check: checkPath,
-  }),
+  source: optional(
+    string,
+    "A local file or directory. Without a trailing slash, the directory itself is copied: `site` becomes `destination/site`. With one, only its contents are: `site/` puts `site/index.html` at `destination/index.html`.",
+    {
+      check: checkPath,
+    },
+  ),
   content: optional(string, "The text of the file."),
   content_base64: optional(string, "The bytes of the file, in base64.", { check: checkBase64 }),
-  content_wo: writeOnly(string, "The text of a secret file, of which neither a copy nor a digest is stored.", {
+  content_wo: writeOnly(string, "The text of a secret file. Neither the text nor a digest of it is stored.", {
     sensitive: true,
   }),
-  content_wo_version: optional(number, "A number to change whenever `content_wo` is to be sent again."),
+  content_wo_version: optional(number, "Change this number to send `content_wo` again."),
   destination: required(
     string,
-    "The path on the host, absolute or relative to the login's home, which is a directory if it ends in `/`.",
+    "The path on the host, absolute or relative to the user's home directory. A path that ends in `/` names a directory.",
     { check: checkPath },
   ),
   mode: optional(
     spelled((a, b) => parseMode(a) === parseMode(b)),
-    "The octal mode of each file, by default that of the source, `0644` for content and `0600` for `content_wo`.",
+    "The octal mode of each file. By default a `source` keeps its own modes, `content_wo` gets `0600`, and other content gets `0644`.",
     { check: (mode) => (/^0?[0-7]{3,4}$/.test(mode) ? undefined : 'Write the mode in octal, such as "0644".') },
   ),
   owner: optional(string, "The user, by name or number, who owns what is copied.", { check: checkAccount }),
@@ -59,7 +63,7 @@ export const fileAttributes = {
   }),
   sha256: computed(
     nullable(string),
-    "The SHA-256 of a file's bytes or of a tree's names, modes and bytes, and null with `content_wo`.",
+    "The SHA-256 of the file. For a directory, it covers all names, modes and contents. It is null with `content_wo`.",
   ),
   drift: computed(listOf(string), "What the last refresh found changed on the host, which the next apply repairs."),
   ...machineAttributes,

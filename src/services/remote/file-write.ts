@@ -26,7 +26,7 @@ export async function writeFile(
     privateState.set(manifestSlot, { root, listing, entries: packEntries(entries) });
 
   try {
-    const { host, seen } = await openSession(input.ssh, prior, "patiently", context);
+    const { host, seen } = await openSession(input.ssh, prior, "for boot", context);
     const secret = version === null ? undefined : { unchanged: version === prior?.content_wo_version };
     const { items } = await sync(host, {
       source,

@@ -17,7 +17,7 @@ const placeOf = ({ ssh, source, destination }: Plan<FileSchema> | Stored<FileSch
   JSON.stringify([source, destination, ssh && ssh !== UNKNOWN && [ssh.host, ssh.port, ssh.user]]);
 
 export const file = resource<FileSchema, RemoteProvider>({
-  doc: "A file or a directory tree on a Unix host, copied over SSH and kept as it is written here.",
+  doc: "A file or a directory tree on a Unix host, copied over SSH and restored by the next apply if it changes there.",
   attributes: fileAttributes,
   validate: validateFile,
 
@@ -27,7 +27,7 @@ export const file = resource<FileSchema, RemoteProvider>({
     if (!draft.prior) context.privateState.set(inheritedSlot, refreshed.get(placeOf(draft.planned)));
     const { source, content, content_base64 } = draft.planned;
     if (source !== null) {
-      // A local file may change before the apply, so its digest is never planned, only seen to differ.
+      // A local file may change before the apply, so a changed digest is planned as unknown.
       if (await sourceChanged(draft, context)) draft.set({ sha256: UNKNOWN });
     } else if (content !== UNKNOWN && content_base64 !== UNKNOWN) {
       const secret = content === null && content_base64 === null;

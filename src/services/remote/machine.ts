@@ -18,7 +18,7 @@ export const machineAttributes = {
 type Machine = typeof machineAttributes;
 
 /** How long a refresh or a destroy waits for a machine that may be gone. */
-const BRIEFLY_MS = 8_000;
+const BRIEF_WAIT_MS = 8_000;
 
 export function validateSsh({ ssh }: Pick<Config<Machine>, "ssh">, report: Report<Pick<Machine, "ssh">>): void {
   if (ssh === null) report.error("Missing ssh block", 'Say where to log in, such as: ssh { host = "192.0.2.1" }');
@@ -73,15 +73,15 @@ export function blockOf(ssh: SshBlock | null): SshBlock {
 export async function openSession(
   ssh: SshBlock | null,
   seen: SeenKeys | null,
-  wait: "patiently" | "briefly",
+  wait: "for boot" | "briefly",
   { provider, signal }: Caller,
 ): Promise<Session> {
   const { target, timeoutMs, scriptPath } = resolveTarget(blockOf(ssh), provider, seen);
   const { connect } = await import("../../ssh/host");
-  const patient = wait === "patiently";
+  const waitForBoot = wait === "for boot";
   try {
-    const limit = patient ? timeoutMs : Math.min(timeoutMs, BRIEFLY_MS);
-    const host = await connect(target, { signal, patient, timeoutMs: limit });
+    const limit = waitForBoot ? timeoutMs : Math.min(timeoutMs, BRIEF_WAIT_MS);
+    const host = await connect(target, { signal, waitForBoot, timeoutMs: limit });
     const bastion = target.bastion && host.bastionFingerprint && bastionRecord(target.bastion, host.bastionFingerprint);
     return { host, scriptPath, seen: { host_key_fingerprint: host.fingerprint, bastion_fingerprint: bastion || null } };
   } catch (error) {

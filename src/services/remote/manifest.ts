@@ -16,7 +16,7 @@ export const manifestSlot = slot("file_manifest_v1", Manifest);
 /** The manifest of the tainted object that a plan replaces. */
 export const inheritedSlot = slot("inherited_file_manifest_v1", Manifest);
 
-// Like values side by side compress best.
+// Stored by column, because similar values compress best side by side.
 const Columns = v.object({
   paths: v.array(v.string()),
   kinds: v.array(v.picklist(["file", "directory", "link", "parent"])),

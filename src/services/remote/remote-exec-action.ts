@@ -10,7 +10,7 @@ const attributes = {
   ...commandAttributes,
   timeouts: block(
     { invoke: optional(string, "The limit for the run, such as `10m`.", { check: checkDuration }) },
-    "A time limit, connecting included, after which the commands are stopped; by default there is none.",
+    "A time limit after which the commands are stopped. It includes the time to connect. By default there is none.",
   ),
   ssh: actionSsh,
 };
@@ -29,7 +29,7 @@ export const remoteExecAction = action<typeof attributes, RemoteProvider>({
     const stderr = byLines((text) => progress(conceal(text, input.environment)));
     try {
       const caller = { provider, signal: limited(signal, "invoke", input.timeouts?.invoke) };
-      const session = await openSession(input.ssh, null, "patiently", caller);
+      const session = await openSession(input.ssh, null, "for boot", caller);
       await runSteps(session, steps, input, { stdout: stdout.push, stderr: stderr.push });
     } catch (error) {
       throw failure(error, `Cannot run commands on ${blockOf(input.ssh).host}`);

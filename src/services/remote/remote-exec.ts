@@ -50,7 +50,7 @@ const timeout = (doc: string) => optional(string, doc, { check: checkDuration })
 
 const attributes = {
   ...commandAttributes,
-  triggers: optional(mapOf(nullable(string)), "Values whose change runs the commands again."),
+  triggers: optional(mapOf(nullable(string)), "Any values. When one changes, the commands run again."),
   on_destroy: optional(listOf(string), "Commands that run like `inline` when the resource is destroyed.", {
     check: checkCommands,
     local: true,
@@ -61,7 +61,7 @@ const attributes = {
       update: timeout("The limit for a later run, by default `create`."),
       delete: timeout("The limit for `on_destroy`."),
     },
-    "Time limits, connecting included, after which the commands are stopped; by default there are none.",
+    "Time limits after which the commands are stopped. They include the time to connect. By default there are none.",
     { local: true },
   ),
   id: computed(string, "A value that changes each time the commands run."),
@@ -145,7 +145,7 @@ async function runAll(
   const stdout = tail(STDOUT_KIB * 1024);
   try {
     const caller = { provider, signal: limited(signal, limit, input.timeouts?.[limit]) };
-    const session = await openSession(input.ssh, prior, "patiently", caller);
+    const session = await openSession(input.ssh, prior, "for boot", caller);
     await runSteps(session, steps, input, { stdout: stdout.push });
     if (stdout.cut()) warn("stdout was cut short", `Only the last ${STDOUT_KIB} KiB of the commands' output are kept.`);
     const script_sha256 = input.inline ? null : digestOf(steps);

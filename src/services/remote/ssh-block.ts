@@ -11,7 +11,7 @@ const secret = (doc: string) => optional(string, doc, { sensitive: true });
 
 const NO_WINRM = "WinRM and Windows hosts are not supported, only Unix hosts over SSH.";
 const winrmOnly = { check: () => `This argument belongs to WinRM. ${NO_WINRM} Remove it.` };
-const WINRM_DOC = "Belongs to WinRM, and is refused.";
+const WINRM_DOC = "A WinRM setting. WinRM is not supported, so setting it is an error.";
 
 const checkPort = wholeNumber(1, 65_535);
 
@@ -40,9 +40,15 @@ const shared = {
   certificate: optional(string, "The text of an OpenSSH user certificate for the private key or a key in the agent."),
   agent: optional(bool, "Whether to offer the keys of the agent at `SSH_AUTH_SOCK`, by default whenever that is set."),
   agent_identity: optional(string, "The comment or the path of the agent's key to offer first."),
-  host_key: text("The host's public key or its SHA256 fingerprint, in place of the first key seen.", checkHostKey),
+  host_key: text(
+    "The public key that the host must show, or its SHA256 fingerprint. Without it, the first key seen is trusted.",
+    checkHostKey,
+  ),
   timeout: text("How long to keep trying to connect, by default `5m`.", checkDuration),
-  script_path: optional(string, "A path whose directory holds scripts while they run, by default `$TMPDIR` or `/tmp`."),
+  script_path: optional(
+    string,
+    "Scripts are kept in the directory of this path while they run. The default is `$TMPDIR` or `/tmp`.",
+  ),
   target_platform: text("Only `unix` is accepted.", (name) =>
     name === "unix" ? undefined : `${NO_WINRM} Use "unix".`,
   ),
@@ -70,7 +76,7 @@ const HOST_DOC = "The host's name or IP address.";
 const BLOCK_DOC = "Where and how to log in, with the arguments of a `connection` block (required).";
 const replace = "another address is another machine";
 
-export const sshDefaults = block(shared, "Defaults for every `ssh` block, which are never planned or stored.");
+export const sshDefaults = block(shared, "Defaults for every `ssh` block. They appear in neither plans nor state.");
 
 export const actionSsh = block({ host: required(string, HOST_DOC, { check: checkHost }), ...shared }, BLOCK_DOC);
 

@@ -19,7 +19,7 @@ const PROXY_PORTS = { http: 80, https: 443, socks5: 1080 };
 export const bastionRecord = (bastion: Target, fingerprint: string): string =>
   `${fingerprint} ${formatAddress(bastion)}`;
 
-/** Lays an `ssh` block over the provider's defaults. A pinned key wins over one that was seen. */
+/** Merges an `ssh` block with the provider's defaults. A pinned key wins over one that was seen. */
 export function resolveTarget(block: SshBlock, provider: RemoteProvider, seen: SeenKeys | null) {
   const option = optionsOf(block, provider);
   const pin = (name: "host_key" | "bastion_host_key") => {
@@ -72,7 +72,7 @@ function optionsOf(block: SshOptions, { settings: { ssh: defaults } }: RemotePro
   return (name) => {
     const own = block[name];
     if (own !== null && own !== "") return own;
-    // Unknown is not unset: falling back could log in as someone else.
+    // An unknown setting must not fall back to a default, which could log in as someone else.
     if (defaults === UNKNOWN || !isKnown(defaults)) {
       throw new Error("The provider's ssh block depends on values that are not known until apply.");
     }

@@ -32,16 +32,16 @@ export const cloudinitConfig = dataSource({
     part: blocks(part, "The parts, in order; at least one."),
     mime: optionalComputed(
       bool,
-      "Whether to write a MIME message in place of one document, which is the default only when `boundary` is set.",
+      "Whether to write a MIME message instead of one document. The default is true if `boundary` is set, and false otherwise.",
     ),
-    boundary: optional(string, "The boundary of the MIME message, in place of `MIMEBOUNDARY`.", {
+    boundary: optional(string, "The boundary of the MIME message. The default is `MIMEBOUNDARY`.", {
       check: (text) =>
         BOUNDARY.test(text) ? undefined : "Use 1 to 70 letters, digits and `'()+_,-./:=?`, or spaces before the last.",
     }),
     gzip: defaulted(bool, false, "Whether to compress the result, which also encodes it as base64."),
     base64_encode: optionalComputed(
       bool,
-      "Whether to encode the result as base64, which a Frostmoln instance does not decode; the default is that of `gzip`.",
+      "Whether to encode the result as base64. The default is the value of `gzip`. A Frostmoln instance does not decode base64.",
     ),
     rendered: computed(string, "The user data."),
     id: checksumId,

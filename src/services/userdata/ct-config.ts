@@ -14,10 +14,10 @@ export const ctConfig = dataSource({
     snippets: optional(listOf(nullable(string)), "More documents of the same format, merged over `content` in order."),
     strict: defaulted(bool, false, "Whether warnings are errors."),
     pretty_print: defaulted(bool, false, "Whether the JSON is indented."),
-    files_dir: optional(string, "The directory in which every `local` path starts."),
+    files_dir: optional(string, "The directory that `local` paths are relative to."),
     ignition_version: optional(
       string,
-      "The Ignition version to write, from `3.0.0` to `3.5.0`, in place of 3.4.0 (3.5.0 for fcos 1.6.0); a Container Linux Config always gives `2.3.0`.",
+      "The Ignition version to write, from `3.0.0` to `3.5.0`. The default is 3.4.0, or 3.5.0 for fcos 1.6.0. A Container Linux Config always gives `2.3.0`.",
       { check: (text) => (knownVersion(text) ? undefined : `Use one of ${ignitionVersions.join(", ")}.`) },
     ),
     rendered: computed(string, "The Ignition JSON."),

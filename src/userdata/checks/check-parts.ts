@@ -26,9 +26,9 @@ export function* checkParts(parts: readonly Part[]): Generator<Problem> {
     const merges = part.mergeType || MERGE_KEYS.some((key) => settings.has(key));
     for (const [name, { key }] of settings) {
       if (keys.has(name) && !merges && topLevelKeys.has(name)) {
-        const cure =
+        const advice =
           "Give this part the merge type `list(append)+dict(no_replace,recurse_list)+str()`, or let `frostmoln_cloudinit_config` build one document.";
-        const detail = `\`${name}\` replaces that of an earlier part whole. ${cure}`;
+        const detail = `\`${name}\` replaces that of an earlier part whole. ${advice}`;
         yield { source, line: key.line, summary: "Two cloud-config parts set the same key", detail };
       }
       keys.add(name);

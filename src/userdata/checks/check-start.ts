@@ -21,12 +21,12 @@ export const firstTextLine = (text: string): number => lineAt(text, text.search(
 export function explainUnknownStart(text: string): Mistake {
   const line = firstTextLine(text);
   if (isBase64(text)) {
-    const cure =
+    const advice =
       "Pass the text as it is: drop `base64encode` or `base64gzip`, or set `gzip` and `base64_encode` to false on the data source that builds it.";
     return {
       line,
       summary: "The user data is base64",
-      detail: `Nothing decodes it, so it never runs, though apply succeeds. ${cure}`,
+      detail: `Nothing decodes it, so it never runs, though apply succeeds. ${advice}`,
     };
   }
   if (/^\ufeff\s*(?:#|content-type:|mime-version:|\{)/i.test(text)) {
@@ -36,11 +36,11 @@ export function explainUnknownStart(text: string): Mistake {
   const header = /^[ \t]*(?:#cloud-config|#!\/)/m.exec(text);
   const keys = [...text.matchAll(/^"?([a-z_-]+)"?:(?:\s|$)/gm)].map((match) => match[1] ?? "");
   if (keys.some((key) => ["variant", "storage", "systemd", "passwd", "networkd", "ignition"].includes(key))) {
-    const cure = "Render it to JSON with the `frostmoln_ct_config` data source or `provider::frostmoln::ignition`.";
+    const advice = "Render it to JSON with the `frostmoln_ct_config` data source or `provider::frostmoln::ignition`.";
     return {
       line,
       summary: "The user data is Butane or Container Linux Config",
-      detail: `Neither Ignition nor cloud-init reads this YAML. ${cure}`,
+      detail: `Neither Ignition nor cloud-init reads this YAML. ${advice}`,
     };
   }
   if (header && (keys.length === 0 || header[0].includes("cloud-config"))) {
@@ -58,13 +58,13 @@ export function explainUnknownStart(text: string): Mistake {
       detail: "Nothing runs. Write exactly `#cloud-config`.",
     };
   }
-  const cure = keys.some((key) => topLevelKeys.has(key))
+  const advice = keys.some((key) => topLevelKeys.has(key))
     ? "Add `#cloud-config` as the first line, or use `provider::frostmoln::cloud_config` in place of `yamlencode`."
     : "Start a script with a line such as `#!/bin/sh`, and a cloud-config with `#cloud-config`.";
-  return { line, summary: "The user data has no header", detail: `cloud-init skips it, so nothing runs. ${cure}` };
+  return { line, summary: "The user data has no header", detail: `cloud-init skips it, so nothing runs. ${advice}` };
 }
 
-const HEREDOC_CURE = "Remove the blank lines and spaces before it. A heredoc needs `<<-EOT`, not `<<EOT`.";
+const HEREDOC_ADVICE = "Remove the blank lines and spaces before it. A heredoc needs `<<-EOT`, not `<<EOT`.";
 
 export function checkScriptStart(text: string): Mistake[] {
   if (text.startsWith("#!")) return [];
@@ -82,7 +82,7 @@ export function checkScriptStart(text: string): Mistake[] {
     {
       line,
       summary: "Whitespace precedes the script's `#!`",
-      detail: `The script is saved as it is, and cannot be executed. ${HEREDOC_CURE}`,
+      detail: `The script is saved as it is, and cannot be executed. ${HEREDOC_ADVICE}`,
     },
   ];
 }
@@ -93,7 +93,7 @@ export function checkCloudConfigStart(text: string, platformMerges: boolean): Mi
   const effect =
     "When the platform adds SSH keys, a console password or its agent, it reads the document as cloud-config only if it begins with exactly `#cloud-config`.";
   if (/^\s/.test(text))
-    return [{ line, summary: "Whitespace precedes `#cloud-config`", detail: `${effect} ${HEREDOC_CURE}` }];
+    return [{ line, summary: "Whitespace precedes `#cloud-config`", detail: `${effect} ${HEREDOC_ADVICE}` }];
   return platformMerges
     ? [{ line, summary: "`#cloud-config` is not in lower case", detail: `${effect} Write it so.` }]
     : [];

@@ -42,8 +42,8 @@ export function readCloudConfig(
     if (node.kind !== "map") return;
     for (const { key, value } of node.entries) {
       if (key.kind !== "scalar") {
-        const cure = "Quote the value that starts with a bracket, or start a template with `## template: jinja`.";
-        throw refuse(key.line, "Invalid YAML", `A list or mapping is used as a key. ${cure}`);
+        const advice = "Quote the value that starts with a bracket, or start a template with `## template: jinja`.";
+        throw refuse(key.line, "Invalid YAML", `A list or mapping is used as a key. ${advice}`);
       }
       if (isMergeKey(key) && mergedMaps(value).some(({ kind }) => kind !== "map")) {
         throw refuse(key.line, "Invalid YAML", "`<<` merges mappings only. Give it the alias of a mapping.");

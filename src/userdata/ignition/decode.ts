@@ -21,7 +21,7 @@ export interface Decoding {
   legacy: boolean;
   /** Why this document cannot use a field of the tree, if it cannot. */
   unavailable(field: Shape): string | undefined;
-  /** The cure for keys of the other format, by the key or by `owner.key`. */
+  /** The advice for keys of the other format, by the key or by `owner.key`. */
   foreignKeys: ReadonlyMap<string, string>;
 }
 
@@ -35,23 +35,23 @@ export function decode<T>(shape: ObjectField<T>, document: YamlDocument, decodin
   report.warnings.push(...document.cutTexts);
 
   function decodeValue(field: Shape, node: YamlNode, path: Path): unknown {
-    let cure: string;
+    let advice: string;
     if (field.kind === "object") {
       if (node.kind === "map") return decodeObject(field, node, path);
-      cure = `Write a mapping, with keys such as \`${keysOf(field)[0]}\`.`;
+      advice = `Write a mapping, with keys such as \`${keysOf(field)[0]}\`.`;
     } else if (field.kind === "list") {
       if (node.kind === "list")
         return node.items
           .map((item, index) => decodeItem(field.item, item, [...path, index]))
           .filter((item) => item !== undefined);
-      cure = "Write a list: start each item with `- `.";
+      advice = "Write a list: start each item with `- `.";
     } else if (node.kind === "scalar") {
       const value = decodeScalar(field.kind, node, legacy);
       if (value !== undefined) return value;
-      cure = explainScalar(field.kind, node);
+      advice = explainScalar(field.kind, node);
     } else
-      cure = `Write one ${field.kind === "bytes" ? "string" : field.kind}. Text with a bracket or \`: \` in it needs quotes.`;
-    report.error(site(node, path), "A value has the wrong type", cure);
+      advice = `Write one ${field.kind === "bytes" ? "string" : field.kind}. Text with a bracket or \`: \` in it needs quotes.`;
+    report.error(site(node, path), "A value has the wrong type", advice);
     return undefined;
   }
 
@@ -109,7 +109,7 @@ export function decode<T>(shape: ObjectField<T>, document: YamlDocument, decodin
     const name = textOf(key);
     const field = owner.fields.get(name);
     const meant = nearest(name, keysOf(owner));
-    const cure =
+    const advice =
       (field && decoding.unavailable(field)) ??
       decoding.foreignKeys.get(
         path
@@ -122,7 +122,7 @@ export function decode<T>(shape: ObjectField<T>, document: YamlDocument, decodin
     report.warn(
       site(key, path),
       summary,
-      `It is ignored, with all that is under it. ${cure}${document.interpolationHint(key.line)}`,
+      `It is ignored, with all that is under it. ${advice}${document.interpolationHint(key.line)}`,
     );
   }
 

@@ -6,7 +6,7 @@ import {
   passNewline,
   peek,
   skipSpaces,
-  TAB_CURE,
+  TAB_ADVICE,
   take,
   YamlError,
 } from "./cursor";
@@ -34,7 +34,7 @@ export function readBlockScalar(cursor: Cursor, parent: number, path: BlockText[
       continue;
     }
     if (char === "\t" && cursor.dialect === "go" && column(cursor) < (indent ?? Infinity)) {
-      throw new YamlError(cursor.line, TAB_CURE);
+      throw new YamlError(cursor.line, TAB_ADVICE);
     }
     indent ??= Math.max(column(cursor), deepestBlank, parent + 1, 1);
     if (char === "" || column(cursor) < indent) break;

@@ -32,7 +32,7 @@ export class YamlError extends Error {
   }
 }
 
-export const TAB_CURE = "A tab is used where YAML allows only spaces. Replace it with spaces.";
+export const TAB_ADVICE = "A tab is used where YAML allows only spaces. Replace it with spaces.";
 
 export const peek = (cursor: Cursor, ahead = 0): string => cursor.text.charAt(cursor.at + ahead);
 
@@ -68,7 +68,7 @@ export function passNewline(cursor: Cursor): void {
 
 export function skipSpaces(cursor: Cursor): void {
   for (let char = peek(cursor); char === " " || char === "\t"; char = peek(cursor)) {
-    if (char === "\t" && cursor.dialect === "python") throw new YamlError(cursor.line, TAB_CURE);
+    if (char === "\t" && cursor.dialect === "python") throw new YamlError(cursor.line, TAB_ADVICE);
     cursor.at++;
   }
 }
@@ -83,7 +83,7 @@ export function skipToToken(cursor: Cursor, inBrackets = false): void {
     passNewline(cursor);
   }
   if (!inBrackets && cursor.lineStart >= at && peek(cursor) !== "" && !startsLine(cursor)) {
-    throw new YamlError(cursor.line, TAB_CURE);
+    throw new YamlError(cursor.line, TAB_ADVICE);
   }
 }
 

@@ -45,7 +45,7 @@ function strays({ next, block }: Spill, rootKeys: ReadonlySet<string>): boolean 
   );
 }
 
-function cure({ last }: Spill): string {
+function advice({ last }: Spill): string {
   const indent = `\${indent(${indentOf(last)}, script)}`;
   return `In the template, write \`${indent}\` in place of \`\${script}\`. Or, to keep any bytes exactly, write \`!!binary \${base64encode(script)}\` in place of the \`|\` and the placeholder.`;
 }
@@ -53,7 +53,7 @@ function cure({ last }: Spill): string {
 function hintAmong(spills: readonly Spill[], line: number | undefined): string {
   const spill = spills.find(({ block, nextLine }) => block.lineCount === 1 && nextLine === line);
   return spill
-    ? ` Or the line is part of an interpolated text, which is cut after line ${spill.block.lastLine}. ${cure(spill)}`
+    ? ` Or the line is part of an interpolated text, which is cut after line ${spill.block.lastLine}. ${advice(spill)}`
     : "";
 }
 
@@ -81,7 +81,7 @@ export function explainSyntaxError(cursor: Cursor, rootKeys: ReadonlySet<string>
     line: spill.nextLine,
     path: formatPath(spill.block.path),
     summary: "Only the first line of an interpolated text is indented",
-    detail: `This line is indented less than the text that begins on line ${spill.block.headerLine + 1}, so it ends that text and is read as YAML, which it is not. ${cure(spill)}`,
+    detail: `This line is indented less than the text that begins on line ${spill.block.headerLine + 1}, so it ends that text and is read as YAML, which it is not. ${advice(spill)}`,
   };
 }
 
@@ -104,7 +104,7 @@ export function findCutTexts(cursor: Cursor, rootKeys: ReadonlySet<string>): Cut
       path: formatPath(spill.block.path),
       strayKeyLine: asKeys ? spill.nextLine : undefined,
       summary: "A text is cut to its first line",
-      detail: `Only line ${spill.block.lastLine} is indented, so the lines after it are read as ${asKeys ? "keys" : "comments"} of the YAML document and are left out of the text. ${cure(spill)}`,
+      detail: `Only line ${spill.block.lastLine} is indented, so the lines after it are read as ${asKeys ? "keys" : "comments"} of the YAML document and are left out of the text. ${advice(spill)}`,
     });
     if (cut.length === limits.reportedProblems) break;
   }
