@@ -1,15 +1,52 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
+const TESTS = join(import.meta.dirname, "test");
+// These need root, or tools that only .ci/run installs.
+const ciOnly = process.env.CI === "true" ? [] : ["**/*.ci.test.ts"];
+
+/** Tests that use the in-process Terraform and no real one. They need no build of the provider, and no CLI. */
+const inProcess = readdirSync(TESTS, { recursive: true, encoding: "utf8" })
+  .filter((path) => path.endsWith(".test.ts"))
+  .filter((path) => {
+    const source = readFileSync(join(TESTS, path), "utf8");
+    const usesIt = /^(suite|soak)\//.test(path) || source.includes("support/in-process");
+    return usesIt && !/support\/(cloud|terraform|sshd)/.test(source);
+  })
+  .map((path) => `test/${path}`);
+
+/** Virtual time must stand still while a module loads. See test/support/in-process/clock.ts. */
+const holdClockForImports = {
+  name: "hold-clock-for-imports",
+  transform(code: string, id: string) {
+    if (!id.startsWith(join(import.meta.dirname, "src"))) return null;
+    const held = code.replace(/\bimport\("[^"]+"\)/g, "(globalThis.holdClockFor ?? ((loading) => loading))($&)");
+    return held === code ? null : { code: held, map: null };
+  },
+};
+
 export default defineConfig({
+  plugins: [holdClockForImports],
   test: {
-    include: ["test/**/*.test.ts"],
-    // These need root, or tools that only .ci/run installs.
-    exclude: process.env.CI === "true" ? [] : ["**/*.ci.test.ts"],
-    globalSetup: "test/support/global-setup.ts",
     // Most of a test is spent waiting for Terraform, so two cores keep three workers busy.
     maxWorkers: 3,
     maxConcurrency: 2,
     testTimeout: 180_000,
     hookTimeout: 180_000,
+    // Compiling src/ is most of the time that a short run takes.
+    experimental: { fsModuleCache: true },
+    projects: [
+      { extends: true, test: { name: "in-process", include: inProcess, exclude: ciOnly, isolate: false } },
+      {
+        extends: true,
+        test: {
+          name: "main",
+          include: ["test/**/*.test.ts"],
+          exclude: [...ciOnly, ...inProcess],
+          globalSetup: "test/support/global-setup.ts",
+        },
+      },
+    ],
   },
 });

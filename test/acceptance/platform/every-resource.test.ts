@@ -1,82 +1,58 @@
-import { expect, test } from "vitest";
-import { ownerOf } from "../../../src/framework/attributes";
-import { frostmoln } from "../../../src/provider";
-import { cloud, resource } from "../../support/cloud";
-import { asVendorState, withUuids } from "../../support/vendor-state";
-import { CASES } from "./resource-cases";
+// Each service's cases together, through real Terraform. test/suite does much more with each, in process.
+import { expect, onTestFinished, test } from "vitest";
+import { casesOf, SERVICES } from "../../suite/cases";
+import { plain, storedValues } from "../../suite/seen";
+import { cloud } from "../../support/cloud";
+import { temporaryFiles, userLogin } from "../../support/in-process/files";
 
-test("every type of API object has a case, which updates each argument that can change", async () => {
-  const { mock } = await cloud();
-  for (const [name, load] of Object.entries(frostmoln.resources)) {
-    const { attributes, identity } = await load();
-    if (!identity) continue;
-    const { setUp, fixed = [] } = CASES[name.replace("frostmoln_", "")];
-    const reconciled = Object.keys(attributes).filter((attribute) => ownerOf(attributes[attribute]) === "reconciled");
-    expect([...Object.keys((await setUp(mock)).updates), ...fixed].sort(), name).toEqual(reconciled.sort());
+test.each(SERVICES)("%s: create, empty plan, update, import and destroy", async (service) => {
+  const { tf, mock } = await cloud({ cli: "modern", pageSize: 2 });
+  const { file, remove } = temporaryFiles();
+  onTestFinished(remove);
+  const cases = [];
+  for (const typeCase of casesOf(service)) cases.push({ ...typeCase, ...(await typeCase.setUp(mock, { file })) });
+  const provider = cases.some(({ signedIn }) => signedIn) ? await userLogin(mock, file) : {};
+  if (provider.cli_config_path) tf.env.FROSTMOLN_API_KEY = "";
+
+  // JSON syntax writes blocks and attributes alike.
+  function deploy(imports = []) {
+    const resource = Object.fromEntries(cases.map(({ type, values }) => [type, { it: values }]));
+    const configuration = { provider: { frostmoln: provider }, resource, import: imports };
+    tf.write("main.tf.json", JSON.stringify(configuration).replace(/([$%])\{/g, "$1$1{"));
+    return tf.apply();
   }
-});
 
-test.each(Object.keys(CASES))("%s: create, update, drift, upgrade, import, deletion outside, destroy", async (type) => {
-  const { find, erase, setUp, importId = ({ id }) => id, outlivesDestroy, synchronous } = CASES[type];
-  const { tf, mock, deploy } = await cloud({ pageSize: 2 });
-  const address = `frostmoln_${type}.it`;
-  const { values, updates, drift } = await setUp(mock);
-  const state = () => tf.attributes(address);
-
-  await deploy(resource(address, values));
-  const { id } = state();
-  expect(await find(mock, state())).toBeTruthy();
+  await deploy();
   await tf.expectEmptyPlan();
 
-  for (const [name, { value, seen }] of Object.entries(updates)) {
-    values[name] = value;
-    await deploy(resource(address, values));
-    expect(state()).toMatchObject({ id, [name]: value });
-    expect(seen(await find(mock, state()))).toEqual(value);
+  for (const { values, updates, together = {} } of cases) Object.assign(values, updates, ...Object.values(together));
+  const updated = cases.filter(({ updates }) => Object.keys(updates).length > 0);
+  expect((await deploy()).text).toContain(`0 added, ${updated.length} changed, 0 destroyed`);
+  const before = tf.instances();
+  for (const each of cases) {
+    const { attributes } = before[each.address];
+    expect(plain(attributes)).toMatchObject(plain(storedValues(each, each.values)));
+    expect(await each.find(mock, attributes), each.type).toBeTruthy();
   }
 
-  await drift.make(mock, state());
-  expect((await tf.apply()).text).toContain(
-    `${address} ${drift.action === "update" ? "will be updated in-place" : "must be replaced"}`,
-  );
-
-  // Removing the last tag removes it, and a new timeouts block is no reason for any other write.
-  if (values.tags) await deploy(resource(address, { ...values, tags: undefined }));
-  if (values.tags) expect(updates.tags.seen(await find(mock, state()))).toEqual({});
-  delete values.tags;
-  await mock.forgetRequests();
-  if (!synchronous) await deploy(resource(address, values, 'timeouts { delete = "1h" }'));
-  expect(await mock.writes()).toEqual([]);
-
-  tf.configure(resource(address, values));
-  const current = tf.rawState();
-  for (let version = 0; version < tf.instances()[address].schema_version; version++) {
-    tf.write("old.tfstate", withUuids(asVendorState(current, version)));
-    await tf.expectEmptyPlan("-state=old.tfstate");
+  // Every other one goes by its identity.
+  const imported = cases.filter(({ importId }) => importId);
+  const imports = imported.map(({ address, importId }, index) => {
+    const { attributes, identity } = before[address];
+    return index % 2 === 0 ? { to: address, identity } : { to: address, id: importId(attributes, identity) };
+  });
+  const kept = tf.rawState().resources.filter(({ type }) => !imported.some((each) => each.type === type));
+  tf.write("terraform.tfstate", JSON.stringify({ ...tf.rawState(), resources: kept }));
+  const { text } = await deploy(imports);
+  expect(text).toMatch(/0 added, \d+ changed, 0 destroyed/);
+  for (const { address } of imported) {
+    const { attributes, identity } = tf.instances()[address];
+    expect([attributes.id, identity]).toEqual([before[address].attributes.id, before[address].identity]);
   }
 
-  const before = state();
-  tf.write("terraform.tfstate", JSON.stringify({ ...current, resources: [] }));
-  const imported = await deploy(resource(address, values), `import {\nto = ${address}\nid = "${importId(before)}"\n}`);
-  expect(imported.text).toMatch(/1 imported, 0 added, [01] changed, 0 destroyed/);
-  // An import has no earlier spelling of an ID or a key to keep.
-  const plain = (attributes) => JSON.parse(withUuids(JSON.stringify(attributes)).replace("\\r\\n", ""));
-  expect(plain(state())).toMatchObject(plain({ ...values, id: before.id }));
-  tf.configure(resource(address, values));
-  await tf.expectEmptyPlan();
-
-  if (!outlivesDestroy) {
-    await erase(mock, state());
-    expect((await tf.apply()).text).toContain("1 added, 0 changed, 0 destroyed");
-  } else {
-    tf.write("kept.tfstate", tf.stateText());
-  }
-  const last = state();
   await tf.destroy();
   expect(tf.instances()).toEqual({});
-  expect(Boolean(await find(mock, last))).toBe(Boolean(outlivesDestroy));
-  if (outlivesDestroy) {
-    await erase(mock, last);
-    expect((await tf.plan("-state=kept.tfstate")).actions).toEqual({ [address]: "create" });
+  for (const { address, find, outlivesDestroy } of cases) {
+    expect(Boolean(await find(mock, before[address].attributes)), address).toBe(Boolean(outlivesDestroy));
   }
 });

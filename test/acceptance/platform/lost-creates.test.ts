@@ -1,6 +1,5 @@
 import { expect, test, vi } from "vitest";
 import { cloud, instance, resource, timeouts, WEB } from "../../support/cloud";
-import { CASES } from "./resource-cases";
 
 const CREATE = { method: "POST", path: "/instances$" };
 const LOST = { ...CREATE, kind: "reset", afterEffect: true };
@@ -8,44 +7,6 @@ const HELD = { ...CREATE, kind: "holdOperation" };
 const creates = async (mock) => (await mock.writes()).filter((write) => write === "POST /instances");
 const idsIn = async (mock) => (await mock.objects("instances")).map(({ id }) => id).sort();
 const importsIn = (text) => [...text.matchAll(/terraform import \S+ (\S+)/g)].map(([, id]) => id).sort();
-
-/** One object of every type, each on a network of its own, with the same fault on each create. */
-async function everyType(mock, names, fault, extra = "") {
-  const blocks = [];
-  for (const name of names) {
-    const { setUp, createPath } = CASES[name];
-    blocks.push(resource(`frostmoln_${name}.it`, (await setUp(mock)).values, extra));
-    await mock.fault({ method: name === "instance_port_security_groups" ? "PUT" : "POST", path: createPath, ...fault });
-  }
-  return blocks;
-}
-
-test("every type but a public IP finds its object when the answer to its create is lost", async () => {
-  const { tf, mock, deploy } = await cloud({ operationTime: 100 });
-  const names = Object.keys(CASES).filter((name) => name !== "public_ip");
-  await deploy(...(await everyType(mock, names, { kind: "reset", afterEffect: true })));
-  expect((await mock.control("GET", "/faults")).map(({ fired }) => fired)).toEqual(names.map(() => 1));
-  expect((await mock.writes()).filter((write) => write.startsWith("POST"))).toHaveLength(names.length - 1);
-  await tf.expectEmptyPlan();
-});
-
-test("every type whose create times out is in state, and the next refresh resolves it", async () => {
-  const { tf, mock } = await cloud();
-  const names = Object.keys(CASES).filter((name) => !CASES[name].synchronous);
-  tf.configure((await everyType(mock, names, { kind: "holdOperation" }, timeouts("300ms"))).join("\n"));
-  expect(await tf.fails("apply")).toContain("Timed out after 300ms (timeouts.create)");
-  const ids = () => names.map((name) => tf.attributes(`frostmoln_${name}.it`).id);
-  expect(ids()).toEqual(names.map(() => expect.stringMatching(/^operation:/)));
-
-  expect((await tf.apply("-refresh-only")).text).toContain("is still being created");
-  expect(ids()).toEqual(names.map(() => expect.stringMatching(/^operation:/)));
-
-  await mock.settle();
-  await tf.apply("-refresh-only");
-  expect(ids().join()).not.toContain("operation:");
-  for (const name of names)
-    expect(await CASES[name].find(mock, tf.attributes(`frostmoln_${name}.it`)), name).toBeTruthy();
-});
 
 test.each([
   ["a 502 after the write", { ...CREATE, kind: "html", afterEffect: true }],

@@ -1,31 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cloud, instance, resource, seedNetwork, WEB } from "../../support/cloud";
-import { CASES } from "./resource-cases";
-
-test("every API resource imports by its identity", async () => {
-  const { tf, mock, deploy } = await cloud({ cli: "modern" });
-  const blocks = [];
-  for (const [type, { setUp }] of Object.entries(CASES))
-    blocks.push(resource(`frostmoln_${type}.it`, (await setUp(mock)).values));
-  await deploy(...blocks);
-  const before = tf.instances();
-  const imports = Object.entries(before).map(
-    ([address, { identity }]) => `import {\nto = ${address}\nidentity = ${JSON.stringify(identity)}\n}`,
-  );
-
-  tf.write("terraform.tfstate", JSON.stringify({ ...tf.rawState(), resources: [] }));
-  expect((await deploy(...blocks, ...imports)).text).toMatch(
-    new RegExp(`${blocks.length} imported, 0 added, \\d+ changed, 0 destroyed`),
-  );
-  for (const [address, { attributes, identity }] of Object.entries(tf.instances())) {
-    expect({ id: attributes.id, identity }).toEqual({
-      id: before[address].attributes.id,
-      identity: before[address].identity,
-    });
-  }
-});
+import { cloud, instance, seedNetwork, WEB } from "../../support/cloud";
 
 test("terraform query turns a tenant into configuration that applies with no replacement", async () => {
   const { tf, mock } = await cloud({ cli: "modern", pageSize: 2 });

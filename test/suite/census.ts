@@ -1,0 +1,89 @@
+// The promise itself: no object is lost, doubled or taken from another owner, unless a diagnostic named its ID.
+import { expect } from "vitest";
+import { addressOf } from "../support/in-process/plan";
+import { withUuids } from "../support/vendor-state";
+
+export const labelOf = (object) => String(object.id ?? object.name ?? JSON.stringify(object));
+export const importsIn = (text) =>
+  [...text.matchAll(/terraform import \S+ ['"]?([^\s'"`]*[^\s'"`.,;])/g)].map(([, id]) => id);
+
+/** An object that goes by its name or its key is only named by the command that imports it. */
+export function isNamed(object, text) {
+  if (object.id && withUuids(text).includes(withUuids(String(object.id)))) return true;
+  const fields = Object.values(object).map(String);
+  return importsIn(text).some((id) => fields.includes(id) || fields.includes(id.split("/").at(-1)));
+}
+
+/** Without what the platform changes by itself. */
+const essence = (object) => JSON.stringify(object, (key, value) => (/status|updatedAt/i.test(key) ? undefined : value));
+
+/** Keeps count of the objects of these cases' kinds. Those that exist now are not Terraform's. */
+export async function takeCensus({ tf, mock }, cases) {
+  const kinds = new Map(cases.filter(({ kind }) => kind).map((typeCase) => [typeCase.kind, typeCase]));
+  const byType = new Map(cases.map((typeCase) => [typeCase.type, typeCase]));
+  const nameOf = (kind, object) => `${kind} ${labelOf(object)}`;
+
+  async function everything() {
+    const all = new Map();
+    for (const [kind, { isGone }] of kinds) {
+      for (const object of await mock.objects(kind))
+        if (!isGone(object)) all.set(nameOf(kind, object), { kind, object });
+    }
+    return all;
+  }
+  const seeded = new Set((await everything()).keys());
+  const foreign = new Map();
+
+  /** The keys in state that hold each object. */
+  async function holders() {
+    const held = new Map();
+    for (const [key, { attributes }] of Object.entries(tf.instances())) {
+      const typeCase = byType.get(addressOf(key).split(".")[0]);
+      const object = typeCase.kind && (await typeCase.find(mock, attributes));
+      if (object) held.set(nameOf(typeCase.kind, object), [...(held.get(nameOf(typeCase.kind, object)) ?? []), key]);
+    }
+    return held;
+  }
+
+  return {
+    /** Whatever `work` makes belongs to someone else. Nothing else may make an object meanwhile. */
+    async someoneElse(work) {
+      const before = await everything();
+      await work();
+      const made = [...(await everything())].filter(([name]) => !before.has(name));
+      for (const [name] of made) foreign.set(name, undefined);
+      return made.map(([, { object }]) => object);
+    },
+    /** An object that Terraform made, and has been told to forget. */
+    disown: (kind, object) => foreign.set(nameOf(kind, object), essence(object)),
+
+    /** Checks what always holds, and gives the objects that Terraform made but does not have in state. */
+    async strays() {
+      const [all, held] = [await everything(), await holders()];
+      for (const [name, keys] of held) {
+        if (keys.length > 1) expect.fail(`Doubled in state: ${keys.join(" and ")} both hold ${name}.`);
+        if (foreign.has(name)) expect.fail(`Adopted: ${keys[0]} holds ${name}, which is someone else's.`);
+      }
+      for (const name of [...seeded, ...foreign.keys()]) {
+        const mayGo = !foreign.has(name) && kinds.get(name.split(" ")[0]).onlyOne;
+        if (!all.has(name) && !mayGo) expect.fail(`Deleted: ${name} was someone else's.`);
+      }
+      for (const [name, known] of foreign) {
+        const now = essence(all.get(name).object);
+        if (known && known !== now) expect.fail(`Changed: ${name} is someone else's. It was ${known}, and is ${now}.`);
+        foreign.set(name, now);
+      }
+      const isStray = ([name]) => !held.has(name) && !seeded.has(name) && !foreign.has(name);
+      return [...all].filter(isStray).map(([, stray]) => stray);
+    },
+
+    /** Deletes an object from outside, as its owner would. */
+    async clearAway({ kind, object }) {
+      foreign.delete(nameOf(kind, object));
+      await mock.remove(kind, labelOf(object)).catch(() => mock.remove(kind, object.name));
+    },
+    async clearForeign() {
+      for (const [name, found] of await everything()) if (foreign.has(name)) await this.clearAway(found);
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import { expect } from "vitest";
+import { importsIn, isNamed, labelOf } from "./census";
+
+/** Longer than any lag that a test sets, and than the platform takes over any work. */
+export const A_WHILE = 600_000;
+
+const CRASH =
+  /TypeError|ReferenceError|RangeError|Cannot read propert|is not a function|is not iterable|MOCK_BUG|\[object /;
+
+export function expectNoCrash({ text }) {
+  if (CRASH.test(text)) expect.fail(`A diagnostic shows a crash: ${text}`);
+}
+
+export async function calmDown({ mock, sleep }) {
+  await mock.heal();
+  await mock.settle();
+  await sleep(A_WHILE);
+}
+
+/** Refreshes, and does as told if an error says to take an entry out of state. Gives the text of all diagnostics. */
+export async function refreshAsAdvised(tf) {
+  const first = await tf.run("apply", { refreshOnly: true });
+  expectNoCrash(first);
+  if (first.ok) return first.text;
+  for (const { address, detail, isError } of first.diagnostics) {
+    if (!isError) continue;
+    if (!detail.includes("terraform state rm"))
+      expect.fail(`Stuck: a refresh fails with no fault armed. ${first.text}`);
+    tf.forget(address);
+  }
+  return `${first.text}\n${(await tf.apply({ refreshOnly: true })).text}`;
+}
+
+/** Each object that is missing from state must be named in `said`. Its owner then deletes it. */
+export async function expectNoneLost(census, said) {
+  for (const stray of await census.strays()) {
+    if (!isNamed(stray.object, said)) {
+      expect.fail(`Lost: ${stray.kind} ${labelOf(stray.object)} is not in state, and no diagnostic names it.\n${said}`);
+    }
+    await census.clearAway(stray);
+  }
+}
+
+/** Applies, and imports what an error says to import. */
+export async function applyAsAdvised(tf) {
+  const first = await tf.run("apply");
+  expectNoCrash(first);
+  if (first.ok) return;
+  const errors = first.diagnostics.filter(({ isError }) => isError);
+  const imports = Object.fromEntries(errors.map(({ address, detail }) => [address, importsIn(detail)[0]]));
+  if (Object.values(imports).includes(undefined))
+    expect.fail(`Stuck: an apply fails with no fault armed. ${first.text}`);
+  await tf.apply({ import: imports });
+}
+
+/** After a run that met faults: nothing is lost, the next apply puts all right, and a destroy leaves nothing. */
+export async function expectRecovery(subject, census, result) {
+  const { tf, typeCase, find, state } = subject;
+  expectNoCrash(result);
+  await calmDown(subject);
+  await expectNoneLost(census, `${result.text}\n${await refreshAsAdvised(tf)}`);
+  await census.clearForeign();
+  await applyAsAdvised(tf);
+  expect(await find()).toBeTruthy();
+  expect(await census.strays()).toEqual([]);
+  await tf.expectEmptyPlan();
+
+  const last = state();
+  await tf.destroy();
+  expect(await census.strays()).toEqual([]);
+  expect(Boolean(await find(last))).toBe(Boolean(typeCase.outlivesDestroy));
+}

@@ -1,0 +1,27 @@
+import { describe, test } from "vitest";
+import { inProcess } from "../support/in-process";
+import { CASES } from "./cases";
+
+/** A new mock with what the case stands on, and a configuration that holds its one resource. */
+export async function begin(typeCase, settings = {}) {
+  const world = await inProcess({ pageSize: 2, ...settings });
+  const { tf, mock, file } = world;
+  const { address } = typeCase;
+  if (typeCase.signedIn) await world.signIn();
+  const given = await typeCase.setUp(mock, { file });
+  const state = () => tf.attributes(address);
+  /** Configures the case's values with these changes. */
+  const configure = (changes = {}, others = {}) =>
+    tf.configure({ [address]: { ...given.values, ...changes }, ...others });
+  configure();
+  return { ...world, ...given, typeCase, address, state, configure, find: (of = state()) => typeCase.find(mock, of) };
+}
+
+/** One test for each type to which it `applies`, unless the case names it in `skip`. */
+export function forEveryType(title, run, applies = (_) => true) {
+  describe(title, () => {
+    for (const typeCase of Object.values(CASES).filter(applies)) {
+      test.skipIf(typeCase.skip[title])(typeCase.type, (context) => run(typeCase, context));
+    }
+  });
+}
