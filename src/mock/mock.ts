@@ -2,92 +2,116 @@ import { setMaxListeners } from "node:events";
 import type { IncomingHttpHeaders } from "node:http";
 import { sleep } from "../runtime/abort";
 import { createCloud } from "./cloud";
-import { createControl } from "./control/control";
-import { createApi } from "./http/api";
+import { answerApi } from "./http/api";
+import type { Arrival } from "./http/call";
 import { faultyReply } from "./http/faulty-reply";
 import { isForm, parseJson } from "./http/request-body";
 import type { LoggedRequest } from "./http/request-log";
+import { answerUpload, UPLOADS } from "./http/uploads";
 import { publicId } from "./platform/ids";
+import { nested, Refusal } from "./platform/refusal";
+import { json, type Reply } from "./platform/reply";
 import type { SettingsInput } from "./platform/settings";
+import { type Registry, register } from "./registry";
+import * as services from "./services/index";
+
+export type { Reply };
 
 export interface MockRequest {
   method: string;
-  /** A whole URL. Its path starts with `/api` or `/_mock`. */
+  /** A whole URL. Its path starts with `/api` or `/_mock`, unless the API gave it for an upload. */
   url: string;
   /** Names may have any letter case. */
   headers?: IncomingHttpHeaders;
-  body?: string;
+  body?: string | Uint8Array;
   /** Aborts when the client hangs up, which ends an event stream. */
   signal?: AbortSignal;
-}
-
-export interface Reply {
-  status: number;
-  /** Names are in lower case. */
-  headers: Record<string, string>;
-  /** Only the event stream and an `oversized` fault give a stream. */
-  body: string | ReadableStream<Uint8Array>;
 }
 
 /** With "reset" the connection breaks, and with "hang" no answer ever comes. */
 export type Answer = Reply | "reset" | "hang";
 
-/** The mock without a socket. It uses the global timers and `Date.now`, so it also runs under a fake clock. */
-export function createMock(settings: SettingsInput = {}) {
-  let cloud = createCloud(settings);
-  const api = createApi();
-  const control = createControl();
+export const ALL_SERVICES = register(Object.values(services));
+
+const decoder = new TextDecoder();
+const textOf = (body: string | Uint8Array) => (typeof body === "string" ? body : decoder.decode(body));
+
+function parseBody(text: string, headers: IncomingHttpHeaders): unknown {
+  return isForm(headers) && !text.startsWith("{") ? Object.fromEntries(new URLSearchParams(text)) : parseJson(text);
+}
+
+/**
+ * The mock without a socket. It uses the global timers and `Date.now`, so it also runs under a fake clock.
+ * Without `uploadOrigin`, upload URLs have the origin of the request that asked for them.
+ */
+export function createMock(
+  settings: SettingsInput = {},
+  { registry = ALL_SERVICES, uploadOrigin }: { registry?: Registry; uploadOrigin?: string } = {},
+) {
+  let cloud = createCloud(settings, registry);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const pause = (ms: number) => (ms > 0 ? sleep(ms, closing.signal) : undefined);
 
   function reset(): void {
     cloud.stop();
-    cloud = createCloud(settings);
+    cloud = createCloud(settings, registry);
   }
 
-  async function answerApi(raw: Request, request: LoggedRequest, origin: string) {
-    // A request that is under way during a reset must not reach the new state.
-    const env = { cloud, request, origin };
-    const fault = cloud.faults.forReply(request);
-    await pause(cloud.settings.latency);
-    if (!fault) return api.fetch(raw, env);
-    const response = fault.afterEffect ? await api.fetch(raw, env) : undefined;
+  async function answerControl(method: string, path: string, query: Record<string, string>, text: string) {
+    const match = registry.control.match(method, path);
+    if (!match) return json({ error: `${method} ${path} is no control route` }, 400);
+    try {
+      return await match.handler({ cloud, path, params: match.params, query, body: parseJson(text), reset });
+    } catch (error) {
+      return error instanceof Refusal ? json({ error: error.message }, 400) : json({ error: String(error) }, 500);
+    }
+  }
+
+  async function carryOut(arrival: Arrival, upload?: Uint8Array): Promise<Reply> {
+    try {
+      return upload ? await answerUpload(registry.uploads, arrival, upload) : answerApi(registry.api, arrival);
+    } catch (error) {
+      return (error instanceof Refusal ? error : nested(500, "MOCK_BUG", String(error))).toReply();
+    }
+  }
+
+  // This uses the arrival's cloud, since a request that is under way during a reset must not reach the new state.
+  async function answerWithFaults(arrival: Arrival, upload?: Uint8Array): Promise<Answer> {
+    const fault = arrival.cloud.faults.forReply(arrival.request);
+    await pause(arrival.cloud.settings.latency);
+    if (!fault) return carryOut(arrival, upload);
+    const reply = fault.afterEffect ? await carryOut(arrival, upload) : undefined;
     if (fault.kind === "delay") {
       await pause(fault.ms);
-      return response ?? api.fetch(raw, env);
+      return reply ?? carryOut(arrival, upload);
     }
-    await response?.body?.cancel();
+    if (typeof reply?.body === "object") await reply.body.cancel();
     return faultyReply(fault);
   }
 
-  async function toReply(response: Response, isStream = false): Promise<Reply> {
-    const headers = Object.fromEntries(response.headers);
-    const stream = isStream || headers["content-type"] === "text/event-stream" ? response.body : null;
-    return { status: response.status, headers, body: stream ?? (await response.text()) };
-  }
-
   async function answer({ method, url, headers: given = {}, body = "", signal }: MockRequest): Promise<Answer> {
-    const { pathname, searchParams, origin } = new URL(url);
-    const raw = new Request(url, { method, signal: pathname.endsWith("/events") ? signal : undefined });
-    if (/^\/_mock(\/|$)/.test(pathname))
-      return toReply(await control.fetch(raw, { cloud, reset, body: parseJson(body) }));
+    const { pathname: path, search, searchParams, origin } = new URL(url);
+    const query = search ? Object.fromEntries(searchParams) : {};
+    if (/^\/_mock(\/|$)/.test(path)) return answerControl(method, path, query, textOf(body));
 
     const headers = Object.fromEntries(Object.entries(given).map(([name, value]) => [name.toLowerCase(), value]));
+    const upload = path.startsWith(`${UPLOADS}/`) ? Buffer.from(body) : undefined;
+    const text = upload ? "" : textOf(body);
     const request: LoggedRequest = {
       method,
-      path: pathname,
-      query: Object.fromEntries(searchParams),
+      path,
+      query,
       headers,
-      body: isForm(headers) && !body.startsWith("{") ? Object.fromEntries(new URLSearchParams(body)) : parseJson(body),
+      body: parseBody(text, headers),
       status: null,
       time: Date.now(),
     };
-    cloud.requests.add(request, body.length + url.length + JSON.stringify(headers).length);
-    const response = await answerApi(raw, request, origin);
-    if (typeof response === "string") return response;
-    request.status = response.status;
-    return toReply(response, request.faults?.includes("oversized"));
+    cloud.requests.add(request, text.length + url.length + JSON.stringify(headers).length);
+    const arrival = { cloud, request, origin, uploadOrigin: uploadOrigin ?? origin, hangUp: signal };
+    const result = await answerWithFaults(arrival, upload);
+    if (typeof result !== "string") request.status = result.status;
+    return result;
   }
 
   return {

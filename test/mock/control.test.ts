@@ -43,7 +43,7 @@ test("a bad control request says what is wrong, and changes nothing", async () =
     ["POST", "/objects/instances", { subnetId: subnet.id, count: 300 }, "no free address"],
     ["PATCH", `/objects/instances/${instance.id}`, { name: "x", flavorId: "nope" }, "flavor nope not found"],
     ["PATCH", `/objects/instances/${instance.id}`, { size: 1 }, "size: is not a known field"],
-    ["GET", "/objects/machines", undefined, "is not one of instances"],
+    ["GET", "/objects/machines", undefined, "machines is not one of"],
     ["GET", "/objects?tenant=third", undefined, "tenant: must be"],
     ["GET", "/nothing", undefined, "no control route"],
   ]) {
@@ -74,12 +74,36 @@ test("the request log drops its oldest entries when it is full", () => {
   expect([log.list().at(-1).time, log.list().length + log.dropped()]).toEqual([999, 1000]);
 });
 
-test("the guide names every setting and fault kind", async () => {
+test("the guide names every fault kind and core setting, and /help describes the other settings", async () => {
   const { mock, control } = await session();
   const guide = readFileSync("docs/guides/mock.md", "utf8");
   const { error } = (await send(`${mock.controlUrl}/faults`, "POST", { kind: "?" })).body;
   const kinds = [...error.matchAll(/"(\w+)"/g)].map(([, kind]) => kind);
   expect(kinds).toContain("reset");
-  for (const name of [...kinds, ...Object.keys(await control("GET", "/settings"))])
-    expect(guide).toContain(`| \`${name}\` |`);
+  const help = await control("GET", "/help");
+  for (const name of [...kinds, ...Object.keys(help.core.settings)]) expect(guide).toContain(`| \`${name}\` |`);
+  const described = Object.values(help).flatMap(({ settings }) => Object.entries(settings));
+  const defaults = Object.fromEntries(described.map(([name, setting]) => [name, setting.default]));
+  expect(await control("GET", "/settings")).toEqual({ ...defaults, operationTime: 0 });
+  expect(described.filter(([, { about }]) => !about)).toEqual([]);
+});
+
+test("a look-alike is made from the path and body of a create request", async () => {
+  const { api, control, stack, seed } = await session();
+  const { group, subnet, vpc } = await stack();
+  const volume = await seed("volumes");
+  const rule = { direction: "ingress", protocol: "tcp", remoteIpPrefix: "0.0.0.0/0" };
+  await api("POST", "/instances", { ...MACHINE, unknownToTheMock: 1 });
+  const [logged] = await control("GET", "/requests");
+  for (const [kind, path, body, isNew] of [
+    ["instances", logged.path, logged.body, true],
+    ["securityGroupRules", `/security-groups/${group.id}/rules`, rule, true],
+    ["snapshots", `/volumes/${volume.id}/snapshots`, { name: "s", volumeId: volume.id }, true],
+    ["routes", `/vpcs/${vpc.id}/routes`, { destination: "10.9.0.0/24", nextHop: "10.0.1.9" }, true],
+    ["subnets", "/subnets", { name: subnet.name, cidrBlock: subnet.cidrBlock, vpcId: vpc.id }, false],
+  ]) {
+    const made = await control("POST", "/look-alikes", { path, body });
+    expect(made).toEqual({ kind, isNew, object: await control("GET", `/objects/${kind}/${made.object.id}`) });
+  }
+  expect(await control("GET", "/objects/instances")).toHaveLength(3);
 });

@@ -97,3 +97,8 @@ test("paging is a switch, honours limit, and survives a deletion between pages",
   const { nextMarker } = await get("/v1/flavors");
   expect((await get(`/v1/flavors?marker=${encodeURIComponent(nextMarker)}`)).flavors[0].id).toBe("co1.large");
 });
+
+test("the tenant's default tags are served", async () => {
+  const { get } = await session({ tenantDefaultTags: { team: "ops" } });
+  expect(await get("/default-tags")).toEqual({ tags: { team: "ops" } });
+});

@@ -153,3 +153,12 @@ test("SSH keys go by name", async () => {
   expect(await answer("PATCH", path, { tags: { Frostmoln_x: "" } })).toBe("400 VALIDATION_ERROR");
   expect(await answer("DELETE", path)).toBe("204");
 });
+
+test("an instance has a hostname, and in a VPC a full name", async () => {
+  const { seed, stack, get } = await session();
+  const { subnet } = await stack();
+  const { id } = await seed("instances", { name: "Web_1", subnetId: subnet.id });
+  const fqdn = "web-1.seeded.home.mock.fm.internal";
+  expect(await get(`/instances/${id}`)).toMatchObject({ hostname: "web-1", fqdn });
+  expect(await seed("instances")).not.toHaveProperty("fqdn");
+});

@@ -1,15 +1,13 @@
-import { Hono } from "hono";
 import * as v from "valibot";
-import { noContent } from "../http/call";
 import { OPERATION_ENDINGS } from "../platform/faults";
 import type { Spell } from "../platform/ids";
-import { type Operation, operationWire } from "../platform/operations";
-import { invalid, parse, Refusal, raise, wholeNumber } from "../platform/refusal";
-import { readSettings } from "../platform/settings";
-import { bodyOf, type ControlEnv, scopeOf } from "./control-request";
-import { objectControl } from "./objects";
+import { type Operation, operationWire } from "../platform/operation";
+import { invalid, parse, raise, wholeNumber } from "../platform/refusal";
+import { json, noContent, type Reply } from "../platform/reply";
+import { bodyOf, type ControlRequest, type ControlRoutes, scopeOf } from "./control-request";
 
 const loginSchema = v.strictObject({ lifetime: v.optional(wholeNumber(-(2 ** 31), 2 ** 31 - 1)) });
+const endingSchema = v.variant("kind", OPERATION_ENDINGS);
 
 const operationView = (operation: Operation, spell: Spell) => ({
   ...operationWire(operation, spell),
@@ -20,89 +18,67 @@ const operationView = (operation: Operation, spell: Spell) => ({
   finishedAt: operation.finishedAt ?? null,
 });
 
-export function createControl() {
-  return new Hono<ControlEnv>()
-    .basePath("/_mock")
-    .route("/", objectControl())
-    .get("/tenants", (context) => {
-      const { spell } = scopeOf(context);
-      return context.json(
-        context.env.cloud.tenants.map(({ id, name, apiKey }) => ({ id: spell("ten", id), name, apiKey })),
-      );
-    })
+/** A route that has nothing to say. */
+const command =
+  (run: (request: ControlRequest) => unknown) =>
+  async (request: ControlRequest): Promise<Reply> => {
+    await run(request);
+    return noContent();
+  };
 
-    .get("/requests", ({ env: { cloud } }) =>
-      Response.json(cloud.requests.list(), { headers: { "Mock-Dropped-Requests": String(cloud.requests.dropped()) } }),
-    )
-    .delete("/requests", ({ env }) => {
-      env.cloud.requests.clear();
-      return noContent();
-    })
+/** The control routes that are not about objects. */
+export const CONTROL_ROUTES: ControlRoutes = {
+  "GET /tenants": (request) => {
+    const { spell } = scopeOf(request);
+    return json(request.cloud.tenants.map(({ id, name, apiKey }) => ({ id: spell("ten", id), name, apiKey })));
+  },
 
-    .get("/operations", (context) => {
-      const { tenant, spell } = scopeOf(context);
-      const operations = context.env.cloud.operations.history.filter((operation) => operation.tenant === tenant);
-      return Response.json(operations.map((operation) => operationView(operation, spell)));
-    })
-    .post("/operations/:id/finish", async (context) => {
-      const { operations } = context.env.cloud;
-      const { spell } = scopeOf(context);
-      const id = context.req.param("id");
-      const operation = operations.find(id) ?? raise(invalid("id", `there is no operation ${id}`));
-      const body = bodyOf(context);
-      const ending = Object.keys(body).length > 0 ? parse(v.variant("kind", OPERATION_ENDINGS), body) : undefined;
-      if (ending && operation.finishedAt) throw invalid("id", `the operation is already ${operation.status}`);
-      await operations.release(operation, ending);
-      return Response.json(operationView(operation, spell));
-    })
-    .post("/settle", async ({ env }) => {
-      await env.cloud.operations.settle();
-      return noContent();
-    })
+  "GET /requests": ({ cloud: { requests } }) =>
+    json(requests.list(), 200, { "mock-dropped-requests": String(requests.dropped()) }),
+  "DELETE /requests": command(({ cloud }) => cloud.requests.clear()),
 
-    .get("/settings", ({ env }) => Response.json(env.cloud.settings))
-    .patch("/settings", (context) => {
-      const { settings } = context.env.cloud;
-      return Response.json(Object.assign(settings, readSettings({ ...settings, ...bodyOf(context) })));
-    })
+  "GET /operations": (request) => {
+    const { tenant, spell } = scopeOf(request);
+    const operations = request.cloud.operations.history.filter((operation) => operation.tenant === tenant);
+    return json(operations.map((operation) => operationView(operation, spell)));
+  },
+  "POST /operations/:id/finish": async (request) => {
+    const { operations } = request.cloud;
+    const { spell } = scopeOf(request);
+    const [id = ""] = request.params;
+    const operation = operations.find(id) ?? raise(invalid("id", `there is no operation ${id}`));
+    const body = bodyOf(request);
+    const ending = Object.keys(body).length > 0 ? parse(endingSchema, body) : undefined;
+    if (ending && operation.finishedAt) throw invalid("id", `the operation is already ${operation.status}`);
+    await operations.release(operation, ending);
+    return json(operationView(operation, spell));
+  },
+  "POST /settle": command(({ cloud }) => cloud.settle()),
 
-    .get("/faults", ({ env }) => Response.json(env.cloud.faults.list()))
-    .post("/faults", (context) => {
-      const { cloud, body } = context.env;
-      cloud.faults.add(Array.isArray(body) ? body : bodyOf(context));
-      return Response.json(cloud.faults.list(), { status: 201 });
-    })
-    .delete("/faults", ({ env }) => {
-      env.cloud.faults.clear();
-      return noContent();
-    })
+  "GET /settings": ({ cloud }) => json(cloud.settings),
+  "PATCH /settings": (request) => json(request.cloud.changeSettings(bodyOf(request))),
 
-    .get("/streams", ({ env }) => Response.json({ open: env.cloud.events.streams.size }))
-    .post("/streams/resync", ({ env }) => {
-      for (const stream of env.cloud.events.streams) stream.send("event: resync\ndata: {}");
-      return noContent();
-    })
-    .delete("/streams", ({ env }) => {
-      for (const stream of env.cloud.events.streams) stream.end();
-      return noContent();
-    })
+  "GET /faults": ({ cloud }) => json(cloud.faults.list()),
+  "POST /faults": (request) => {
+    const { cloud, body } = request;
+    cloud.faults.add(Array.isArray(body) ? body : bodyOf(request));
+    return json(cloud.faults.list(), 201);
+  },
+  "DELETE /faults": command(({ cloud }) => cloud.faults.clear()),
 
-    .post("/logins", (context) => {
-      const { lifetime } = parse(loginSchema, bodyOf(context));
-      return context.json(context.env.cloud.logins.mint(lifetime), 201);
-    })
-    .post("/logins/expire", ({ env: { cloud } }) => {
-      cloud.logins.expireAccessTokens();
-      for (const stream of cloud.events.streams) if (stream.isBearer) stream.end();
-      return noContent();
-    })
+  "GET /streams": ({ cloud }) => json({ open: cloud.events.streams.size }),
+  "POST /streams/resync": command(({ cloud }) => {
+    for (const stream of cloud.events.streams) stream.send("event: resync\ndata: {}");
+  }),
+  "DELETE /streams": command(({ cloud }) => {
+    for (const stream of cloud.events.streams) stream.end();
+  }),
 
-    .post("/reset", ({ env }) => {
-      env.reset();
-      return noContent();
-    })
-    .notFound((context) =>
-      context.json({ error: `${context.req.method} ${context.req.path} is no control route` }, 400),
-    )
-    .onError((error, context) => context.json({ error: error.message }, error instanceof Refusal ? 400 : 500));
-}
+  "POST /logins": (request) => json(request.cloud.logins.mint(parse(loginSchema, bodyOf(request)).lifetime), 201),
+  "POST /logins/expire": command(({ cloud }) => {
+    cloud.logins.expireAccessTokens();
+    for (const stream of cloud.events.streams) if (stream.isBearer) stream.end();
+  }),
+
+  "POST /reset": command(({ reset }) => reset()),
+};

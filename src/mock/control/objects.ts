@@ -1,97 +1,41 @@
-import { type Context, Hono } from "hono";
 import * as v from "valibot";
-import { imageWire } from "../compute/catalog-routes";
-import { addPort, findGroups } from "../compute/ports";
-import { noContent } from "../http/call";
-import { DEFAULT_IMAGE } from "../platform/catalog";
-import { newUuid } from "../platform/random";
-import { invalid, optionalText, parse, raise, requiredText } from "../platform/refusal";
-import { timestamp } from "../platform/tenant";
-import { instances, sshKeys } from "./compute-kinds";
-import { bodyOf, type ControlEnv, scopeOf } from "./control-request";
-import { gateways, publicIps, securityGroupRules, securityGroups, subnets, vpcs } from "./network-kinds";
-import { routes } from "./route-kind";
-import { snapshots, volumes } from "./storage-kinds";
+import { Router } from "../http/router";
+import type { Kind } from "../kind/kind";
+import { invalid, parse, raise, requiredText } from "../platform/refusal";
+import { json, noContent } from "../platform/reply";
+import type { ControlCall, ObjectRoutes } from "./control-request";
 
-const KINDS = new Map(
-  Object.entries({
-    instances,
-    vpcs,
-    subnets,
-    gateways,
-    routes,
-    securityGroups,
-    securityGroupRules,
-    sshKeys,
-    publicIps,
-    volumes,
-    snapshots,
-  }),
-);
-
-const portSchema = v.strictObject({ subnetId: optionalText, securityGroupIds: v.optional(v.array(v.string()), []) });
-const imageSchema = v.strictObject({
-  name: requiredText,
-  osDistro: optionalText,
-  osVersion: optionalText,
-  status: v.optional(requiredText, "active"),
+const lookAlikeSchema = v.strictObject({
+  path: requiredText,
+  body: v.nullish(v.unknown(), {}),
+  createdAt: v.optional(v.string()),
 });
 
-function addressed(context: Context<ControlEnv>) {
-  const { kind: name = "", id = "" } = context.req.param();
-  const kind = KINDS.get(name) ?? raise(invalid("kind", `${name} is not one of ${[...KINDS.keys()].join(", ")}`));
-  return { ...scopeOf(context), kind, id };
-}
+export function objectRoutes(kinds: Map<string, Kind>): ObjectRoutes {
+  const byCreatePath = new Router<Kind>();
+  for (const kind of kinds.values()) byCreatePath.add(`POST ${kind.createPath}`, kind);
 
-export function objectControl() {
-  return new Hono<ControlEnv>()
-    .get("/objects", (context) => {
-      const { tenant, spell } = scopeOf(context);
-      return context.json(Object.fromEntries([...KINDS].map(([name, kind]) => [name, kind.list(tenant, spell)])));
-    })
-    .get("/objects/:kind", (context) => {
-      const { tenant, spell, kind } = addressed(context);
-      return Response.json(kind.list(tenant, spell));
-    })
-    .post("/objects/:kind", (context) => {
-      const { tenant, spell, kind } = addressed(context);
-      return Response.json(kind.seed(tenant, spell, bodyOf(context)), { status: 201 });
-    })
-    .post("/objects/instances/:id/ports", (context) => {
-      const { tenant, spell } = scopeOf(context);
-      const instance = tenant.instances.require(context.req.param("id"));
-      const { subnetId, securityGroupIds } = parse(portSchema, bodyOf(context));
-      const subnet = subnetId ? tenant.subnets.require(subnetId) : undefined;
-      const port = addPort(tenant, instance, {
-        vpc: subnet?.vpc,
-        subnet,
-        groups: findGroups(tenant, securityGroupIds),
-      });
-      return context.json({ portId: spell("nic", port.id), privateIp: port.address }, 201);
-    })
-    .get("/objects/:kind/:id{.+}", (context) => {
-      const { tenant, spell, kind, id } = addressed(context);
-      return Response.json(kind.get(tenant, spell, id));
-    })
-    .patch("/objects/:kind/:id{.+}", (context) => {
-      const { tenant, spell, kind, id } = addressed(context);
-      return Response.json(kind.patch(tenant, spell, id, bodyOf(context)));
-    })
-    .delete("/objects/:kind/:id{.+}", (context) => {
-      const { tenant, kind, id } = addressed(context);
-      kind.remove(tenant, id);
+  const named = ({ params: [name = ""] }: ControlCall) =>
+    kinds.get(name)?.control ?? raise(invalid("kind", `${name} is not one of ${[...kinds.keys()].join(", ")}`));
+  const idIn = ({ params }: ControlCall) => params[1] ?? "";
+
+  return {
+    "GET /objects": (call) =>
+      json(Object.fromEntries([...kinds].map(([name, kind]) => [name, kind.control.list(call)]))),
+    "GET /objects/:kind": (call) => json(named(call).list(call)),
+    "POST /objects/:kind": (call) => json(named(call).seed(call, call.body), 201),
+    "GET /objects/:kind/:id{.+}": (call) => json(named(call).get(call, idIn(call))),
+    "PATCH /objects/:kind/:id{.+}": (call) => json(named(call).patch(call, idIn(call), call.body)),
+    "DELETE /objects/:kind/:id{.+}": (call) => {
+      named(call).remove(call, idIn(call));
       return noContent();
-    })
-    .post("/images", (context) => {
-      const { tenant, spell } = scopeOf(context);
-      const fields = parse(imageSchema, bodyOf(context));
-      const image = {
-        ...DEFAULT_IMAGE,
-        ...fields,
-        id: newUuid(tenant.settings),
-        createdAt: timestamp(tenant.settings),
-      };
-      tenant.images.set(image.id, image);
-      return Response.json(imageWire(image, spell, tenant), { status: 201 });
-    });
+    },
+    "POST /look-alikes": (call) => {
+      const { path, body, createdAt } = parse(lookAlikeSchema, call.body);
+      const { handler: kind, params } =
+        byCreatePath.match("POST", path.replace(/^(\/api)?(\/v1\/tenants\/[^/]+)?/, "")) ??
+        raise(invalid("path", `no kind is created at ${path}`));
+      return json(kind.control.imitate(call, params, body, createdAt), 201);
+    },
+  };
 }

@@ -1,87 +1,86 @@
-import { type Context, Hono } from "hono";
-import type { Cloud } from "../cloud";
-import { catalogRoutes, imageRoutes } from "../compute/catalog-routes";
-import { instanceRoutes } from "../compute/instance-routes";
-import { sshKeyRoutes } from "../compute/ssh-keys";
-import { gatewayRoutes } from "../network/gateways";
-import { publicIpRoutes } from "../network/public-ips";
-import { ruleRoutes } from "../network/security-group-rules";
-import { securityGroupRoutes } from "../network/security-groups";
-import { subnetRoutes } from "../network/subnets";
-import { routeTableRoutes } from "../network/vpc-routes";
-import { vpcRoutes } from "../network/vpcs";
+import type { ListFault } from "../platform/faults";
 import { ID_FORMATS, speller } from "../platform/ids";
-import { operationWire } from "../platform/operations";
-import { nested, notRouted, Refusal } from "../platform/refusal";
-import { snapshotRoutes } from "../storage/snapshots";
-import { attachmentRoutes } from "../storage/volume-attachments";
-import { volumeRoutes } from "../storage/volumes";
+import { asOf, beforeChange } from "../platform/lag";
+import { operationWire } from "../platform/operation";
+import { nested, notRouted } from "../platform/refusal";
+import { REGIONS } from "../platform/regions";
+import { json, type Reply } from "../platform/reply";
 import { authenticate, checkVersion } from "./authentication";
-import type { Call, Routes } from "./call";
-import type { LoggedRequest } from "./request-log";
-import { tokenRefresh } from "./token-refresh";
+import type { Arrival, Call, Handler, Routes } from "./call";
+import { list } from "./list";
+import { Router } from "./router";
+import { SIGN_IN_ROUTES } from "./token-refresh";
 
-export interface ApiEnv {
-  Bindings: { cloud: Cloud; request: LoggedRequest; origin: string };
-}
+export type ApiRouter = Router<(arrival: Arrival, params: string[]) => Reply>;
 
-const unscopedRoutes: Routes = {
-  ...catalogRoutes,
-  ...imageRoutes,
-  "GET /me": ({ tenant, spell }) =>
-    Response.json({ id: tenant.userId, tenantId: spell("ten", tenant.id), email: "mock@example.com", name: "Mock" }),
-};
-
-const tenantRoutes: Routes = {
-  ...imageRoutes,
-  ...instanceRoutes,
-  ...sshKeyRoutes,
-  ...vpcRoutes,
-  ...subnetRoutes,
-  ...gatewayRoutes,
-  ...routeTableRoutes,
-  ...securityGroupRoutes,
-  ...ruleRoutes,
-  ...publicIpRoutes,
-  ...volumeRoutes,
-  ...attachmentRoutes,
-  ...snapshotRoutes,
-  "GET /operations/:id": ({ cloud, tenant, id, spell }) => {
+/** These never lag. */
+const CORE_ROUTES: Routes = {
+  "GET /v1/me": ({ tenant, spell }) =>
+    json({ id: tenant.userId, tenantId: spell("ten", tenant.id), email: "mock@example.com", name: "Mock" }),
+  "GET /v1/regions": (call) => list(call, REGIONS, (region) => region, { key: "data" }),
+  "GET /operations/:id": ({ cloud, tenant, params: [id = ""], spell }) => {
     const operation = cloud.operations.find(id);
     if (operation?.tenant !== tenant) throw nested(404, "NOT_FOUND", "operation not found");
-    return Response.json(operationWire(operation, spell));
+    return json(operationWire(operation, spell));
   },
-  "GET /events": (call) => call.cloud.events.open(call.tenant, call.spell, call.tokenExpiresAt, call.hangUp()),
+  "GET /events": (call) => call.cloud.events.open(call.tenant, call.spell, call.tokenExpiresAt, call.hangUp),
 };
 
-function admit(context: Context<ApiEnv>): Call {
-  const { cloud, request } = context.env;
-  const { tenantId, id = "", childId = "" } = context.req.param();
+function admit(arrival: Arrival, tenantId: string | undefined, params: string[]): Call {
+  const { cloud, request } = arrival;
   checkVersion(cloud, request);
   const caller = authenticate(cloud, request, tenantId);
   const wanted = request.headers["frostmoln-id-format"] ?? cloud.settings.defaultIdFormat;
   const format = ID_FORMATS.find((each) => each === wanted);
   if (!format) throw nested(400, "INVALID_REQUEST", "Frostmoln-Id-Format must be uuid or public");
   if (typeof request.body === "string") throw nested(400, "INVALID_REQUEST", "the body is not a JSON object");
+  let drawn: { fault?: ListFault } | undefined;
+  function listFault() {
+    drawn ??= { fault: cloud.faults.forList(request) };
+    return drawn.fault;
+  }
   const { query, body } = request;
-  const hangUp = () => context.req.raw.signal;
-  return { ...caller, cloud, request, query, body: body ?? {}, id, childId, spell: speller(format), hangUp };
+  return { ...arrival, ...caller, query, body: body ?? {}, params, spell: speller(format), listFault };
 }
 
-export function createApi(): Hono<ApiEnv> {
-  const api = new Hono<ApiEnv>().route("/api", tokenRefresh());
-  for (const [base, routes] of [
-    ["/api/v1", unscopedRoutes],
-    ["/api/v1/tenants/:tenantId", tenantRoutes],
-  ] as const) {
-    for (const [route, handle] of Object.entries(routes)) {
-      const [method = "", path] = route.split(" ");
-      api.on(method, `${base}${path}`, (context) => handle(admit(context)));
-    }
+/** Runs a GET on the tenant as it was, if a setting or a fault asks for that. */
+function lagging(handle: Handler): Handler {
+  return (call) => {
+    const { cloud, tenant, request } = call;
+    const stale = cloud.faults.staleTenant(request, tenant);
+    if (stale) return handle({ ...call, tenant: stale });
+    const { readLag, listLag } = cloud.settings;
+    const reply = handle({ ...call, tenant: asOf(tenant, readLag) });
+    // Only its reply shows that a route is a list.
+    return reply.isList && listLag > readLag ? handle({ ...call, tenant: asOf(tenant, listLag) }) : reply;
+  };
+}
+
+function writing(handle: Handler): Handler {
+  return (call) => {
+    beforeChange(call.tenant);
+    call.cloud.faults.noteWrite(call.request.path, call.tenant);
+    return handle(call);
+  };
+}
+
+export function apiRouter(serviceRoutes: [string, Handler][]): ApiRouter {
+  const router: ApiRouter = new Router();
+  function serve(route: string, handle: Handler): void {
+    const isScoped = !route.includes(" /v1/");
+    router.add(route.replace(" ", isScoped ? " /api/v1/tenants/:tenantId" : " /api"), (arrival, params) =>
+      handle(admit(arrival, isScoped ? params.shift() : undefined, params)),
+    );
   }
-  api.notFound(({ req }) =>
-    (/^\/api(\/|$)/.test(req.path) ? notRouted() : nested(404, "NOT_FOUND", "not found")).toResponse(),
-  );
-  api.onError((error) => (error instanceof Refusal ? error : nested(500, "MOCK_BUG", String(error))).toResponse());
-  return api;
+  for (const [route, handle] of Object.entries(SIGN_IN_ROUTES)) router.add(route, handle);
+  for (const [route, handle] of Object.entries(CORE_ROUTES)) serve(route, handle);
+  for (const [route, handle] of serviceRoutes) serve(route, (route.startsWith("GET ") ? lagging : writing)(handle));
+  return router;
+}
+
+export function answerApi(router: ApiRouter, arrival: Arrival): Reply {
+  const { method, path } = arrival.request;
+  const match = router.match(method, path);
+  if (!match) throw /^\/api(\/|$)/.test(path) ? notRouted() : nested(404, "NOT_FOUND", "not found");
+  return match.handler(arrival, match.params);
 }

@@ -1,33 +1,34 @@
 import type { ReplyFault } from "../platform/faults";
 import { nested, Refusal } from "../platform/refusal";
+import { json, type Reply } from "../platform/reply";
 
-function respond(status: number, body: ConstructorParameters<typeof Response>[0], headers: Record<string, string>) {
-  return new Response([204, 205, 304].includes(status) ? null : body, { status, headers });
+function respond(status: number, body: Reply["body"], headers: Reply["headers"]): Reply {
+  return { status, headers, body: [204, 205, 304].includes(status) ? "" : body };
 }
 
 const JSON_TYPE = { "content-type": "application/json" };
 
-function chosenReply({ status, body, headers }: Extract<ReplyFault, { kind: "status" }>): Response {
+function chosenReply({ status, body, headers }: Extract<ReplyFault, { kind: "status" }>): Reply {
   const isText = typeof body === "string";
   const text = isText
     ? body
     : JSON.stringify(body === undefined ? { code: "INJECTED", message: "injected fault" } : body);
-  const response = respond(status, text, isText ? { "content-type": "text/plain" } : JSON_TYPE);
-  for (const [name, value] of Object.entries(headers)) response.headers.set(name, value);
-  return response;
+  const given = Object.fromEntries(new Headers(headers));
+  return respond(status, text, { ...(isText ? { "content-type": "text/plain" } : JSON_TYPE), ...given });
 }
 
-function rateLimit({ shape, retryAfter, cap }: Extract<ReplyFault, { kind: "rateLimit" }>): Response {
+function rateLimit({ shape, retryAfter, cap }: Extract<ReplyFault, { kind: "rateLimit" }>): Reply {
   const hint = retryAfter ?? undefined;
   if (shape === "service" || cap !== undefined) {
     const details = { cap, limit: 10, used: 10, retryAfterSeconds: hint };
     const message = cap === undefined ? "too many requests" : `the ${cap} cap is used up`;
-    return new Refusal(429, "rate_limited", message, { siblings: { details } }).toResponse();
+    return new Refusal(429, "rate_limited", message, { siblings: { details } }).toReply();
   }
   const inHeader = shape === "header" && hint !== undefined;
-  return Response.json(
+  return json(
     { error: "rate limit exceeded", message: "too many requests", retry_after: inHeader ? undefined : hint },
-    { status: 429, headers: inHeader ? { "Retry-After": String(Math.ceil(hint)) } : {} },
+    429,
+    inHeader ? { "retry-after": String(Math.ceil(hint)) } : {},
   );
 }
 
@@ -47,7 +48,7 @@ function padding(bytes: number): ReadableStream<Uint8Array> {
   });
 }
 
-export function faultyReply(fault: Exclude<ReplyFault, { kind: "delay" }>): Response | "reset" | "hang" {
+export function faultyReply(fault: Exclude<ReplyFault, { kind: "delay" }>): Reply | "reset" | "hang" {
   switch (fault.kind) {
     case "status":
       return chosenReply(fault);
@@ -64,9 +65,9 @@ export function faultyReply(fault: Exclude<ReplyFault, { kind: "delay" }>): Resp
       return respond(fault.status, JSON.stringify(fault.nested ? { error: verdict } : verdict), JSON_TYPE);
     }
     case "routing404":
-      return nested(404, fault.code, "no route matches this path").toResponse();
+      return nested(404, fault.code, "no route matches this path").toReply();
     case "redirect":
-      return respond(fault.status, null, { location: fault.url });
+      return respond(fault.status, "", { location: fault.url });
     case "reset":
     case "hang":
       return fault.kind;

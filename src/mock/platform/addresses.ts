@@ -43,26 +43,47 @@ export const overlaps = (a: Block, b: Block) => contains(a, b) || contains(b, a)
 export const isHostOf = (block: Block, address: Block) =>
   contains(block, address) && address.first !== block.first && address.first !== block.last;
 
-export interface AddressPool {
-  available(): number;
-  /** Undefined once the pool is empty. */
-  take(): string | undefined;
-  release(address: string): void;
-}
-
 /** Hands out fresh addresses before released ones, so that a replaced object gets another address. */
-export function addressPool(block: Block, router = block.first + 1n): AddressPool {
-  let next = block.first + 1n;
-  const released: string[] = [];
-  return {
-    available() {
-      const fresh = block.last - next - (router >= next ? 1n : 0n);
-      return Math.min(Math.max(Number(fresh), 0) + released.length, Number.MAX_SAFE_INTEGER);
-    },
-    take() {
-      if (next === router) next++;
-      return next < block.last ? formatAddress(block, next++) : released.pop();
-    },
-    release: (address) => void released.push(address),
-  };
+export class AddressPool {
+  private next: bigint;
+  private readonly released: string[] = [];
+  /** Addresses that were asked for before their turn. */
+  private readonly claimed = new Set<string>();
+
+  constructor(
+    private readonly block: Block,
+    private readonly router = block.first + 1n,
+  ) {
+    this.next = block.first + 1n;
+  }
+
+  available(): number {
+    const fresh = this.block.last - this.next - (this.router >= this.next ? 1n : 0n);
+    return Math.min(Math.max(Number(fresh), 0) + this.released.length - this.claimed.size, Number.MAX_SAFE_INTEGER);
+  }
+
+  /** Undefined once the pool is empty. */
+  take(): string | undefined {
+    for (;;) {
+      if (this.next === this.router) this.next++;
+      if (this.next >= this.block.last) return this.released.pop();
+      const address = formatAddress(this.block, this.next++);
+      if (!this.claimed.delete(address)) return address;
+    }
+  }
+
+  /** Takes one particular address. Undefined if it is in use, or is not the pool's. */
+  claim(text: string): string | undefined {
+    const wanted = parseAddress(text);
+    if (!wanted || !isHostOf(this.block, wanted) || wanted.first === this.router) return undefined;
+    const address = formatAddress(wanted, wanted.first);
+    if (this.released.includes(address)) return this.released.splice(this.released.indexOf(address), 1)[0];
+    if (wanted.first < this.next || this.claimed.has(address)) return undefined;
+    this.claimed.add(address);
+    return address;
+  }
+
+  release(address: string): void {
+    if (!this.claimed.delete(address)) this.released.push(address);
+  }
 }

@@ -1,7 +1,8 @@
 import type { Spell } from "./ids";
-import type { Operation } from "./operations";
+import type { Operation } from "./operation";
 import { newUuid } from "./random";
 import { nested } from "./refusal";
+import type { Reply } from "./reply";
 import type { Settings } from "./settings";
 import { type Tenant, timestamp } from "./tenant";
 
@@ -19,7 +20,7 @@ export function createEventHub(settings: Settings) {
   const streams = new Set<Stream>();
 
   /** `expiresAt` is that of the caller's access token. */
-  function open(tenant: Tenant, spell: Spell, expiresAt: number | undefined, hangUp: AbortSignal): Response {
+  function open(tenant: Tenant, spell: Spell, expiresAt: number | undefined, hangUp?: AbortSignal): Reply {
     if (settings.eventStream === "refuse") throw nested(503, "EVENTS_UNAVAILABLE", "the event stream is unavailable");
     if (streams.size >= (settings.eventSlots ?? Infinity)) {
       throw nested(429, "TOO_MANY_STREAMS", "every event stream slot is taken");
@@ -47,9 +48,13 @@ export function createEventHub(settings: Settings) {
     const tokenTimeLeft = Math.max((expiresAt ?? Infinity) - Date.now(), 0);
     const lifetime = setTimeout(stream.end, Math.min(settings.eventLifetime, tokenTimeLeft));
     streams.add(stream);
-    if (hangUp.aborted) stream.end();
-    else hangUp.addEventListener("abort", stream.end);
-    return new Response(readable, { headers: { "Content-Type": "text/event-stream", "Cache-Control": "no-cache" } });
+    if (hangUp?.aborted) stream.end();
+    else hangUp?.addEventListener("abort", stream.end);
+    return {
+      status: 200,
+      headers: { "content-type": "text/event-stream", "cache-control": "no-cache" },
+      body: readable,
+    };
   }
 
   /** `requestId` takes the place of the object's ID, as it does in some frames of a create. */
@@ -60,7 +65,7 @@ export function createEventHub(settings: Settings) {
       const data = {
         id: newUuid(settings),
         type: `${type.name}.${status === "completed" && /^(create|delete)$/.test(action) ? `${action}d` : "updated"}`,
-        resourceType: type.name,
+        resourceType: settings.oddEventTypes ? `platform/${type.name.replaceAll("_", "-")}s` : type.name,
         resourceId: requestId ?? stream.spell(type.prefix, subjectId) ?? newUuid(settings),
         status,
         timestamp: timestamp(settings),

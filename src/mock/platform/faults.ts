@@ -1,6 +1,8 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import * as v from "valibot";
+import { frozenCopy } from "./lag";
 import { milliseconds, parse, wholeNumber } from "./refusal";
+import type { Tenant } from "./tenant";
 
 function passes(attempt: () => unknown): boolean {
   try {
@@ -21,14 +23,14 @@ const headerText = (validate: (text: string) => void) =>
   );
 const headerValue = headerText((text) => validateHeaderValue("x", text));
 
+const pattern = v.pipe(
+  v.string(),
+  v.check((text) => passes(() => new RegExp(text)), "is not a regular expression"),
+);
+
 const matching = {
   method: v.optional(v.pipe(v.string(), v.toUpperCase(), v.picklist(["GET", "POST", "PUT", "PATCH", "DELETE"]))),
-  path: v.optional(
-    v.pipe(
-      v.string(),
-      v.check((pattern) => passes(() => new RegExp(pattern)), "is not a regular expression"),
-    ),
-  ),
+  path: v.optional(pattern),
   times: v.optional(v.union([count(1), v.literal("always")], 'must be a whole number from 1, or "always"'), 1),
   skip: v.optional(count(0), 0),
 };
@@ -59,7 +61,9 @@ const REPLY_FAULTS = [
   replyFault("redirect", { url: headerValue, status: v.optional(v.picklist([301, 302, 303, 307, 308]), 307) }),
 ] as const;
 
-const PAGE_FAULTS = [fault("loopMarker", {})] as const;
+const LIST_FAULTS = [fault("loopMarker", {}), fault("cutList", { rows: v.optional(count(0), 1) })] as const;
+
+const READ_FAULTS = [fault("staleRead", { after: v.optional(pattern) })] as const;
 
 export const OPERATION_ENDINGS = [
   fault("failOperation", {
@@ -77,10 +81,11 @@ const OPERATION_FAULTS = [
   fault("slowOperation", { ms: milliseconds }),
 ] as const;
 
-const faultSchema = v.variant("kind", [...REPLY_FAULTS, ...PAGE_FAULTS, ...OPERATION_FAULTS]);
+const faultSchema = v.variant("kind", [...REPLY_FAULTS, ...LIST_FAULTS, ...READ_FAULTS, ...OPERATION_FAULTS]);
 
 type Fault = v.InferOutput<typeof faultSchema>;
 export type ReplyFault = v.InferOutput<(typeof REPLY_FAULTS)[number]>;
+export type ListFault = v.InferOutput<(typeof LIST_FAULTS)[number]>;
 export type OperationFault = v.InferOutput<(typeof OPERATION_FAULTS)[number]>;
 
 /** A fault that has fired is noted on the request. */
@@ -90,37 +95,67 @@ interface Target {
   faults?: string[];
 }
 
+interface Armed {
+  fault: Fault;
+  pattern: RegExp;
+  matched: number;
+  fired: number;
+  /** For `staleRead`: the tenant as it was before the last write. */
+  before?: Tenant;
+}
+
+type Family<Member extends Fault> = readonly { entries: { kind: { literal: Member["kind"] } } }[];
+
 export function createFaults() {
-  let armed: { fault: Fault; pattern: RegExp; matched: number; fired: number }[] = [];
+  let armed: Armed[] = [];
+  /** Those that can still fire. */
+  const live = new Set<Armed>();
 
   // Each family is drawn where it can take effect, so that a poll never uses up a fault meant for an operation.
-  function drawing<Family extends Fault>(family: readonly { entries: { kind: { literal: Family["kind"] } } }[]) {
-    const inFamily = (fault: Fault): fault is Family =>
+  function draw<Member extends Fault>(family: Family<Member>, request: Target, isReady?: (entry: Armed) => boolean) {
+    const inFamily = (fault: Fault): fault is Member =>
       family.some(({ entries }) => entries.kind.literal === fault.kind);
-    return (request: Target): Family | undefined => {
-      for (const entry of armed) {
-        const { fault } = entry;
-        if (entry.fired === fault.times || (fault.method ?? request.method) !== request.method) continue;
-        if (!inFamily(fault) || !entry.pattern.test(request.path) || ++entry.matched <= fault.skip) continue;
-        entry.fired++;
-        request.faults = [...(request.faults ?? []), fault.kind];
-        return fault;
+    for (const entry of live) {
+      const { fault, before } = entry;
+      if (!inFamily(fault) || (fault.method ?? request.method) !== request.method || isReady?.(entry) === false)
+        continue;
+      if (!entry.pattern.test(request.path) || ++entry.matched <= fault.skip) continue;
+      if (++entry.fired === fault.times) {
+        live.delete(entry);
+        entry.before = undefined;
       }
-    };
+      request.faults = [...(request.faults ?? []), fault.kind];
+      return { fault, before };
+    }
   }
 
   return {
     /** Arms all or none. */
     add(input: unknown): void {
       const faults = Array.isArray(input) ? parse(v.array(faultSchema), input) : [parse(faultSchema, input)];
-      for (const fault of faults) armed.push({ fault, pattern: new RegExp(fault.path ?? ""), matched: 0, fired: 0 });
+      for (const fault of faults) {
+        const entry = { fault, pattern: new RegExp(fault.path ?? ""), matched: 0, fired: 0 };
+        armed.push(entry);
+        live.add(entry);
+      }
     },
     list: () => armed.map(({ fault, fired }) => ({ ...fault, fired })),
     clear(): void {
       armed = [];
+      live.clear();
     },
-    forReply: drawing<ReplyFault>(REPLY_FAULTS),
-    forPage: drawing(PAGE_FAULTS),
-    forOperation: drawing<OperationFault>(OPERATION_FAULTS),
+    forReply: (request: Target) => draw<ReplyFault>(REPLY_FAULTS, request)?.fault,
+    forList: (request: Target) => draw<ListFault>(LIST_FAULTS, request)?.fault,
+    forOperation: (request: Target) => draw<OperationFault>(OPERATION_FAULTS, request)?.fault,
+
+    /** Runs before each write, so that `staleRead` has something to show. */
+    noteWrite(path: string, tenant: Tenant): void {
+      for (const entry of live) {
+        const { fault } = entry;
+        if (fault.kind === "staleRead" && new RegExp(fault.after ?? "").test(path)) entry.before = frozenCopy(tenant);
+      }
+    },
+    staleTenant: (request: Target, tenant: Tenant) =>
+      draw(READ_FAULTS, request, ({ before }) => before?.id === tenant.id)?.before,
   };
 }

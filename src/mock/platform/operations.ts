@@ -1,28 +1,13 @@
 import type { EventHub } from "./events";
 import type { OperationFault } from "./faults";
-import type { Spell } from "./ids";
+import { beforeChange } from "./lag";
+import type { Operation } from "./operation";
 import { newUuid } from "./random";
-import { Refusal } from "./refusal";
-import { type Tenant, timestamp } from "./tenant";
+import { orRefusal, Refusal } from "./refusal";
+import type { Tenant } from "./tenant";
 import type { Steps, Work } from "./work";
 
 const KEPT_OPERATIONS = 100_000;
-
-export interface Operation {
-  id: string;
-  tenant: Tenant;
-  type: Work["type"];
-  action: string;
-  status: "pending" | "running" | "completed" | "failed" | "cancelled";
-  /** The object concerned, which the API may not tell. */
-  subjectId?: string;
-  showsResourceId: boolean;
-  error?: string;
-  errorCode?: string;
-  held: boolean;
-  acceptedAt: number;
-  finishedAt?: number;
-}
 
 interface Run {
   /** The refusal, if the work could not start. */
@@ -36,22 +21,6 @@ interface Run {
   waiters: (() => void)[];
 }
 
-export function operationWire(operation: Operation, spell: Spell) {
-  const { settings } = operation.tenant;
-  const { finishedAt } = operation;
-  return {
-    operationId: operation.id,
-    status: operation.status,
-    resourceType: operation.type.name,
-    resourceId: operation.showsResourceId ? spell(operation.type.prefix, operation.subjectId) : undefined,
-    error: operation.error,
-    errorCode: operation.errorCode,
-    progress: operation.status === "completed" ? 100 : 0,
-    createdAt: timestamp(settings, operation.acceptedAt),
-    completedAt: finishedAt === undefined ? undefined : new Date(finishedAt + settings.clockSkew).toISOString(),
-  };
-}
-
 function fail(operation: Operation, code: string | undefined, message: string): void {
   const inText = code !== undefined && operation.tenant.settings.errorCodeInText;
   operation.status = "failed";
@@ -60,21 +29,11 @@ function fail(operation: Operation, code: string | undefined, message: string): 
 }
 
 function land(run: Run): void {
-  if (run.landed || run.steps instanceof Refusal) return;
+  const { steps } = run;
+  if (run.landed || steps instanceof Refusal) return;
   run.landed = true;
-  run.steps = orRefusal(run.steps, (steps) => {
-    steps.land();
-    return steps;
-  });
-}
-
-export function orRefusal<From, To>(from: From, attempt: (from: From) => To): To | Refusal {
-  try {
-    return attempt(from);
-  } catch (error) {
-    if (error instanceof Refusal) return error;
-    throw error;
-  }
+  const outcome = orRefusal(() => steps.land());
+  if (outcome instanceof Refusal) run.steps = outcome;
 }
 
 function conclude(operation: Operation, run: Run): void {
@@ -114,6 +73,7 @@ export function createOperations(events: EventHub) {
 
   function advance(operation: Operation, run: Run): void {
     if (!run.due) return;
+    beforeChange(operation.tenant);
     if (operation.held) {
       if (run.fault?.kind === "holdOperation" && run.fault.afterEffect) land(run);
       return;
@@ -155,7 +115,13 @@ export function createOperations(events: EventHub) {
     };
     if (time === 0) becomeDue();
     else {
-      if (!(steps instanceof Refusal) && steps.halfway) run.timers.push(setTimeout(steps.halfway, time / 2));
+      if (!(steps instanceof Refusal) && steps.halfway) {
+        const passHalfway = () => {
+          beforeChange(tenant);
+          steps.halfway?.();
+        };
+        run.timers.push(setTimeout(passHalfway, time / 2));
+      }
       run.timers.push(setTimeout(becomeDue, time));
     }
     return operation;

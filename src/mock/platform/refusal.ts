@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { json, type Reply } from "./reply";
 
 interface RefusalOptions {
   /** The gateway's envelope, `{error: {…}}`, rather than a service's flat one. */
@@ -18,9 +19,9 @@ export class Refusal extends Error {
     super(message);
   }
 
-  toResponse(): Response {
+  toReply(): Reply {
     const verdict = { code: this.code, message: this.message, ...this.options.siblings };
-    return Response.json(this.options.nested ? { error: verdict } : verdict, { status: this.status });
+    return json(this.options.nested ? { error: verdict } : verdict, this.status);
   }
 }
 
@@ -38,6 +39,16 @@ export const notRouted = () => nested(404, "PATH_NOT_ROUTED", "no route matches 
 
 export function raise(refusal: Refusal): never {
   throw refusal;
+}
+
+/** Gives a refusal as a value, in place of throwing it. */
+export function orRefusal<T>(attempt: () => T): T | Refusal {
+  try {
+    return attempt();
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
 }
 
 export function parse<Schema extends v.GenericSchema>(schema: Schema, input: unknown): v.InferOutput<Schema> {

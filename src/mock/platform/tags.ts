@@ -17,7 +17,8 @@ export const optionalTags = v.nullish(tagMap);
 /** Gives the tags that a service stores for those that it was sent, or refuses them. */
 export type TagRules = (tags: Tags) => Tags;
 
-function refusing(maxKeys: number, problemWith: (key: string, value: string) => string | false): TagRules {
+/** Tag rules that refuse too many keys, and each tag for which `problemWith` gives a text. */
+export function tagRules(maxKeys: number, problemWith: (key: string, value: string) => string | false): TagRules {
   return (tags) => {
     const entries = Object.entries(tags);
     if (entries.length > maxKeys) throw invalid("tags", `at most ${maxKeys} keys are allowed`);
@@ -29,17 +30,11 @@ function refusing(maxKeys: number, problemWith: (key: string, value: string) => 
   };
 }
 
-export const instanceTags = refusing(
-  128,
-  (key, value) =>
-    (/^(frostmoln[_-]|__|os_|instance_|nova_)/.test(key) && "has a reserved prefix") ||
-    (!/^[^/]{1,255}$/u.test(key) && "must be 1 to 255 characters, without /") ||
-    (Buffer.byteLength(value) > 255 && "has a value over 255 bytes"),
-);
+/** The rules of VPCs, which several services share. */
+export const networkTags = tagRules(Infinity, (key) => key.startsWith("frostmoln_") && "has a reserved prefix");
 
-export const networkTags = refusing(Infinity, (key) => key.startsWith("frostmoln_") && "has a reserved prefix");
-
-export const gatewayAndKeyTags = refusing(
+/** The rules of gateways and SSH keys, which most newer types share. */
+export const strictTags = tagRules(
   32,
   (key, value) =>
     (/^frostmoln[_-]/i.test(key) && "has a reserved prefix") ||
@@ -49,15 +44,10 @@ export const gatewayAndKeyTags = refusing(
     (/[\p{Cc}\u202a-\u202e\u2066-\u2069]/u.test(value) && "has a control character in its value"),
 );
 
-export const storageTags: TagRules = (tags) =>
-  Object.fromEntries(
-    Object.entries(tags).filter(([key]) => !/^(frostmoln[_-]|(request|customer|project)-id$)/.test(key)),
-  );
-
 const RESERVED_DEFAULT =
   /^(frostmoln[_-]|__|os_|instance_|nova_|((request|customer|project|tenant)-id|created-at|acl|storage-class|quota-bytes|cors-config)$)/i;
 
-export const tenantDefaultTags = refusing(
+export const tenantDefaultTags = tagRules(
   10,
   (key, value) =>
     (RESERVED_DEFAULT.test(key) && "is reserved") ||

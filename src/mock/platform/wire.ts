@@ -1,4 +1,4 @@
-import type { Stored } from "./records";
+import type { Stored } from "./record";
 
 /** The platform leaves empty strings, lists and maps out of its answers. */
 export function omitEmpty(fields: Record<string, unknown>): Record<string, unknown> {

@@ -1,11 +1,10 @@
-import type { Prefix } from "./ids";
-import type { Stored } from "./records";
+import type { Stored } from "./record";
 import { conflict } from "./refusal";
 
 /** What an operation needs to know about a type of object. */
 export interface ResourceType {
   name: string;
-  prefix: Prefix;
+  prefix: string;
   errorStatus: string;
 }
 
@@ -28,10 +27,17 @@ export interface Steps<T extends Stored = Stored> {
   undo(): void;
 }
 
+interface Creation<T> {
+  insert(): T;
+  remove(record: T): void;
+  readyStatus?: string;
+  done?(record: T): void;
+}
+
 /** The object is listed from the start, and takes `readyStatus` at the end. */
 export function creation<T extends Stored>(
   type: ResourceType,
-  { insert, remove, readyStatus }: { insert(): T; remove(record: T): void; readyStatus: string },
+  { insert, remove, readyStatus, done }: Creation<T>,
 ): Work<T> {
   return {
     type,
@@ -43,7 +49,8 @@ export function creation<T extends Stored>(
         subject,
         land() {
           if (subject.gone) throw conflict(`the ${type.name} was deleted while it was being created`);
-          if (subject.status === initialStatus) subject.status = readyStatus;
+          if (readyStatus && subject.status === initialStatus) subject.status = readyStatus;
+          done?.(subject);
         },
         undo() {
           if (!subject.gone) remove(subject);
@@ -53,9 +60,11 @@ export function creation<T extends Stored>(
   };
 }
 
+/** The status shown while a change runs: one, or one for each half. */
+export type Busy = [string, string?];
+
 interface Change {
-  /** The status shown meanwhile: one, or one for each half. */
-  busy?: [string, string?];
+  busy?: Busy;
   /** Runs at the start, and again before `apply`. */
   check?(): void;
   apply(): void;
@@ -92,6 +101,7 @@ export function change<T extends Stored>(
   };
 }
 
+/** Starts and ends the work in one go. */
 export function doAtOnce<T extends Stored>(work: Work<T>): T {
   const steps = work.start();
   steps.land();

@@ -1,0 +1,51 @@
+import { newUuid } from "./random";
+import type { TagRules, Tags } from "./tags";
+import { type Tenant, timestamp } from "./tenant";
+
+/** What every stored object has. */
+export interface Stored {
+  /** Always the UUID. */
+  id: string;
+  /** Creation order, which page markers refer to. */
+  position: number;
+  /** The object under whose path it lives. A child's interface narrows this. */
+  parent?: Stored;
+  name: string;
+  description?: string;
+  status: string;
+  /** Shown in place of `status` while an operation runs. */
+  busy?: string;
+  tags: Tags;
+  /** Keys that the platform owns, returned with the customer's. */
+  stampedTags: Tags;
+  createdAt: string;
+  updatedAt?: string;
+  /** Set by a soft delete. */
+  deletedAt?: string;
+  /** No customer asked for it, so tests do not count it as left behind. */
+  platformMade?: boolean;
+  /** Deleted, though an operation or a soft delete may still hold the record. */
+  gone?: boolean;
+}
+
+export function newRecord(
+  tenant: Tenant,
+  status: string,
+  fields: { name?: string; description?: string; tags?: Tags } = {},
+): Omit<Stored, "parent"> {
+  return {
+    id: newUuid(tenant.settings),
+    position: ++tenant.created,
+    name: fields.name ?? "",
+    description: fields.description,
+    status,
+    tags: fields.tags ?? {},
+    stampedTags: {},
+    createdAt: timestamp(tenant.settings),
+  };
+}
+
+/** The tenant's default tags, overlaid by those that a create sent. */
+export function initialTags(tenant: Tenant, rules: TagRules, sent: Tags | null | undefined): Tags {
+  return rules({ ...tenant.settings.tenantDefaultTags, ...sent });
+}

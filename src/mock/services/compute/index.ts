@@ -1,0 +1,19 @@
+import { list } from "../../http/list";
+import { omitEmpty } from "../../platform/wire";
+import type { Service } from "../../service";
+import { FLAVORS } from "./flavors";
+import { addFirstImages, imageControl, imageRoutes } from "./images";
+import { instanceControl } from "./instance-routes";
+import { instanceKind } from "./instances";
+import { settings } from "./settings";
+import { sshKeyKind } from "./ssh-keys";
+
+export const compute: Service = {
+  name: "compute",
+  kinds: [instanceKind, sshKeyKind],
+  routes: { ...imageRoutes, "GET /v1/flavors": (call) => list(call, FLAVORS, omitEmpty, { key: "flavors" }) },
+  controlRoutes: { ...imageControl, ...instanceControl },
+  settings,
+  quotas: ["instances", "vcpus"],
+  setUp: addFirstImages,
+};

@@ -1,0 +1,5 @@
+// One line for each service.
+export { compute } from "./compute/index";
+export { network } from "./network/index";
+export { storage } from "./storage/index";
+export { tenant } from "./tenant/index";
