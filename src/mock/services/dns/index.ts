@@ -1,0 +1,6 @@
+import type { Service } from "../../service";
+import { recordKind } from "./record-sets";
+import { settings } from "./settings";
+import { zoneKind } from "./zones";
+
+export const dns: Service = { name: "dns", kinds: [zoneKind, recordKind], settings };

@@ -1,0 +1,102 @@
+import * as v from "valibot";
+import type { Wire } from "../../http/call";
+import { byTag, kind } from "../../kind/kind";
+import { parseAddress } from "../../platform/addresses";
+import { later } from "../../platform/later";
+import { newRecord } from "../../platform/record";
+import { conflict, invalid, optionalText, requiredText } from "../../platform/refusal";
+import { optionalTags, strictTags } from "../../platform/tags";
+import type { Tenant } from "../../platform/tenant";
+import { omitEmpty, shownTags } from "../../platform/wire";
+import { optionalTtl, type RecordSet, recordSets, type Zone, zones } from "./records";
+import { settings } from "./settings";
+
+const values = v.pipe(v.array(requiredText), v.nonEmpty("needs at least one value"));
+const editable = { records: v.nullish(values), ttl: optionalTtl, comment: v.nullish(v.string()) };
+const editSchema = v.object(editable);
+
+const recordWire: Wire<RecordSet> = (record, spell) =>
+  omitEmpty({
+    id: recordSets.spell(spell, record),
+    zoneId: zones.spell(spell, record.parent),
+    name: record.name,
+    type: record.type,
+    records: record.values,
+    ttl: record.ttl,
+    comment: record.description,
+    tags: shownTags(record),
+    createdAt: record.createdAt,
+    updatedAt: record.updatedAt,
+  });
+
+/** The platform promises no order, so they come back sorted and not as sent. */
+function storedValues(type: string, sent: string[]): string[] {
+  const bits = { A: 32, AAAA: 128 }[type];
+  const malformed = bits && sent.find((value) => parseAddress(value)?.bits !== bits);
+  if (malformed) throw invalid("records", `${malformed} is no address for a record of type ${type}`);
+  const withoutQuotes = (value: string) => value.replace(/^\s*(\S+)\s+(\S+)\s+"([^"]+)"\s*$/, "$1 $2 $3");
+  return (type === "CAA" ? sent.map(withoutQuotes) : sent).toSorted();
+}
+
+function noteRecordWrite(tenant: Tenant, zone: Zone): void {
+  zone.serial++;
+  zone.status = "pending";
+  const write = ++zone.recordWrites;
+  later(tenant, settings.of(tenant).dnsPendingTime, () => {
+    if (zone.recordWrites === write && zone.status === "pending") zone.status = "active";
+  });
+}
+
+/** A change of tags alone leaves the zone untouched. */
+function edit(record: RecordSet, { records, ttl, comment }: v.InferOutput<typeof editSchema>, tenant: Tenant): void {
+  if ((records ?? ttl ?? comment ?? null) === null) return;
+  if (records) record.values = storedValues(record.type, records);
+  record.ttl = ttl ?? record.ttl;
+  record.description = comment ?? record.description;
+  noteRecordWrite(tenant, record.parent);
+}
+
+recordSets.onRemove((tenant, { parent }) => {
+  if (!parent.gone) noteRecordWrite(tenant, parent);
+});
+
+export const recordKind = kind(recordSets, {
+  name: "dnsRecords",
+  path: "/dns/zones/:zone/records",
+  wire: recordWire,
+  tagRules: strictTags,
+  create: {
+    body: v.object({
+      name: v.pipe(requiredText, v.toLowerCase()),
+      type: v.picklist(["A", "AAAA", "CNAME", "MX", "TXT", "NS", "SRV", "CAA", "PTR"]),
+      records: values,
+      ttl: optionalTtl,
+      comment: optionalText,
+      tags: optionalTags,
+    }),
+    make({ name, type, records, ttl, comment }, { tenant, parent, tags }) {
+      const stored = storedValues(type, records);
+      for (const other of recordSets.all(tenant, parent)) {
+        if (other.name !== name) continue;
+        if (other.type === type) throw conflict(`${name} already has a record of type ${type}`);
+        if ([type, other.type].includes("CNAME")) throw conflict(`${name} cannot have a CNAME beside another type`);
+      }
+      noteRecordWrite(tenant, parent);
+      const record = newRecord(tenant, "active", { name, description: comment, tags });
+      return { ...record, parent, type, values: stored, ttl: ttl ?? parent.ttl };
+    },
+  },
+  list: { key: "records", filters: { tag: byTag } },
+  update: {
+    method: "PUT",
+    body: v.object({ ...editable, tags: optionalTags }),
+    apply: (record, input, { tenant }) => edit(record, input, tenant),
+  },
+  delete: {},
+  control: {
+    parentField: "zoneId",
+    seedDefaults: { name: "seeded", type: "A", records: ["192.0.2.1"] },
+    sharedFields: ["createdAt", "tags"],
+    patch: { body: editSchema, apply: edit },
+  },
+});
