@@ -11,11 +11,17 @@ export interface ErrorFacts {
   readonly code?: string;
   /** The request field that the platform objects to. */
   readonly field?: string;
+  /** The refusal's own `details`. They are for deciding what to do, and may not be fit to show. */
+  readonly details?: { readonly [name: string]: unknown };
   readonly operationId?: string;
   /** A write may have taken effect, or may still. */
   readonly outcomeUnknown?: boolean;
   /** Asking again later may succeed. */
   readonly retryable?: boolean;
+  /** The field of an answer that was missing or of the wrong type. */
+  readonly unreadableField?: string;
+  /** A wait reached its limit. */
+  readonly timedOut?: boolean;
   readonly retryAfterMs?: number;
 }
 

@@ -1,4 +1,4 @@
-import { nullIfGone } from "./api-error";
+import { type ApiError, nullIfGone } from "./api-error";
 import type { Query } from "./endpoint";
 import type { Shape } from "./shapes";
 
@@ -11,19 +11,24 @@ export interface Request {
   readonly body?: object;
   /** Whether it is safe to send again when its answer is lost. By default, all but a POST are. */
   readonly repeatable?: boolean;
+  readonly headers?: { readonly [name: string]: string };
+  /** Picks out the 5xx answers that are plain refusals: nothing was changed, and asking again will not help. */
+  isFinal?(error: ApiError): boolean;
 }
 
 export interface Reply {
   readonly status: number;
+  readonly isEmpty: boolean;
   parse<T>(shape: Shape<T>): T;
 }
 
 /** The signed-in connection that all calls of a run share. */
 export interface Connection {
   send(request: Request, scope: Scope): Promise<Reply>;
-  /** Calls back whenever an operation on that type of resource may have moved. Returns how to stop. */
-  watch(onCue: (resourceType?: string) => void): () => void;
-  /** Whether such cues are arriving. */
+  readonly tenantId: string;
+  /** Calls back whenever something in the tenant may have changed. Returns how to stop. */
+  watch(wakeUp: () => void): () => void;
+  /** Whether the event stream is open. */
   isWatching(): boolean;
   /** The credentials in use, to keep out of messages. */
   secrets(): readonly string[];

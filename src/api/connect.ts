@@ -29,7 +29,8 @@ export async function connect(settings: SignInSettings, options: ConnectOptions)
   const me = await withoutOptimisingWasm(askWho).catch((error) => {
     throw explainWrongPath(error, signedIn);
   });
-  const tenantPath = path`/v1/tenants/${chooseTenant(me.parse(Me).tenantId, settings, signedIn)}`;
+  const tenantId = chooseTenant(me.parse(Me).tenantId, settings, signedIn);
+  const tenantPath = path`/v1/tenants/${tenantId}`;
 
   const events = createEventStream(async () => {
     const { headers } = await signedIn.credential.authorize();
@@ -43,6 +44,7 @@ export async function connect(settings: SignInSettings, options: ConnectOptions)
   const cache = new Map<string, unknown>();
   return {
     ...events,
+    tenantId,
     cache,
     secrets,
     serverTime,

@@ -1,6 +1,5 @@
 import { createParser } from "eventsource-parser";
 import type { Dispatcher } from "undici";
-import * as v from "valibot";
 import { sleep } from "../runtime/abort";
 import type { Connection } from "./api";
 
@@ -8,19 +7,20 @@ const REOPEN_MS = 2000;
 const LONGEST_REOPEN_MS = 60_000;
 const MAX_FRAME_CHARACTERS = 2 ** 20;
 
-const Frame = v.pipe(v.string(), v.parseJson(), v.object({ resourceType: v.string() }));
-
-/** One stream for all waits, opened by the first. A frame is only a cue to look again, so losing one costs time alone. */
+/**
+ * One stream for all waits, opened by the first. An event only wakes them up to look again, so losing one costs time
+ * alone. Any event wakes every wait, since nothing promises that events and operations name a type alike.
+ */
 export function createEventStream(
   open: () => Promise<Dispatcher.ResponseData>,
   log: (line: string) => void,
 ): Pick<Connection, "watch" | "isWatching"> {
-  const listeners = new Set<(resourceType?: string) => void>();
+  const listeners = new Set<() => void>();
   let running = false;
   let connected = false;
 
-  function cue(resourceType?: string): void {
-    for (const listener of listeners) listener(resourceType);
+  function wakeAll(): void {
+    for (const wakeUp of listeners) wakeUp();
   }
 
   async function listen(): Promise<void> {
@@ -31,14 +31,8 @@ export function createEventStream(
     }
     connected = true;
     // Nothing is replayed, so whatever happened before now went unseen.
-    cue();
-    const parser = createParser({
-      maxBufferSize: MAX_FRAME_CHARACTERS,
-      onEvent({ event, data }) {
-        const frame = v.safeParse(Frame, data);
-        cue(event === "resource" && frame.success ? frame.output.resourceType : undefined);
-      },
-    });
+    wakeAll();
+    const parser = createParser({ maxBufferSize: MAX_FRAME_CHARACTERS, onEvent: wakeAll });
     for await (const chunk of body) parser.feed(String(chunk));
   }
 
@@ -49,7 +43,7 @@ export function createEventStream(
       if (connected) {
         connected = false;
         pause = REOPEN_MS;
-        cue();
+        wakeAll();
       }
       await sleep(pause);
     }
@@ -58,10 +52,10 @@ export function createEventStream(
 
   return {
     isWatching: () => connected,
-    watch(onCue) {
-      listeners.add(onCue);
+    watch(wakeUp) {
+      listeners.add(wakeUp);
       if (!running) void keepOpen();
-      return () => listeners.delete(onCue);
+      return () => listeners.delete(wakeUp);
     },
   };
 }

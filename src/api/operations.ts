@@ -2,30 +2,29 @@ import * as v from "valibot";
 import type { Api, Reply, Request } from "./api";
 import { ApiError, factsOf, isGone } from "./api-error";
 import { path } from "./endpoint";
-import { type Limit, pollUntil } from "./poll";
+import { briefly, type Limit, pollUntil } from "./poll";
 import { asSentence, redact } from "./redact";
-import { someText, text, textOrNull } from "./shapes";
+import { text, textOrNull } from "./shapes";
 
-const Accepted = v.object({ operationId: someText });
+const Accepted = v.object({ operationId: textOrNull });
 const Operation = v.object({
   status: text,
-  resourceType: textOrNull,
   resourceId: textOrNull,
   error: textOrNull,
   errorCode: textOrNull,
+  createdAt: textOrNull,
+  result: v.optional(v.unknown()),
 });
 export type Operation = v.InferOutput<typeof Operation>;
 
-/** How long to look for the effect of a request whose answer was lost. */
-const LOST_ANSWER_MS = 20_000;
 /** An operation may not be readable the moment it is accepted. */
 const UNKNOWN_OPERATION_MS = 5000;
 
 export const hasEnded = ({ status }: Operation) => ["completed", "failed", "cancelled"].includes(status);
 
-/** Null if the reply is final. */
+/** Null if the reply is final, or is a 202 that names no operation. Then only the object shows how the work goes. */
 export const operationIdOf = (reply: Reply): string | null =>
-  reply.status === 202 ? reply.parse(Accepted).operationId : null;
+  reply.status === 202 && !reply.isEmpty ? reply.parse(Accepted).operationId : null;
 
 /** Null if the platform does not know the operation, or no longer does. */
 export function findOperation(api: Api, id: string): Promise<Operation | null> {
@@ -41,7 +40,6 @@ export function awaitEnd(api: Api, id: string, limit: Limit): Promise<Operation>
   let last: Operation | null = null;
   let knownAt = performance.now();
   return pollUntil(api, limit, {
-    resourceType: () => last?.resourceType ?? null,
     describe: () => `Operation ${id} was ${last ? `still ${last.status}` : "not seen to end"}.`,
     async look(bounded) {
       last = await findOperation(bounded, id);
@@ -73,9 +71,6 @@ export async function awaitOperation(api: Api, id: string, limit: Limit): Promis
   if (operation.status !== "completed") throw operationError(api, operation);
 }
 
-export const lostAnswerLimit = (limit: Limit): Limit =>
-  limit.ms <= LOST_ANSWER_MS ? limit : { ms: LOST_ANSWER_MS, label: `${LOST_ANSWER_MS / 1000}s` };
-
 /**
  * Sends a write and waits until it is done. Only a completed operation proves that. Otherwise `holds` decides,
  * by looking whether the world is now as the write would make it.
@@ -95,7 +90,7 @@ export async function perform(
   } catch (error) {
     if (!(operationId || factsOf(error).outcomeUnknown) || isGone(error) || api.signal.aborted) throw error;
     // After a wait, one last look remains. After a lost answer, the work may only be starting.
-    const landed = operationId ? look(api) : pollUntil(api, lostAnswerLimit(limit), watch);
+    const landed = operationId ? look(api) : pollUntil(api, briefly(limit), watch);
     if (await landed.catch(() => false)) return;
     throw error;
   }

@@ -1,19 +1,25 @@
 import * as v from "valibot";
-import { type Api, cached } from "./api";
+import { type Api, cached, type Request } from "./api";
 import { ApiError } from "./api-error";
 import type { Query } from "./endpoint";
-import { many, type Shape, textOrNull } from "./shapes";
+import { many, parsePart, type Shape, textOrNull } from "./shapes";
 
 export const PAGE_SIZE = 100;
-/** A million objects: past this, the server is inventing markers. */
+/** A million objects: past this, the server is inventing pages. */
 const MAX_PAGES = 10_000;
 
-export interface ListRoute<T> {
-  readonly path: string;
-  /** The field that holds the items. */
-  readonly key: string;
+/**
+ * - `marker` and `cursor`: each page names the next. This also serves a list that comes whole.
+ * - `offset` and `page`: we count, and a short page is the last.
+ */
+export type Paging = "marker" | "cursor" | "offset" | "page";
+
+export interface ListRoute<T> extends Pick<Request, "path" | "query" | "isFinal"> {
+  /** The field that holds the items. Left out, it is the reply's only array. */
+  readonly key?: string;
   readonly item: Shape<T>;
-  readonly query?: Query;
+  /** By default, `marker`. */
+  readonly paging?: Paging;
 }
 
 export interface Page<T> {
@@ -21,27 +27,97 @@ export interface Page<T> {
   readonly total: number | undefined;
 }
 
-export async function* pages<T>(api: Api, { path, key, item, query }: ListRoute<T>): AsyncGenerator<Page<T>, void> {
-  const shape = v.intersect([
-    v.object({ nextMarker: textOrNull, totalCount: v.nullish(v.number()) }),
-    v.pipe(
-      v.object({ [key]: many(item) }),
-      v.transform((page) => ({ items: page[key] ?? [] })),
-    ),
-  ]);
-  const seen = new Set<string>();
-  let next: Query = {};
-  for (;;) {
-    const { items, totalCount, nextMarker } = await api.get(path, shape, { ...query, ...next });
-    yield { items, total: totalCount ?? undefined };
-    if (nextMarker === null) return;
-    if (seen.has(nextMarker) || seen.size >= MAX_PAGES) {
+const count = v.nullish(v.number());
+const Envelope = v.looseObject({
+  nextMarker: textOrNull,
+  nextCursor: textOrNull,
+  totalCount: count,
+  total: count,
+  page: count,
+  pageSize: count,
+});
+type Envelope = v.InferOutput<typeof Envelope>;
+
+interface Progress {
+  readonly pagesRead: number;
+  readonly rowsRead: number;
+  readonly rowsOnPage: number;
+  readonly total: number | undefined;
+}
+
+const limit = String(PAGE_SIZE);
+
+function followPointer({ nextMarker, nextCursor }: Envelope): Query | undefined {
+  if (nextMarker !== null) return { marker: nextMarker, limit };
+  return nextCursor === null ? undefined : { cursor: nextCursor, limit };
+}
+
+const PAGERS: Record<Paging, { first: Query; next(reply: Envelope, progress: Progress): Query | undefined }> = {
+  marker: { first: {}, next: followPointer },
+  cursor: { first: { limit }, next: followPointer },
+  offset: {
+    first: { limit },
+    next(_, { rowsRead, rowsOnPage, total }) {
+      // The server may cap a page below our limit, so a total counts for more than a page's length.
+      const hasMore = total === undefined ? rowsOnPage === PAGE_SIZE : rowsOnPage > 0 && rowsRead < total;
+      return hasMore ? { limit, offset: String(rowsRead) } : undefined;
+    },
+  },
+  page: {
+    first: { page: "1", pageSize: limit },
+    next({ page, pageSize }, { pagesRead, rowsOnPage }) {
+      if (page !== pagesRead) throw new ApiError(`Asked for page ${pagesRead} of a list, the platform sent another.`);
+      const isFull = rowsOnPage > 0 && rowsOnPage >= (pageSize ?? PAGE_SIZE);
+      return isFull ? { page: String(pagesRead + 1), pageSize: limit } : undefined;
+    },
+  },
+};
+
+function rowsOf(reply: Envelope, { path, key }: ListRoute<unknown>): [field: string, rows: unknown] {
+  if (key !== undefined) return [key, reply[key]];
+  const [only, ...others] = Object.entries(reply).filter(([, value]) => Array.isArray(value));
+  if (only && others.length === 0) return only;
+  if ((reply.totalCount ?? reply.total) === 0) return ["items", []];
+  throw new ApiError(`The answer from ${path} is not one list, so it does not show what exists.`);
+}
+
+/** Throws at the end if the list was cut short, since that shows neither an absence nor that a name is unique. */
+export async function* pages<T>(api: Api, route: ListRoute<T>): AsyncGenerator<Page<T>, void> {
+  const { path, query, isFinal, paging = "marker" } = route;
+  const asked = new Set<string>();
+  let next: Query | undefined = PAGERS[paging].first;
+  let rowsRead = 0;
+  let leastTotal: number | undefined;
+  let previousFirstRow: string | undefined;
+  while (next) {
+    if (asked.has(JSON.stringify(next)) || asked.size >= MAX_PAGES) {
       throw new ApiError(
         `The list at ${path} never ends: its page marker loops. Try again, or tell Frostmoln's support.`,
       );
     }
-    seen.add(nextMarker);
-    next = { marker: nextMarker, limit: String(PAGE_SIZE) };
+    asked.add(JSON.stringify(next));
+    const reply: Envelope = (await api.send({ method: "GET", path, query: { ...query, ...next }, isFinal })).parse(
+      Envelope,
+    );
+    const [field, rows] = rowsOf(reply, route);
+    const items = parsePart(v.object({ [field]: many(route.item) }), { [field]: rows })[field] ?? [];
+
+    // A server that ignores the offset sends its first page again.
+    const firstRow = paging === "offset" && Array.isArray(rows) ? JSON.stringify(rows[0]) : undefined;
+    if (firstRow !== undefined && firstRow === previousFirstRow) break;
+    previousFirstRow = firstRow;
+
+    const total = reply.totalCount ?? reply.total ?? undefined;
+    // Objects come and go between pages, so only the least total must have been reached.
+    if (total !== undefined) leastTotal = Math.min(total, leastTotal ?? total);
+    rowsRead += items.length;
+    yield { items, total };
+    next = PAGERS[paging].next(reply, { pagesRead: asked.size, rowsRead, rowsOnPage: items.length, total });
+  }
+  if (rowsRead < (leastTotal ?? 0)) {
+    throw new ApiError(
+      `The list at ${path} is incomplete: it has ${rowsRead} of ${leastTotal} objects, and names no next page. Try again, or name the object by its ID.`,
+    );
   }
 }
 
@@ -51,6 +127,11 @@ export async function listAll<T>(api: Api, route: ListRoute<T>): Promise<T[]> {
   return all.flat();
 }
 
-/** For look-ups: however many data sources ask, the list is fetched once until the next write. */
-export const listOnce = <T>(api: Api, route: ListRoute<T>): Promise<readonly T[]> =>
-  cached(api, `list ${route.path} ${JSON.stringify(route.query)}`, () => listAll(api, route));
+/** However many callers ask, the list is fetched once until the next write. */
+export function listOnce<T>(api: Api, route: ListRoute<T>): Promise<readonly T[]> {
+  const key = `list ${route.path} ${JSON.stringify(route.query)}`;
+  const byShape = cached(api, key, () => new Map<Shape<T>, Promise<T[]>>());
+  const list = byShape.get(route.item) ?? listAll(api, route);
+  byShape.set(route.item, list);
+  return list;
+}

@@ -1,5 +1,5 @@
 import { sleep, withTimeout } from "../runtime/abort";
-import type { Api } from "./api";
+import type { Api, Connection } from "./api";
 import { ApiError, factsOf, interrupted } from "./api-error";
 
 /** How long one wait may take. */
@@ -9,31 +9,38 @@ export interface Limit {
   readonly label: string;
 }
 
+/** How long to look for the effect of a write that is done, or whose answer was lost. */
+const BRIEF_MS = 20_000;
+
+export const briefly = (limit?: Limit): Limit =>
+  limit && limit.ms <= BRIEF_MS ? limit : { ms: BRIEF_MS, label: `${BRIEF_MS / 1000}s` };
+
 export interface Watch<T> {
   /** Undefined means not yet. */
   look(api: Api): Promise<T | undefined>;
   /** What is being waited for and how it stands, for the message when time runs out. */
   describe(): string;
-  /** Cues about other types of resource are passed over. */
-  resourceType?(): string | null;
+  /** For a change that is done, and only has to show in reads. No event announces that. */
+  readonly unannounced?: true;
 }
 
-/** Looks that cues may bring forward. One more is earned each polling interval, so a busy tenant causes no flood. */
+/** How many early looks events may cause in a row. After that, a busy tenant causes one per polling interval. */
 const BURST = 3;
-/** Operations that began together end together, and one look serves all their cues. */
+/** Operations that began together end together, and one look serves all their events. */
 const GATHER_MS = 20;
 
 const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
 /** Short work is noticed soon, and long work costs few requests. */
 const pollingInterval = (elapsedMs: number) => clamp(elapsedMs / 4, 300, 5000);
-/** With cues arriving, polling only covers for lost ones. */
+/** With events arriving, polling only covers for lost ones. */
 const safetyInterval = (elapsedMs: number) => clamp(elapsedMs / 2, 1500, 30_000);
 
-/** Looks until there is a result. Passing faults are sat out; a refusal such as 401 or 403 ends the wait at once. */
+/** Looks until there is a result. A fault that is worth a retry does not end the wait; a refusal such as 401 or 403 ends the wait at once. */
 export function pollUntil<T>(api: Api, limit: Limit, watch: Watch<T>): Promise<T> {
   return withTimeout(api.signal, limit.ms, async (signal) => {
     const started = performance.now();
-    const cues = listenForCues(api, watch, signal);
+    const watched = watch.unannounced ? undefined : api.connection;
+    const events = listenForEvents(watched, signal);
     let credit = BURST;
     let lastFault = "";
     try {
@@ -45,53 +52,51 @@ export function pollUntil<T>(api: Api, limit: Limit, watch: Watch<T>): Promise<T
           lastFault = "";
         } catch (error) {
           if (signal.aborted) break;
-          if (!(error instanceof ApiError) || !isWorthSittingOut(error)) throw error;
+          if (!(error instanceof ApiError) || !mayClearUp(error)) throw error;
           lastFault = ` The last look failed: ${error.message}`;
         }
         const interval = pollingInterval(lookedAt - started);
-        await cues.next(api.connection.isWatching() ? safetyInterval(lookedAt - started) : interval);
+        await events.next(watched?.isWatching() ? safetyInterval(lookedAt - started) : interval);
         const earned = () => credit - 1 + (performance.now() - lookedAt) / interval;
         await sleep(Math.max(GATHER_MS, (1 - earned()) * interval), signal).catch(() => {});
         credit = Math.min(BURST, earned());
-        cues.clear();
+        events.clear();
       }
     } finally {
-      cues.stop();
-      api.connection.cache.clear();
+      events.stop?.();
+      watched?.cache.clear();
     }
     if (api.signal.aborted) throw interrupted(true).with(watch.describe());
-    throw new ApiError(`Timed out after ${limit.label}. ${watch.describe()}${lastFault}`, { outcomeUnknown: true });
+    const message = `Timed out after ${limit.label}. ${watch.describe()}${lastFault}`;
+    throw new ApiError(message, { outcomeUnknown: true, timedOut: true });
   });
 }
 
-function isWorthSittingOut(error: ApiError): boolean {
+function mayClearUp(error: ApiError): boolean {
   const { retryable, outcomeUnknown, status = 0, shape } = factsOf(error);
   const garbled = outcomeUnknown === true && status < 400;
   return retryable === true || garbled || (status === 404 && shape !== "flat");
 }
 
-function listenForCues<T>(api: Api, watch: Watch<T>, signal: AbortSignal) {
-  let cued = false;
-  let wake = () => {};
-  const plain = (type: string) => type.replace(/[^a-z]/gi, "").toLowerCase();
-  const stop = api.connection.watch((resourceType) => {
-    const wanted = watch.resourceType?.();
-    if (resourceType && wanted && plain(resourceType) !== plain(wanted)) return;
-    cued = true;
-    wake();
+function listenForEvents(connection: Connection | undefined, signal: AbortSignal) {
+  let arrived = false;
+  let wakeUp = () => {};
+  const stop = connection?.watch(() => {
+    arrived = true;
+    wakeUp();
   });
-  signal.addEventListener("abort", () => wake());
+  signal.addEventListener("abort", () => wakeUp());
   return {
     stop,
     clear() {
-      cued = false;
+      arrived = false;
     },
-    /** Ends with the first cue since `clear`, or after `ms`. */
+    /** Ends with the first event since `clear`, or after `ms`. */
     async next(ms: number): Promise<void> {
-      if (cued || signal.aborted) return;
+      if (arrived || signal.aborted) return;
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
-        wake = resolve;
+        wakeUp = resolve;
         timer = setTimeout(resolve, ms);
       });
       clearTimeout(timer);

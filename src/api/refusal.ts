@@ -13,14 +13,12 @@ const verdict = {
   message: text,
   operationId: text,
   required_permission: text,
-  details: lenient(v.object({ field: text, cap: v.optional(v.unknown()), retryAfterSeconds: lenient(v.number()) })),
+  details: lenient(
+    v.looseObject({ field: text, cap: v.optional(v.unknown()), retryAfterSeconds: lenient(v.number()) }),
+  ),
 };
 const Body = lenient(v.object({ ...verdict, error: lenient(v.object(verdict)), retry_after: lenient(v.number()) }));
 
-/** These come as 5xx, yet nothing was changed and asking again now will not help. */
-const SETTLED_CODES = new Set(["ROUTES_UNAVAILABLE", "ROUTE_INTERNET_UNAVAILABLE", "GATEWAY_POOL_EXHAUSTED"]);
-/** Another writer came first, and nothing was written. */
-const WRITE_CONFLICT = "ROUTE_WRITE_CONFLICT";
 const PERMISSION = /^(?!unclassified:)[a-z0-9_-]+(:[a-z0-9_-]+){1,2}(?<!:unclassified)$/;
 
 /** The error for any answer that is not a success. `request` is like `GET https://host/path`. */
@@ -47,17 +45,18 @@ export function refusal(request: string, response: Response, clean: (text: strin
       "This 404 is from a gateway or proxy, so it does not show that anything is gone.",
   ];
 
-  const faulted = (status >= 500 && !SETTLED_CODES.has(code ?? "")) || status === 408;
+  const faulted = status >= 500 || status === 408;
   const hint = body?.retry_after ?? details?.retryAfterSeconds ?? Number(response.headers["retry-after"]);
   return new ApiError(sentences.filter(Boolean).join(" "), {
     status,
     shape,
     code,
     field: details?.field,
+    details,
     operationId,
     outcomeUnknown: faulted,
     // A 429 that names a cap is a quota, which waiting does not lift.
-    retryable: faulted || (status === 429 && details?.cap == null) || code === WRITE_CONFLICT,
+    retryable: faulted || (status === 429 && details?.cap == null),
     retryAfterMs: hint > 0 ? hint * 1000 : undefined,
   });
 }

@@ -30,9 +30,10 @@ export function createSender(transport: Transport, { endpoint, credential }: Sig
 
     if (status < 300) {
       const parse: Reply["parse"] = (shape) => parseAnswer(shape, response, describe(exchange));
+      const isEmpty = response.body.trim() === "";
       // A proxy's page that comes with a 200 must not pass for a write that succeeded.
-      if (exchange.method !== "GET" && response.body.trim() !== "") parse(v.unknown());
-      return { status, parse };
+      if (exchange.method !== "GET" && !isEmpty) parse(v.unknown());
+      return { status, isEmpty, parse };
     }
     if (status === 401 && renew && mayRenew) return untilStopped(renew()).then(() => attempt(exchange, scope, false));
     const error = refusal(describe(exchange), response, (text) => redact(text, [...secrets(), ...scope.secrets]));
@@ -46,7 +47,7 @@ export function createSender(transport: Transport, { endpoint, credential }: Sig
     const exchange = {
       method,
       url: urlFor(endpoint, request.path, request.query),
-      headers: body ? { ...COMMON_HEADERS, "content-type": "application/json" } : COMMON_HEADERS,
+      headers: { ...COMMON_HEADERS, ...(body && { "content-type": "application/json" }), ...request.headers },
       body: body && JSON.stringify(body, (_, value) => (value instanceof Map ? Object.fromEntries(value) : value)),
     };
     const started = performance.now();
@@ -61,6 +62,7 @@ export function createSender(transport: Transport, { endpoint, credential }: Sig
         return await withGracePeriod(scope.signal, (signal) => attempt({ ...exchange, signal }, scope));
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
+        if (request.isFinal?.(error)) throw error.with("", { retryable: false, outcomeUnknown: earlierTryUnknown });
         const { retryable, outcomeUnknown = false } = error.facts;
         earlierTryUnknown ||= outcomeUnknown;
         const safe = retryable && (repeatable || !outcomeUnknown);

@@ -35,11 +35,22 @@ export function parseAnswer<T>(
 ): T {
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), shape), body);
   if (parsed.success) return parsed.output;
-  const field = v.getDotPath(parsed.issues[0]);
-  const problem = field ? `JSON whose field ${field} is missing or of the wrong type` : describeBody(body);
-  throw new ApiError(
-    `${request} answered HTTP ${status} with ${problem}, which is not what the Frostmoln API sends. Check api_endpoint and any proxy.`,
-    { outcomeUnknown: true },
+  throw unexpected(`${request} answered HTTP ${status}`, parsed.issues[0], describeBody(body));
+}
+
+/** For a piece of an answer, or for one that was put together from several. */
+export function parsePart<T>(shape: Shape<T>, json: unknown): T {
+  const parsed = v.safeParse(shape, json);
+  if (parsed.success) return parsed.output;
+  throw unexpected("The platform answered", parsed.issues[0], "JSON of another kind");
+}
+
+function unexpected(answered: string, issue: v.BaseIssue<unknown>, body: string): ApiError {
+  const field = v.getDotPath(issue) ?? undefined;
+  const problem = field ? `JSON whose field ${field} is missing or of the wrong type` : body;
+  return new ApiError(
+    `${answered} with ${problem}, which is not what the Frostmoln API sends. Check api_endpoint and any proxy.`,
+    { outcomeUnknown: true, unreadableField: field },
   );
 }
 

@@ -37,3 +37,9 @@ export function checkCidr(text: string): string | undefined {
     ? undefined
     : `"${text}" has host bits set. Write "${canonical}".`;
 }
+
+/** Whether one valid CIDR lies wholly within another. */
+export function isWithin(inner: string, outer: string): boolean {
+  const [[address, bits], [network, networkBits]] = [ipaddr.parseCIDR(inner), ipaddr.parseCIDR(outer)];
+  return address.kind() === network.kind() && bits >= networkBits && address.match(network, networkBits);
+}

@@ -28,3 +28,9 @@ export const lengthBetween =
   };
 
 export const notEmpty = (text: string): string | undefined => (text === "" ? "It must not be empty." : undefined);
+
+/** `rule` is a sentence that says what the pattern allows. */
+export const matching =
+  (pattern: RegExp, rule: string) =>
+  (text: string | null): string | undefined =>
+    pattern.test(text ?? "") ? undefined : rule;

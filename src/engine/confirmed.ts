@@ -5,14 +5,13 @@ import { hasId } from "./ids";
 /** For create-only attributes that are unset in state, as after an import: the values that the platform shows. */
 const confirmed = slot("confirmed_v1", v.record(v.string(), v.array(v.string())));
 
-type Shown = { readonly [name: string]: readonly (string | null)[] | undefined };
+type Shown = { readonly [name: string]: readonly unknown[] | undefined };
 
 const isUnset = (value: unknown) => [value].flat().every((element) => element === null || element === "");
 
-export function recordConfirmed(shown: Shown | undefined, prior: object, privateState: PrivateState): void {
-  if (!shown) return;
+export function recordConfirmed(shown: Shown, prior: object, privateState: PrivateState): void {
   const entries = Object.entries(prior).flatMap(([name, stored]) => {
-    const values = (isUnset(stored) && shown[name]?.filter((value) => value !== null)) || [];
+    const values = (isUnset(stored) && shown[name]?.filter((value) => typeof value === "string")) || [];
     return values.length > 0 ? [[name, values] as const] : [];
   });
   privateState.set(confirmed, entries.length > 0 ? Object.fromEntries(entries) : undefined);

@@ -1,74 +1,63 @@
 import { ApiError } from "../api/api-error";
-import { Failure, type Schema, type Stored } from "../framework";
-import type { AnyObjectType, ApiObject, Shared } from "./object-type";
-
-/** Request fields whose attribute is not just the same words in snake case. */
-const ATTRIBUTE_OF_FIELD = new Map(
-  Object.entries({
-    availabilityZone: "zone",
-    cidrBlock: "cidr",
-    device: "device_path",
-    dnsNameservers: "dns_servers",
-    metadata: "tags",
-    newSizeGb: "size_gb",
-    remoteIpPrefix: "remote_cidr",
-    securityGroupIds: "security_groups",
-    size: "size_gb",
-    sourceSnapshotId: "snapshot_id",
-    sshKeyIds: "ssh_key_names",
-  }),
-);
+import { Failure, type Values } from "../framework";
+import { requestField, textIn } from "./fields";
+import type { AnyFound, ObjectType } from "./object-type";
 
 /** Such as `instance "web"`. */
-export function labelOf({ noun }: AnyObjectType, known: Stored<Shared>): string {
-  const name = "name" in known && typeof known.name === "string" ? known.name : known.id;
+export function labelOf({ noun, nameAttribute = "name" }: ObjectType, known: Values): string {
+  const name = textIn(known, nameAttribute) ?? textIn(known, "id");
   return name ? `${noun} ${JSON.stringify(name)}` : noun;
 }
 
+/** For the start of a sentence: "A volume", "An instance", "An SSH key". */
+export const withArticle = (noun: string): string => `${/^([aeioAEIO]|S[S3]|Nginx)/.test(noun) ? "An" : "A"} ${noun}`;
+
 /** Turns the API's error into one that names the object, the attribute at fault and the next step. */
-export function explain(error: unknown, verb: string, type: AnyObjectType, known: Stored<Shared>): unknown {
+export function explain(error: unknown, verb: string, type: ObjectType, known: Values): unknown {
   if (!(error instanceof ApiError)) return error;
-  const blamed = verb === "create" || verb === "update" ? blame(error, type.attributes, known) : undefined;
+  const { code, details } = error.facts;
+  const blamed = verb === "create" || verb === "update" ? blame(error, type, known) : undefined;
   // A failed operation may have its code only within its text.
   const advice = Object.entries(type.advice?.(verb, known) ?? {}).find(
-    ([key]) => key === error.facts.code || key === blamed || error.message.includes(key),
+    ([key]) => [code, details?.reason, blamed].includes(key) || error.message.includes(key),
   );
   const detail = [error.message, blamed && `The argument at fault is ${blamed}.`, advice?.[1]];
   return new Failure(`Cannot ${verb} ${labelOf(type, known)}`, detail.filter(Boolean).join("\n\n"), blamed);
 }
 
-function blame({ facts, message }: ApiError, schema: Schema, known: object): string | undefined {
+function blame({ facts, message }: ApiError, { attributes, tags }: ObjectType, known: Values): string | undefined {
   const field = facts.field?.replace(/[.[].*/s, "");
   if (field) {
-    const name = ATTRIBUTE_OF_FIELD.get(field) ?? field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-    if (Object.hasOwn(schema, name)) return name;
+    if (tags && [tags.field, "tags"].includes(field)) return "tags";
+    const named = Object.entries(attributes).find(([name, attribute]) =>
+      [name, requestField(name, attribute), requestField(name, { ...attribute, sendAs: undefined })].includes(field),
+    );
+    if (named) return named[0];
   }
   if (facts.outcomeUnknown || facts.retryable) return undefined;
   // A failed operation names no field, but it tends to quote the value that it objects to.
-  const words = new Set(
+  const words = new Set<unknown>(
     (message.split(/ \(HTTP |\n/)[0] ?? "").split(/[\s"',;()]+/).map((word) => word.replace(/[.:]$/, "")),
   );
-  const quoted = Object.entries(known).filter(
-    ([name, value]) =>
-      !["id", "name"].includes(name) &&
-      schema[name]?.mode !== "computed" &&
-      [value].flat().some((one) => words.has(one)),
+  const quoted = Object.entries(attributes).filter(
+    ([name, { mode }]) =>
+      name !== "name" && mode !== "computed" && [known[name]].flat().some((one) => one && words.has(one)),
   );
   return quoted.length === 1 ? quoted[0]?.[0] : undefined;
 }
 
 /** Lists objects that may be the user's, each with the command that brings it into state. */
-export function importAdvice(
-  type: AnyObjectType,
+export function importCommands(
+  type: ObjectType,
   typeName: string,
-  known: object,
-  objects: readonly ApiObject[],
+  known: Partial<Values>,
+  objects: readonly Partial<Pick<AnyFound, "id" | "status" | "createdAt">>[],
 ): string {
   const lines = objects.map(({ id, status, createdAt }) => {
-    const parts = new Map(Object.entries({ ...known, id }));
-    const importId = type.identity?.map((name) => parts.get(name)).join("/") ?? id;
+    const parts = type.key ? known : { ...known, id };
+    const importId = type.identity.map((name) => textIn(parts, name)).join("/");
     const facts = [status, createdAt && `created ${createdAt}`].filter(Boolean).join(", ");
-    return `  terraform import ${typeName}.NAME ${shellWord(importId)}${facts && `  # ${facts}`}`;
+    return `  terraform import ${typeName}.NAME ${shellWord(importId)}${facts && `  # ${facts.replace(/\s/g, " ")}`}`;
   });
   return lines.join("\n");
 }

@@ -1,10 +1,8 @@
 import { sameId } from "../api/ids";
-import { computed, spelled } from "../framework";
+import { spelled } from "../framework";
 
 /** A UUID and its public spelling, such as `vpc_37EWfXHPPeDwCqkCAyqKNk`, are one value. */
 export const idType = spelled(sameId);
-
-export const identifier = (doc: string) => computed(idType, doc, { stable: true });
 
 /** For an ID that goes into a request's path. */
 export const checkId = (id: string): string | undefined =>

@@ -1,108 +1,90 @@
-import type { Api, Request } from "../api/api";
-import type { ListRoute } from "../api/paging";
-import type { Limit } from "../api/poll";
-import type { Tags } from "../api/shapes";
-import type { Change, Context, Input, Name, Observed, PrivateState, Resource, State, Stored } from "../framework";
-import type { identifier } from "./ids";
-import type { PlatformProvider } from "./platform";
-import type { TagFamily } from "./tag-families";
-import type { tagAttributes } from "./tags";
-import type { DefaultTimeouts, timeoutsBlock } from "./timeouts";
+import * as v from "valibot";
+import { type Shape, tags as tagsShape } from "../api/shapes";
+import type { Schema, Values } from "../framework";
+import type { BoundSchema } from "./attributes";
+import type { EntityDeclaration, Found, KeyedDeclaration } from "./declaration";
+import { fieldIn, namesIn, replyFields, textIn } from "./fields";
+import { attributeReader, readWith, shapeFrom, UnreadableField } from "./read-reply";
+import { type TagFamily, visibleTags } from "./tag-families";
 
-/** What the shared code needs to know of an object in the API. */
-export interface ApiObject {
-  readonly id: string;
-  readonly name?: string;
-  readonly status?: string | null;
-  readonly createdAt?: string | null;
-  readonly tags?: Tags;
+export type AnyFound = Found<Schema, unknown>;
+export type AnyDeclaration = EntityDeclaration<Schema, unknown> & Partial<KeyedDeclaration<Schema, unknown>>;
+
+/** A declaration as the engine works with it. Only a keyed one has `key`. */
+export interface ObjectType extends AnyDeclaration {
+  /** The declared ones, without tags and timeouts. */
+  readonly attributes: BoundSchema;
+  readonly identity: readonly string[];
+  /** A keyed object's `id` is left empty here, since the reply may not have all of its key. */
+  readonly shape: Shape<AnyFound>;
 }
 
-/** Where the objects of a type live. A `collection` is one. */
-export interface Store<W> {
-  readonly path: string;
-  find(api: Api, id: string): Promise<W | null>;
-  /** Tells stores apart that share a path and list different objects. */
-  readonly scope?: string | null;
-  /** Needed unless the type has `idFor`. */
-  list?(api: Api): Promise<readonly W[]>;
-  refresh?(api: Api, id: string): Promise<W | null>;
+export function objectType(declaration: AnyDeclaration): ObjectType {
+  const { route, key } = declaration;
+  const inPath = namesIn(declaration.createPath ?? route.path);
+  const declared: BoundSchema = declaration.attributes;
+  const attributes = Object.fromEntries(
+    Object.entries(declared).map(([name, attribute]) => {
+      const sendAs = attribute.sendAs ?? (inPath.includes(name) ? false : undefined);
+      // Otherwise a refresh would put a write-only value into state.
+      const showDrift = attribute.showDrift ?? (`${name}_wo` in declared ? "ifSet" : undefined);
+      const readAs = name === "id" && declaration.id ? false : attribute.readAs;
+      return [name, { ...attribute, sendAs, readAs, showDrift }];
+    }),
+  );
+  const identity = declaration.identity ?? key ?? [...inPath, "id"];
+  const neverAdopt = Object.values(declared).some(({ returnedOnce }) => returnedOnce) || declaration.neverAdopt;
+  return { ...declaration, attributes, identity, neverAdopt, shape: objectShape({ ...declaration, attributes }) };
 }
 
-export interface Reading<S> extends Context<S, PlatformProvider> {
-  readonly api: Api;
-  readonly privateState: PrivateState;
-  readonly importing: boolean;
+function objectShape(type: AnyDeclaration & { attributes: BoundSchema }): Shape<AnyFound> {
+  const { id, ...others } = type.attributes;
+  const readable = Object.entries(type.key ? type.attributes : others).filter(([, { returnedOnce }]) => !returnedOnce);
+  const readAttributes = attributeReader(Object.fromEntries(readable));
+  const [idField = "id"] = id ? replyFields("id", id) : [];
+  return shapeFrom((reply) => {
+    const textAt = (field: string) => {
+      const json = fieldIn(reply, field);
+      return (typeof json === "string" && json) || null;
+    };
+    const ownId = type.key ? "" : (textAt(idField) ?? integerId(fieldIn(reply, idField)));
+    if (ownId === undefined) throw new UnreadableField(idField);
+    const shown = type.key ? readAttributes(reply) : { ...readAttributes(reply), id: ownId };
+    return {
+      id: ownId,
+      name: textIn(shown, type.nameAttribute ?? "name"),
+      status: textAt("status"),
+      createdAt: textAt(type.route.createdField ?? "createdAt"),
+      tags: type.tags ? tagsIn(reply, type.tags) : null,
+      shown,
+      extra: readWith(type.extra ?? NOTHING, reply),
+    };
+  });
 }
 
-export interface Writing<S> extends Reading<S> {
-  /** For each wait. `fallback` stands in for the type's default. */
-  limit(fallback?: string): Limit;
+const NOTHING = v.pipe(
+  v.unknown(),
+  v.transform(() => undefined),
+);
+
+/** A larger one has lost digits by now, and would name another object. */
+const integerId = (json: unknown) => (Number.isSafeInteger(json) ? String(json) : undefined);
+
+function tagsIn(reply: unknown, family: TagFamily) {
+  const { field = "tags", unavailableField } = family;
+  if (unavailableField && fieldIn(reply, unavailableField) === true) return null;
+  return visibleTags(family, readWith(tagsShape, fieldIn(reply, field), field));
 }
 
-export interface Update<S> extends Change<S> {
-  readonly id: string;
-  /**
-   * Runs `write` if any of these attributes changed, then saves their new values, so that a later failure keeps them.
-   * With "tags" among them, `write` is handed the whole set to send, or undefined if the object already has it.
-   */
-  step(names: readonly (Name<S> | "tags")[], write: (tags: Tags | undefined) => Promise<unknown>): Promise<void>;
-  save(progress: Partial<State<S>>): void;
-}
+/** What tells a keyed object from the others of its type. */
+export const keyOf = ({ key = [] }: ObjectType, known: Partial<Values>): string =>
+  key.map((name) => textIn(known, name)).join("/");
 
-/**
- * A type of Frostmoln object. The declaration says what is particular to it; `objectResource` adds tags, timeouts,
- * import, listing, waiting, and the recovery of a create whose outcome is unknown.
- */
-export interface ObjectType<S, W extends ApiObject>
-  extends Pick<
-    Resource<S, PlatformProvider>,
-    "doc" | "attributes" | "version" | "upgrade" | "identity" | "parseImportId" | "validate" | "plan" | "planDestroy"
-  > {
-  /** For messages, such as "security group". */
-  readonly noun: string;
-  /** Adds `tags` and `tags_all`. */
-  readonly tags?: TagFamily;
-  /** Adds the `timeouts` block. A type without it is written synchronously. */
-  readonly timeouts?: DefaultTimeouts;
-  /** Serves `terraform query`. */
-  readonly listed?: ListRoute<W>;
-  /** What to do about a refusal, by its code or by the argument at fault. */
-  advice?(verb: string, known: Stored<S>): { readonly [code: string]: string };
+export const isDeleted = ({ statuses }: ObjectType, { status }: AnyFound): boolean =>
+  statuses?.deleted?.includes(status ?? "") === true;
 
-  store(known: Stored<S>): Store<W>;
-  /** For an object that its arguments name, and that has no ID of its own. */
-  idFor?(known: Stored<S>): string;
-  observe(object: W, prior: Stored<S>, reading: Reading<S>): Omit<Observed<S>, "id">;
-  /** Further requests of a refresh, made side by side with the object's own. */
-  readMore?(id: string, prior: Stored<S>, reading: Reading<S>): Promise<Partial<State<S>>>;
-  /** Create-only values that the platform shows but a refresh leaves null. Setting one of them replaces nothing. */
-  confirms?(object: W): { readonly [K in Name<S>]?: readonly (string | null)[] };
+/** Types that declare no statuses share these words. */
+export const isBroken = ({ statuses }: ObjectType, { status }: AnyFound): boolean =>
+  statuses ? statuses.failed.includes(status ?? "") : /^(error|failed)/i.test(status ?? "");
 
-  /** The body to POST to the store, or a whole request. Null if the object is there already. */
-  create(input: Input<S>, tags: Tags | undefined, writing: Writing<S>): Creation | Promise<Creation>;
-  /** Whether a create with these arguments could have made this object. */
-  matches(object: W, wanted: Stored<S>): boolean;
-  /** A match alone never shows that the object is this create's. */
-  readonly neverAdopt?: true;
-  /** The platform may answer a create with an older object, which is then wanted or refused. */
-  readonly existing?: "wanted" | "refused";
-  /** Further writes of a create, once the object is in state. */
-  completeCreate?(id: string, input: Input<S>, tags: Tags | undefined, writing: Writing<S>): Promise<void>;
-  /** Warnings about the new object. It must not throw. */
-  reviewCreate?(object: W, input: Input<S>, writing: Writing<S>): Promise<void>;
-
-  update?(update: Update<S>, writing: Writing<S>): Promise<void>;
-  /** By default, a DELETE under the store's path, waited for. */
-  delete?(id: string, prior: Stored<S>, writing: Writing<S>): Promise<void>;
-}
-
-export type Creation = (Partial<Request> & { readonly body: object }) | null;
-
-/** The attributes that the shared code works with. */
-export type Shared = ReturnType<typeof tagAttributes> & {
-  id: ReturnType<typeof identifier>;
-  timeouts: ReturnType<typeof timeoutsBlock>;
-};
-
-export type AnyObjectType = ObjectType<Shared, ApiObject>;
+export const isUnfinished = ({ status }: AnyFound): boolean => /^(build|creating|pending)/i.test(status ?? "");

@@ -1,9 +1,9 @@
 import { type Api, bindApi, type Connection } from "../api/api";
 import type { Tags } from "../api/shapes";
-import { type Context, Failure, messageOf, type Service, type Unknown } from "../framework";
+import { type Context, Failure, type Service, type Unknown } from "../framework";
+import { messageOf } from "../runtime/errors";
 import { version } from "../version";
 import { defaultTagsOf } from "./default-tags";
-import type { Ledger } from "./ledger";
 import { type PlatformSettings, signInSettings, unknownSettings } from "./settings";
 
 type Caller = Pick<Context<unknown, unknown>, "signal" | "log"> & { warn(summary: string, detail: string): void };
@@ -12,9 +12,9 @@ type Caller = Pick<Context<unknown, unknown>, "signal" | "log"> & { warn(summary
 export interface Platform {
   readonly defaultTags: Tags | Unknown;
   readonly strictUserData: boolean;
+  readonly strictReplacement: boolean;
   /** The sign-in settings that only apply will know. While there are any, the API is out of reach. */
   readonly unknownSettings: readonly string[];
-  readonly ledgers: Map<string, Ledger>;
   /** Signs in on first use. `secrets` are kept out of whatever the server says to this caller. */
   api(caller: Caller, secrets?: readonly string[]): Promise<Api>;
 }
@@ -25,6 +25,16 @@ export interface PlatformProvider {
 
 /** A service whose types live in the Frostmoln API. */
 export type ApiService = Service<PlatformProvider>;
+
+/** Makes a value once for each run of each provider configuration. */
+export function perRun<T extends object>(make: () => T): (provider: PlatformProvider) => T {
+  const values = new WeakMap<Platform, T>();
+  return ({ platform }) => {
+    const value = values.get(platform) ?? make();
+    values.set(platform, value);
+    return value;
+  };
+}
 
 export function createPlatform(settings: PlatformSettings): Platform {
   const unknown = unknownSettings(settings);
@@ -50,8 +60,8 @@ export function createPlatform(settings: PlatformSettings): Platform {
   return {
     defaultTags: defaultTagsOf(settings),
     strictUserData: settings.strict_user_data === true,
+    strictReplacement: settings.strict_replacement !== false,
     unknownSettings: unknown,
-    ledgers: new Map(),
     async api(caller, secrets = []) {
       if (unknown.length > 0) {
         throw new Failure(

@@ -1,77 +1,63 @@
-import { ApiError } from "../api/api-error";
-import type { Observed, Schema, Stored } from "../framework";
-import { isBlank, UNKNOWN } from "../framework";
-import { recordConfirmed } from "./confirmed";
+import * as v from "valibot";
+import { factsOf } from "../api/api-error";
+import { briefly, pollUntil } from "../api/poll";
+import { type Schema, slot, type Values } from "../framework";
+import { confirmAbsence, DISPUTED } from "./absence";
+import { isUnfinishedCreate, resolveStored, STILL_RUNNING } from "./create-tracking";
+import type { Reading } from "./declaration";
 import { labelOf } from "./explain";
-import type { AnyObjectType, ApiObject, Reading, Shared } from "./object-type";
-import { forgetPending, pendingOperation, resolveId, STILL_RUNNING } from "./pending";
-import { readTags, visibleTags } from "./tags";
+import { textIn, withoutUndefined } from "./fields";
+import type { AnyFound, ObjectType } from "./object-type";
+import { toState } from "./observe";
+import { listScope, openStore, type Store } from "./store";
 
+/** Set from a create until a read has shown the object. Until then, "not found" may only mean "not yet". */
+export const neverSeen = slot("never_seen_v1", v.literal(true));
+
+/** Null if the object is gone. */
 export async function refreshObject(
-  type: AnyObjectType,
-  prior: Stored<Shared>,
-  context: Reading<Shared>,
-): Promise<Partial<Stored<Shared>> | null> {
-  const id = await resolveId(type, prior, context);
+  type: ObjectType,
+  stored: Values,
+  reading: Reading<Schema>,
+): Promise<Partial<Values> | null> {
+  const { api, privateState } = reading;
+  const lacksParent = type.locate && listScope(type).some((name) => stored[name] === null);
+  const parents = lacksParent ? await type.locate?.(textIn(stored, "id") ?? "", api) : {};
+  if (!parents) return null;
+  const prior = { ...stored, ...withoutUndefined(parents) };
+
+  const id = await resolveStored(type, prior, reading);
   if (id === null) return null;
   if (id === STILL_RUNNING) {
-    context.warn(
+    reading.warn(
       `The ${labelOf(type, prior)} is still being created`,
-      `Its operation ${pendingOperation(prior.id)} has not ended, so the entry stays in state. An apply waits for it.`,
+      `Its ${textIn(prior, "id")?.replace(":", " ")} has not ended, so the entry stays in state. An apply waits for it.`,
     );
     return prior;
   }
-  forgetPending(context.privateState);
 
-  const store = type.store(prior);
-  const [object, more] = await Promise.all([
-    (store.refresh ?? store.find)(context.api, id),
-    type.readMore?.(id, prior, context),
-  ]);
-  return object && { ...observeAll(type, object, prior, context), ...more };
+  const store = openStore(type, prior);
+  const isNew = isUnfinishedCreate(prior) || privateState.get(neverSeen);
+  const readMore = () => type.readMore?.(store.pathOf(id), prior, reading);
+  const [first, more] = await Promise.all([store.refresh(api, id), readMore()]);
+  const found =
+    first ?? (isNew ? await awaitFirstSight(store, id, reading) : null) ?? (await confirmAbsence(type, store, id, api));
+  if (found === null) return null;
+  if (found === DISPUTED) {
+    reading.warn(
+      `The ${labelOf(type, prior)} cannot be read, but is still listed`,
+      `The platform answers "not found" for ${id}, yet has it in its list. It stays in state until the two agree.`,
+    );
+    return type.key ? prior : { ...prior, id };
+  }
+  privateState.set(neverSeen, undefined);
+  return { ...parents, ...toState(type, found, prior, reading), ...(first ? more : await readMore()) };
 }
 
-export function taggingOf({ provider, privateState, importing }: Reading<Shared>) {
-  const { defaultTags } = provider.platform;
-  return { defaults: defaultTags === UNKNOWN ? new Map<string, string>() : defaultTags, privateState, importing };
-}
-
-export function observeAll(
-  type: AnyObjectType,
-  object: ApiObject,
-  prior: Stored<Shared>,
-  context: Reading<Shared>,
-): Observed<Shared> {
-  recordConfirmed(type.confirms?.(object), prior, context.privateState);
-  const schema: Schema = type.attributes;
-  const observed = type.observe(object, prior, context);
-  // An answer that lacks a create-only value must not plan a replacement, so the stored value stays.
-  const missing = Object.entries(observed).filter(([name, value]) => schema[name]?.replace && isBlank(value));
-  return {
-    ...observed,
-    ...Object.fromEntries(missing.map(([name]) => [name, undefined])),
-    ...(type.tags && readTags(visibleTags(type.tags, object.tags), prior.tags, taggingOf(context))),
-    id: object.id,
-  };
-}
-
-/** Reads an object just written. If only this read fails, the write still stands: that is a warning, and undefined. */
-export function readBack(
-  type: AnyObjectType,
-  id: string,
-  known: Stored<Shared>,
-  context: Reading<Shared>,
-  done: "created" | "updated",
-): Promise<ApiObject | null | undefined> {
-  return type
-    .store(known)
-    .find(context.api, id)
-    .catch((error: unknown) => {
-      if (!(error instanceof ApiError)) throw error;
-      context.warn(
-        `The ${labelOf(type, known)} was ${done}, but could not be read back`,
-        `${error.message}\n\nIt is in state as ${id}. The next plan fills in what the platform decides.`,
-      );
-      return undefined;
-    });
+function awaitFirstSight(store: Store, id: string, { api }: Reading<Schema>): Promise<AnyFound | null> {
+  const look = async (bounded: typeof api) => (await store.find(bounded, id)) ?? undefined;
+  return pollUntil(api, briefly(), { look, describe: () => "", unannounced: true }).catch((error: unknown) => {
+    if (factsOf(error).timedOut) return null;
+    throw error;
+  });
 }

@@ -34,6 +34,10 @@ export const platformSettings = {
     bool,
     "Whether mistakes in the user data of a new instance are errors instead of warnings.",
   ),
+  strict_replacement: optional(
+    bool,
+    "Whether a plan fails if it would destroy an object and the platform is then expected to refuse the new one. Defaults to `true`; `false` makes that a warning.",
+  ),
   default_tags: block(
     { tags: optional(mapOf(nullable(string)), "At most 10 tags. A null value means no default for that key.") },
     "Tags for every object that takes tags. A resource's own `tags` win on a shared key.",

@@ -6,33 +6,34 @@ export interface TagFamily {
   readonly reserved: RegExp;
   readonly most?: number;
   problemWith?(key: string, value: string): string | undefined;
+  /** The field that has the tags, if it is not `tags`. */
+  readonly field?: string;
+  /** The field that a create sends them in, if that is another. */
+  readonly createField?: string;
+  /** A flag that an update sends to remove the last tag, where an empty set would be ignored. */
+  readonly clearField?: string;
+  /** A flag with which a reply says that it could not read them. */
+  readonly unavailableField?: string;
 }
 
-const bytes = (text: string) => Buffer.byteLength(text);
+/** The rules of VPCs and of what is in them. */
+export const looseTags: TagFamily = { reserved: /^frostmoln_/ };
 
-export const instanceTags: TagFamily = {
-  reserved: /^(frostmoln[_-]|__|os_|instance_|nova_)/,
-  problemWith(key, value) {
-    if (key.includes("/")) return `has a "/", which the platform refuses. Write "${key.replaceAll("/", ":")}" instead`;
-    return bytes(value) > 255 ? "has a value of more than 255 bytes" : undefined;
-  },
-};
-
-export const networkTags: TagFamily = { reserved: /^frostmoln_/ };
-
-export const storageTags: TagFamily = { reserved: /^frostmoln[_-]|^(request|customer|project)-id$/ };
-
-export const gatewayAndKeyTags: TagFamily = {
+/** The rules of most services. */
+export const strictTags: TagFamily = {
   reserved: /^frostmoln[_-]/i,
   most: 32,
   problemWith(key, value) {
-    if (bytes(key) > 64 || !/^[\p{L}\p{N}]([\p{L}\p{N}._:/-]*[\p{L}\p{N}])?$/u.test(key)) {
+    if (Buffer.byteLength(key) > 64 || !/^[\p{L}\p{N}]([\p{L}\p{N}._:/-]*[\p{L}\p{N}])?$/u.test(key)) {
       return "needs a key of 1 to 64 letters, digits and . _ : / -, with a letter or digit at both ends";
     }
-    if (bytes(value) > 256) return "has a value of more than 256 bytes";
+    if (Buffer.byteLength(value) > 256) return "has a value of more than 256 bytes";
     return /[\p{Cc}\u202a-\u202e\u2066-\u2069]/u.test(value) ? "has a control character in its value" : undefined;
   },
 };
+
+export const visibleTags = ({ reserved }: TagFamily, tags: Tags): Tags =>
+  new Map([...tags].filter(([key]) => !reserved.test(key)));
 
 export function checkTags({ reserved, most = Infinity, problemWith }: TagFamily, tags: Tags): string | undefined {
   if (tags.size > most) return `There are ${tags.size} tags, and the platform takes at most ${most}.`;

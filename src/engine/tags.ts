@@ -4,14 +4,18 @@ import {
   computed,
   type Draft,
   isKnown,
+  isMap,
   mapOf,
   optional,
   type PrivateState,
+  type ResourceContext,
+  type Schema,
   slot,
   string,
   UNKNOWN,
-  type Unknown,
+  type Value,
 } from "../framework";
+import type { PlatformProvider } from "./platform";
 import { checkTags, type TagFamily } from "./tag-families";
 
 export const tagAttributes = (family: TagFamily) => ({
@@ -24,7 +28,9 @@ export const tagAttributes = (family: TagFamily) => ({
   ),
 });
 
-type TagAttributes = ReturnType<typeof tagAttributes>;
+/** Null if there are none, or if they are not known yet. A value that is not known yet reads as empty. */
+export const tagsIn = (value: Value = null): Tags | null =>
+  isMap(value) ? new Map([...value].map(([key, text]) => [key, typeof text === "string" ? text : ""])) : null;
 
 // These keys are the vendor's provider's, so that state moves between the two.
 const defaultKeys = slot("tftags_default_keys", v.array(v.string()));
@@ -36,14 +42,18 @@ const NONE: Tags = new Map();
 const only = (tags: Tags, keep: (key: string, value: string) => boolean): Tags =>
   new Map([...tags].filter(([key, value]) => keep(key, value)));
 
-export const visibleTags = ({ reserved }: TagFamily, tags: Tags = NONE): Tags =>
-  only(tags, (key) => !reserved.test(key));
-
 export const sameTags = (a: Tags, b: Tags) => a.size === b.size && [...a].every(([key, value]) => b.get(key) === value);
 
 interface Tagging {
   readonly defaults: Tags;
   readonly privateState: PrivateState;
+}
+
+type TaggingContext = Pick<ResourceContext<Schema, PlatformProvider>, "provider" | "privateState" | "warn">;
+
+export function taggingOf({ provider, privateState }: TaggingContext): Tagging {
+  const { defaultTags } = provider.platform;
+  return { defaults: defaultTags === UNKNOWN ? NONE : defaultTags, privateState };
 }
 
 /** What the object should hold: the keys that others set, under the defaults, under the configured ones. */
@@ -60,19 +70,20 @@ export function recordTagWrite({ defaults, privateState }: Tagging): void {
   privateState.set(vendorImportPending, undefined);
 }
 
-export function planTags(
-  draft: Pick<Draft<TagAttributes>, "prior" | "planned" | "set">,
-  defaults: Tags | Unknown,
-  privateState: PrivateState,
-): void {
-  const { prior } = draft;
-  const { tags } = draft.planned;
+export function planTags({ most = Infinity }: TagFamily, draft: Draft<Schema>, context: TaggingContext): void {
+  const { prior, planned } = draft;
+  const [stored, storedAll] = [tagsIn(prior?.tags), tagsIn(prior?.tags_all) ?? NONE];
+  const all = desiredTags(storedAll, stored, tagsIn(planned.tags), taggingOf(context));
+  if (all.size > most && !sameTags(all, storedAll)) {
+    const detail = `With default_tags and any that were set elsewhere there are ${all.size}, and the platform takes at most ${most}.`;
+    context.warn("The platform will refuse this many tags", detail, "tags");
+  }
   // On a create the tenant may add defaults of its own.
   if (!prior) return;
   // Only an update can store that the configuration now owns the imported keys.
-  const takingOver = privateState.get(imported) && prior.tags?.size;
-  if (defaults === UNKNOWN || !isKnown(tags) || takingOver) draft.set({ tags_all: UNKNOWN });
-  else draft.set({ tags_all: desiredTags(prior.tags_all ?? NONE, prior.tags, tags, { defaults, privateState }) });
+  const takingOver = context.privateState.get(imported) && stored?.size;
+  const isSettled = context.provider.platform.defaultTags !== UNKNOWN && isKnown(planned.tags) && !takingOver;
+  draft.set({ tags_all: isSettled ? all : UNKNOWN });
 }
 
 export function readTags(all: Tags, prior: Tags | null, tagging: Tagging & { importing: boolean }) {

@@ -1,6 +1,7 @@
 import type { Limit } from "../api/poll";
-import { block, optional, string } from "../framework";
+import { block, isObject, optional, string, type Values } from "../framework";
 import { checkDuration, parseDuration } from "./duration";
+import { textIn } from "./fields";
 
 export type Verb = "create" | "update" | "delete";
 export type DefaultTimeouts = { readonly [V in Verb]: string };
@@ -29,4 +30,15 @@ export function timeoutsBlock(defaults: DefaultTimeouts) {
 export function limitFor(setting: string, configured: string | null | undefined, fallback: string): Limit {
   const duration = configured && parseDuration(configured) ? configured : fallback;
   return { ms: parseDuration(duration) ?? 0, label: `${duration} (${setting})` };
+}
+
+/** A write that takes no time shows its effect within moments. */
+const SYNCHRONOUS_LIMIT = "10s";
+
+/** The limit on one wait of a resource. It only names `timeouts` if the type has that block. */
+export function waitLimit(defaults: DefaultTimeouts | undefined, verb: Verb, known: Values, fallback?: string): Limit {
+  const duration = fallback ?? defaults?.[verb] ?? SYNCHRONOUS_LIMIT;
+  if (!defaults) return { ms: parseDuration(duration) ?? 0, label: duration };
+  const block = known.timeouts ?? null;
+  return limitFor(`timeouts.${verb}`, isObject(block) ? textIn(block, verb) : null, duration);
 }

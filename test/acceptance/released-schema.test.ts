@@ -6,7 +6,11 @@ import { servedSchema } from "../support/schema";
 import { workspace } from "../support/terraform";
 
 const modeOf = (attribute) => ["required", "optional", "computed"].filter((flag) => attribute[flag]).join("+");
-const ALLOWED_CHANGES = { required: ["optional", "optional+computed"], optional: ["optional+computed"] };
+const ALLOWED_CHANGES = {
+  required: ["optional", "optional+computed"],
+  optional: ["optional+computed"],
+  computed: ["optional+computed"],
+};
 
 const changed = (path, was, is) => (isDeepStrictEqual(was, is) ? [] : [`${path} changed`]);
 const eachKept = (path, was = {}, is = {}, compare) =>

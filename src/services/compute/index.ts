@@ -8,12 +8,12 @@ export const compute: ApiService = {
     frostmoln_ssh_key: async () => (await import("./ssh-key")).sshKey,
   },
   dataSources: {
-    frostmoln_instance: async () => (await import("./instance-lookup")).instanceLookup,
-    frostmoln_flavor: async () => (await import("./flavor-lookups")).flavorLookup,
-    frostmoln_flavors: async () => (await import("./flavor-lookups")).flavorsLookup,
-    frostmoln_image: async () => (await import("./image-lookups")).imageLookup,
-    frostmoln_images: async () => (await import("./image-lookups")).imagesLookup,
-    frostmoln_regions: async () => (await import("./regions-lookup")).regionsLookup,
+    frostmoln_instance: async () => (await import("./instance")).instanceLookup,
+    frostmoln_flavor: async () => (await import("./flavors")).flavorLookup,
+    frostmoln_flavors: async () => (await import("./flavors")).flavorsLookup,
+    frostmoln_image: async () => (await import("./images")).imageLookup,
+    frostmoln_images: async () => (await import("./images")).imagesLookup,
+    frostmoln_regions: async () => (await import("./regions")).regionsLookup,
   },
   actions: {
     frostmoln_instance_power: async () => (await import("./instance-power")).instancePower,

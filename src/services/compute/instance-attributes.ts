@@ -1,85 +1,132 @@
-import { notEmpty } from "../../engine/checks";
-import { identifier, idType } from "../../engine/ids";
+import * as v from "valibot";
+import { path } from "../../api/endpoint";
+import { many, textOrNull } from "../../api/shapes";
 import {
   bool,
   computed,
-  nullable,
+  createdAt,
+  identifier,
+  idType,
+  KEEP,
+  mustExist,
+  notEmpty,
+  nullableString,
   optional,
   optionalComputed,
   required,
   setOf,
   string,
-  writeOnly,
-} from "../../framework";
+  type TagFamily,
+  verifyZone,
+  writeOnlyTwin,
+  writeOnlyVersion,
+} from "../../engine";
+import { verifyFlavor } from "./flavors";
+import { verifyImage } from "./images";
 
 const FIRST_BOOT = "it only acts at first boot";
-const text = nullable(string);
-
-const writeOnlyVersion = (of: string) =>
-  optional(string, `Any text; change it to send \`${of}\` again. Plans print it, so never derive it from the secret.`, {
-    replace: FIRST_BOOT,
-    replaceIf: () => true,
-  });
+const firstBootSecret = { replace: FIRST_BOOT, sensitive: true, readAs: false } as const;
+// The platform works out a port's VPC as best it can, and may leave it empty.
+const firstPort = { replace: "the first port is made with the instance", showDrift: "never", absent: KEEP } as const;
 
 export const attributes = {
   id: identifier("ID of the instance."),
-  name: required(string, "Name of the instance.", { check: notEmpty }),
+  name: required(string, "Name of the instance.", { check: notEmpty, alwaysSend: true }),
   flavor_id: required(
     string,
-    "Flavor. Changing it resizes in place, which restarts a running instance and may take 45 minutes unless `timeouts.update` is set.",
+    "ID of its flavor. Changing it resizes in place, which restarts a running instance and may take 45 minutes unless `timeouts.update` is set.",
     {
       check: notEmpty,
+      verify: verifyFlavor,
     },
   ),
-  image_id: required(idType, "Image to boot from.", { replace: "the root disk is made from it", check: notEmpty }),
-  zone: optionalComputed(text, "Availability zone. Left out, the platform chooses.", {
+  image_id: required(idType, "Image that it boots from.", {
+    replace: "the root disk is made from it",
+    check: notEmpty,
+    verify: verifyImage,
+  }),
+  zone: optionalComputed(nullableString, "Availability zone. Left out, the platform chooses.", {
+    field: "availabilityZone",
     replace: "an instance cannot move between zones",
+    verify: verifyZone,
   }),
-  vpc_id: optional(idType, "VPC to join.", { replace: "the first port is made with the instance" }),
-  subnet_id: optional(idType, "Subnet to join. It needs at least one of `security_groups`.", {
-    replace: "the first port is made with the instance",
+  vpc_id: optional(idType, "VPC that it joins.", {
+    ...firstPort,
+    readAs: "networks.0.networkId",
+    verify: mustExist("VPC", (id) => path`/vpcs/${id}`),
   }),
-  ssh_key_names: optional(setOf(string), "Names of the SSH keys to install.", { replace: FIRST_BOOT }),
+  subnet_id: optional(idType, "Subnet that it joins. It needs at least one of `security_groups`.", {
+    ...firstPort,
+    readAs: "networks.0.subnetId",
+    verify: mustExist("subnet", (id) => path`/subnets/${id}`),
+  }),
+  ssh_key_names: optional(setOf(string), "Names of the SSH keys to install.", {
+    sendAs: "sshKeyIds",
+    // A reply names only one of them.
+    read: v.pipe(
+      v.object({ keyName: textOrNull }),
+      v.transform(({ keyName }) => (keyName ? [keyName] : null)),
+    ),
+    matches: (shown, wanted) => shown.every((name) => wanted?.includes(name)),
+    showDrift: "never",
+    replace: FIRST_BOOT,
+  }),
   security_groups: optional(
     setOf(idType),
     "IDs of the security groups on all ports. Emptying or removing it clears them, which usually cuts inbound traffic.",
+    {
+      sendAs: "securityGroupIds",
+      readAs: false,
+      verify: mustExist("security group", (id) => path`/security-groups/${id}`),
+    },
   ),
   instance_access: optional(bool, "Whether to install the agent that `fm shell` and `fm forward` need.", {
+    readAs: false,
+    send: (wanted) => wanted || undefined,
     replace: FIRST_BOOT,
     replaceIf: (planned, prior) => Boolean(planned) !== Boolean(prior),
   }),
-  user_data: optional(string, "Cloud-init or Ignition document as plain text, not base64. It is stored unencrypted.", {
-    replace: FIRST_BOOT,
-    sensitive: true,
-  }),
-  user_data_wo: writeOnly(string, "Like `user_data`, but never stored. It needs `user_data_wo_version`.", {
-    sensitive: true,
-    check: notEmpty,
-  }),
-  user_data_wo_version: writeOnlyVersion("user_data_wo"),
+  user_data: optional(
+    string,
+    "Cloud-init or Ignition document as plain text, not base64. It is stored unencrypted.",
+    firstBootSecret,
+  ),
+  user_data_wo: writeOnlyTwin("user_data"),
+  user_data_wo_version: writeOnlyVersion("user_data", FIRST_BOOT),
   console_password: optional(
     string,
     "Password for the VNC console; SSH always needs a key. It is stored unencrypted.",
-    {
-      replace: FIRST_BOOT,
-      sensitive: true,
-    },
+    firstBootSecret,
   ),
-  console_password_wo: writeOnly(
-    string,
-    "Like `console_password`, but never stored. It needs `console_password_wo_version`.",
-    { sensitive: true, check: notEmpty },
-  ),
-  console_password_wo_version: writeOnlyVersion("console_password_wo"),
-  status: computed(text, "Status, such as `ACTIVE` or `SHUTOFF`. Check it after a resize.", {
+  console_password_wo: writeOnlyTwin("console_password"),
+  console_password_wo_version: writeOnlyVersion("console_password", FIRST_BOOT),
+  status: computed(nullableString, "Status, such as `ACTIVE` or `SHUTOFF`. Check it after a resize.", {
     changesWith: ["flavor_id"],
   }),
-  flavor_name: computed(text, "Name of the flavor.", { changesWith: ["flavor_id"] }),
-  image_name: computed(text, "Name of the image.", { stable: true }),
-  private_ip: computed(text, "Address in the subnet.", { stable: true }),
-  public_ip: computed(text, "Public address, if one is attached.", { stable: true }),
-  user_data_hash: computed(text, "SHA-256 of `user_data` as written, or null without it.", { stable: true }),
-  created_at: computed(text, "Time of creation.", { stable: true }),
+  flavor_name: computed(nullableString, "Name of the flavor.", { field: "flavor.name", changesWith: ["flavor_id"] }),
+  image_name: computed(nullableString, "Name of the image.", { field: "image.name", stable: true }),
+  private_ip: computed(nullableString, "Address in the subnet.", { field: "privateIps.0", stable: true }),
+  public_ip: computed(nullableString, "Public address, if one is attached.", { field: "publicIps.0", stable: true }),
+  hostname: computed(nullableString, "Its label in the VPC's DNS, made from the name.", { changesWith: ["name"] }),
+  fqdn: computed(nullableString, "Its full name in the VPC's DNS.", { changesWith: ["name"] }),
+  user_data_hash: computed(nullableString, "SHA-256 of `user_data` as written, or null without it.", {
+    field: false,
+    stable: true,
+  }),
+  created_at: createdAt,
 };
 
 export type Attributes = typeof attributes;
+
+export const Networks = v.object({ networks: many(v.object({ networkId: textOrNull, subnetId: textOrNull })) });
+export type Networks = v.InferOutput<typeof Networks>;
+
+export const instanceTags: TagFamily = {
+  reserved: /^(frostmoln[_-]|__|os_|instance_|nova_)/,
+  field: "metadata",
+  createField: "tags",
+  problemWith(key, value) {
+    if (key.includes("/")) return `has a "/", which the platform refuses. Write "${key.replaceAll("/", ":")}" instead`;
+    return Buffer.byteLength(value) > 255 ? "has a value of more than 255 bytes" : undefined;
+  },
+};

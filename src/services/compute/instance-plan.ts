@@ -1,9 +1,12 @@
 import { createHash } from "node:crypto";
 import * as v from "valibot";
+import { path } from "../../api/endpoint";
+import { type InferredLimit, isKnown, mustExist, type Plan } from "../../engine";
 import type { PlatformProvider } from "../../engine/platform";
-import { type Config, type Draft, isBlank, type Report, type ResourceContext, slot, UNKNOWN } from "../../framework";
+import { type Draft, isBlank, type Report, type ResourceContext, slot, UNKNOWN } from "../../framework";
 import type { Attributes } from "./instance-attributes";
-import { reportUserData } from "./instance-user-data";
+import { platformMerges } from "./instance-first-boot";
+import { documentOf, reportUserData } from "./user-data-checks";
 
 export const wasImported = slot("imported_v1", v.literal(true));
 
@@ -19,26 +22,25 @@ const UNREADABLE = new Set([
 export const hashOf = (userData: string | null) =>
   userData === null ? null : createHash("sha256").update(userData).digest("hex");
 
-export function validateInstance(config: Config<Attributes>, report: Report<Attributes>): void {
-  for (const plain of ["user_data", "console_password"] as const) {
-    const secret = `${plain}_wo` as const;
-    const version = `${secret}_version` as const;
-    // An unknown may still turn out null; it is checked again once it is known.
-    const isSet = (name: keyof Config<Attributes>) => config[name] !== null && config[name] !== UNKNOWN;
-    if (isSet(plain) && isSet(secret)) {
-      report.error(`Both ${plain} and ${secret} are set`, `Keep one. Only ${secret} stays out of state.`);
-    }
-    if (isSet(secret) && config[version] === null) {
-      report.error(
-        `${secret} needs ${version}`,
-        `Terraform cannot see a write-only value change. Add ${version} = "1", and change it to send a new value.`,
-      );
-    }
-    if (isSet(version) && config[secret] === null) {
-      report.error(`${version} needs ${secret}`, `Set ${secret}, or remove ${version}.`, version);
-    }
-  }
-}
+/** These are OpenStack's defaults. Nothing shows that Frostmoln has the same. */
+export const inferredLimits: readonly InferredLimit<Attributes>[] = [
+  {
+    attribute: "name",
+    most: 255,
+    unit: "characters",
+    measure: ({ name }) => (typeof name === "string" ? [...name].length : undefined),
+  },
+  { attribute: "tags", most: 128, unit: "keys, with default_tags", measure: (_, tags) => tags.size },
+  {
+    attribute: "user_data",
+    most: 65_535,
+    unit: "bytes in base64",
+    measure({ user_data = null, user_data_wo = null }) {
+      const text = documentOf({ user_data, user_data_wo })?.text;
+      return text === undefined ? undefined : Math.ceil(Buffer.byteLength(text) / 3) * 4;
+    },
+  },
+];
 
 export async function planInstance(
   draft: Draft<Attributes>,
@@ -63,5 +65,21 @@ export async function planInstance(
       `The API does not return ${names}, so nothing shows that "${prior?.name}" was created with what the configuration says. To keep the machine, add:\n\n  lifecycle {\n    ignore_changes = [${names}]\n  }`,
     );
   }
-  if (!prior || draft.replacedBy().length > 0) await reportUserData(draft.config, context);
+  // A machine that runs is never held up by its user data.
+  if (prior && draft.replacedBy().length === 0) return;
+  await reportUserData(draft.config, platformMerges(draft.config), context);
+  if (prior) await warnOfMissingKeys(draft.config.ssh_key_names, context);
+}
+
+/** Only a warning, since the same apply may yet make the key. */
+async function warnOfMissingKeys(
+  names: Plan<Attributes>["ssh_key_names"],
+  context: ResourceContext<Attributes, PlatformProvider>,
+) {
+  if (!isKnown(names) || !names?.length || context.provider.platform.unknownSettings.length > 0) return;
+  const api = await context.provider.platform.api(context);
+  const problem = await mustExist("SSH key", (name) => path`/sshkeys/${name}`)(names, api).catch(() => undefined);
+  if (!problem) return;
+  const harm = "Unless this apply makes it, the instance is destroyed and the new one is refused.";
+  context.warn("The new instance names an SSH key that does not exist", `${problem} ${harm}`, "ssh_key_names");
 }

@@ -8,7 +8,7 @@ import { checkId, idType } from "../../engine/ids";
 import type { PlatformProvider } from "../../engine/platform";
 import { limitFor } from "../../engine/timeouts";
 import { action, defaulted, Failure, required, string } from "../../framework";
-import { instances } from "./instances";
+import { instance } from "./instance";
 
 const DEFAULT_TIMEOUT = "10m";
 const STATUS_AFTER = { stop: "SHUTOFF", start: "ACTIVE" };
@@ -46,19 +46,19 @@ async function bringTo(
   progress: (message: string) => void,
 ) {
   const wanted = STATUS_AFTER[verb];
-  let instance = await api.get(instances.pathOf(id), instances.item);
-  if (instance.status === wanted) return progress(`${instance.name} is ${wanted} already`);
+  let found = await instance.get(api, { id });
+  if (found.status === wanted) return progress(`${found.name} is ${wanted} already`);
 
   const arrived = async (bounded: Api) => {
-    instance = await bounded.get(instances.pathOf(id), instances.item);
-    if (instance.status === "ERROR") throw new ApiError("Its status became ERROR.");
-    return instance.status === wanted;
+    found = await instance.get(bounded, { id });
+    if (found.status === "ERROR") throw new ApiError("Its status became ERROR.");
+    return found.status === wanted;
   };
-  progress(`Asking ${instance.name} to ${verb}`);
-  await perform(api, { method: "POST", path: `${instances.pathOf(id)}/${verb}` }, limit, arrived);
+  progress(`Asking ${found.name} to ${verb}`);
+  await perform(api, { method: "POST", path: `${instance.pathOf({ id })}/${verb}` }, limit, arrived);
   await pollUntil(api, limit, {
     look: async (bounded) => (await arrived(bounded)) || undefined,
-    describe: () => `Its status was ${instance.status}.`,
+    describe: () => `Its status was ${found.status}.`,
   });
-  progress(`${instance.name} is ${wanted}`);
+  progress(`${found.name} is ${wanted}`);
 }

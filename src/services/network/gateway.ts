@@ -1,54 +1,71 @@
 import { ApiError } from "../../api/api-error";
 import { sameId } from "../../api/ids";
-import { oneOf } from "../../engine/checks";
-import { remove } from "../../engine/delete";
-import { checkId, identifier, idType } from "../../engine/ids";
-import { objectResource } from "../../engine/object-resource";
-import { gatewayAndKeyTags } from "../../engine/tag-families";
-import { visibleTags } from "../../engine/tags";
-import { bool, computed, Failure, nullable, optional, optionalComputed, required, string } from "../../framework";
-import { gatewayFacts, gateways, gatewaysOf } from "./gateways";
+import {
+  asComputed,
+  bool,
+  checkId,
+  computed,
+  entity,
+  identifier,
+  idType,
+  lookup,
+  mapOf,
+  nullable,
+  nullableString,
+  oneOf,
+  optional,
+  optionalComputed,
+  parentId,
+  required,
+  strictTags,
+  string,
+} from "../../engine";
 
 const ACKNOWLEDGE = "acknowledge_connectivity_loss";
 const changesWith = ["vpc_id", "mode", "public_ip_id"];
 
-export const gatewayAttributes = {
-  id: identifier("ID of the gateway."),
-  vpc_id: required(idType, "VPC that it serves.", { replace: "a gateway belongs to its VPC", check: checkId }),
-  mode: required(string, "Only `public_ip`. For a VPC with no internet, declare no gateway.", {
-    check: oneOf(["public_ip"]),
-  }),
-  public_ip_id: optionalComputed(
-    nullable(idType),
-    "Public IP to send from. Once set, it cannot go back to the platform's choice.",
-    {
-      changesWith: ["vpc_id", "mode"],
-    },
-  ),
-  [ACKNOWLEDGE]: optional(
-    bool,
-    "Must be `true` to change the address, and must have been applied before a destroy, since either cuts connections.",
-    { local: true },
-  ),
-  source_address: computed(nullable(string), "Address that outbound traffic comes from.", { changesWith }),
-  status: computed(nullable(string), "`active` or `detached`.", { changesWith }),
-  origin: computed(nullable(string), "How it came to be, such as `explicit` or `implicit_public_ip`.", { changesWith }),
+const CHANGE_REFUSED = {
+  summary: "Changing the gateway's address cuts the VPC's connections",
+  detail: `Nothing is changed until you set ${ACKNOWLEDGE} = true.`,
+  at: ACKNOWLEDGE,
+} as const;
+const DELETE_REFUSED = {
+  summary: "Removing the gateway cuts the VPC's internet and DNS",
+  detail: `It is not removed until ${ACKNOWLEDGE} = true is in state. Set that, apply, and then remove it.`,
 };
 
-const CHANGE_REFUSED = [
-  "Changing the gateway's address cuts the VPC's connections",
-  `Nothing is changed until you set ${ACKNOWLEDGE} = true.`,
-] as const;
-const DELETE_REFUSED = [
-  "Removing the gateway cuts the VPC's internet and DNS",
-  `It is not removed until ${ACKNOWLEDGE} = true is in state. Set that, apply, and then remove it.`,
-] as const;
-
-export const gateway = objectResource({
+export const gateway = entity({
   noun: "gateway",
   doc: "A VPC's way to the internet and to DNS. Attaching a public IP in a VPC that has none makes one, so give whatever attaches it a `depends_on` on this. It can also be imported by its VPC's ID.",
-  attributes: gatewayAttributes,
-  tags: gatewayAndKeyTags,
+  version: 1,
+  route: { path: "/gateways", list: { key: "gateways", within: { vpc_id: "vpcId" }, partial: true }, update: "PATCH" },
+  tags: strictTags,
+  uniqueBy: ["vpc_id"],
+  attributes: {
+    id: identifier("ID of the gateway."),
+    vpc_id: parentId("VPC that it serves.", "a gateway belongs to its VPC"),
+    mode: required(string, "Only `public_ip`. For a VPC with no internet, declare no gateway.", {
+      check: oneOf(["public_ip"]),
+      alwaysSend: true,
+    }),
+    public_ip_id: optionalComputed(
+      nullable(idType),
+      "Public IP to send from. Once set, it cannot go back to the platform's choice.",
+      {
+        changesWith: ["vpc_id", "mode"],
+      },
+    ),
+    [ACKNOWLEDGE]: optional(
+      bool,
+      "Must be `true` to change the address, and must have been applied before a destroy, since either cuts connections.",
+      { local: true },
+    ),
+    source_address: computed(nullableString, "Address that outbound traffic comes from.", { changesWith }),
+    status: computed(nullableString, "`active` or `detached`.", { changesWith }),
+    origin: computed(nullableString, "How it came to be, such as `explicit` or `implicit_public_ip`.", { changesWith }),
+  },
+  takesOver: ({ shown }) => ["implicit_public_ip", "vpc_create", "legacy"].includes(shown.origin ?? ""),
+  finalRefusals: [{ code: "GATEWAY_POOL_EXHAUSTED" }],
   advice: (_, { vpc_id }) => ({
     GATEWAY_EXISTS: `A VPC has one gateway. Import it by the VPC's ID: terraform import frostmoln_gateway.NAME ${vpc_id}`,
     GATEWAY_IN_USE: "Detach the public IPs in the VPC first; they need not be released.",
@@ -57,56 +74,47 @@ export const gateway = objectResource({
     GATEWAY_BLOCKED_BY_DEFAULT_ROUTE: "Leave at most one plain 0.0.0.0/0 among the VPC's routes to the internet.",
     GATEWAY_ROUTE_TABLE_UNREADABLE: "Only Frostmoln's support can mend this.",
   }),
+  refuseUpdate: ({ planned, changed }) =>
+    (changed("mode") || changed("public_ip_id")) && !planned[ACKNOWLEDGE] ? CHANGE_REFUSED : undefined,
+  refuseDelete: (prior) => (prior[ACKNOWLEDGE] ? undefined : DELETE_REFUSED),
+  matches: ({ shown }, { public_ip_id }) => !public_ip_id || sameId(shown.public_ip_id, public_ip_id),
 
-  store: ({ vpc_id }) => ({
-    path: gateways.path,
-    scope: vpc_id,
-    list: (api) => gatewaysOf(api, vpc_id ?? ""),
-    async find(api, id) {
-      // The path takes the VPC's ID too, which is how an import by it works.
-      const found = await gateways.find(api, id);
-      const isNamed = !found || sameId(found.id, id) || sameId(found.vpcId, id);
-      if (isNamed && (!found || vpc_id === null || sameId(found.vpcId, vpc_id))) return found;
-      throw new ApiError(`Asked for ${id}, the platform answered with gateway ${found?.id} of VPC ${found?.vpcId}.`);
-    },
-  }),
-  observe: (found) => ({ ...gatewayFacts(found), vpc_id: found.vpcId, public_ip_id: found.publicIpId }),
-
-  plan({ prior, planned, changed, replacedBy }, { warn }) {
-    if (!prior) return;
-    if (replacedBy().length > 0 && !prior[ACKNOWLEDGE]) warn(...DELETE_REFUSED);
-    else if ((changed("mode") || changed("public_ip_id")) && !planned[ACKNOWLEDGE]) warn(...CHANGE_REFUSED);
+  async find({ id, known, read }) {
+    // The path takes the VPC's ID too, which is how an import by it works.
+    const found = await read();
+    const vpcId = found?.shown.vpc_id;
+    const isNamed = sameId(found?.id, id) || sameId(vpcId, id);
+    if (!found || (isNamed && sameId(vpcId, known.vpc_id ?? vpcId))) return found;
+    throw new ApiError(`Asked for ${id}, the platform answered with gateway ${found.id} of VPC ${vpcId}.`);
   },
-  planDestroy: (prior, { warn }) => (prior[ACKNOWLEDGE] ? undefined : warn(...DELETE_REFUSED)),
-
-  create: ({ vpc_id, mode, public_ip_id }, tags) => ({
-    body: { vpcId: vpc_id, mode, publicIpId: public_ip_id || undefined, tags },
-  }),
-  matches: (found, { vpc_id, public_ip_id }) =>
-    sameId(found.vpcId, vpc_id) && (!public_ip_id || sameId(found.publicIpId, public_ip_id)),
-  existing: "wanted",
-  async completeCreate(id, _, tags, { api }) {
+  async completeCreate({ tags, find, write, path }) {
     // The gateway that a public IP brought with it is handed over as it is, without our tags.
-    const found = tags && (await gateways.find(api, id).catch(() => null));
-    if (!found || [...tags].every(([key, value]) => found.tags.get(key) === value)) return;
-    const merged = new Map([...visibleTags(gatewayAndKeyTags, found.tags), ...tags]);
-    await api.send({ method: "PATCH", path: gateways.pathOf(id), body: { tags: merged } });
+    const current = tags && (await find().catch(() => null))?.tags;
+    if (!current || [...tags].every(([key, value]) => current.get(key) === value)) return;
+    await write({ method: "PATCH", path, body: { tags: new Map([...current, ...tags]) } });
   },
+  async update({ step, send, write, path }) {
+    await step(["mode", "public_ip_id"], (body) =>
+      write({ method: "PATCH", path, body: { ...body, acknowledgeConnectivityLoss: true } }),
+    );
+    await send(["tags"]);
+  },
+  delete: ({ remove }) => remove({ query: { acknowledgeConnectivityLoss: "true" } }),
+});
 
-  async update({ id, input, step }, { api }) {
-    const patch = (body: object) => api.send({ method: "PATCH", path: gateways.pathOf(id), body });
-    await step(["mode", "public_ip_id"], async () => {
-      if (!input[ACKNOWLEDGE]) throw new Failure(...CHANGE_REFUSED, ACKNOWLEDGE);
-      const publicIpId = input.public_ip_id || undefined;
-      const reply = await patch({ mode: input.mode, publicIpId, acknowledgeConnectivityLoss: true });
-      if (publicIpId && reply.status === 200 && !sameId(reply.parse(gateways.item).publicIpId, publicIpId)) {
-        throw new ApiError(`The platform accepted the change, but the gateway does not have ${publicIpId}.`);
-      }
-    });
-    await step(["tags"], (tags) => patch({ tags }));
+export const gatewayLookup = lookup({
+  noun: "gateway",
+  doc: "The gateway of a VPC. It is an error if there is none.",
+  attributes: {
+    vpc_id: required(idType, "ID of the VPC.", { check: checkId }),
+    ...asComputed(gateway.declared, ["id", "source_address", "status", "origin"]),
+    mode: computed(nullableString, "Mode, such as `public_ip`."),
+    tags: computed(nullable(mapOf(string)), "Its tags."),
   },
-  delete(id, prior, writing) {
-    if (!prior[ACKNOWLEDGE]) throw new Failure(...DELETE_REFUSED);
-    return remove(gateways, id, writing, { query: { acknowledgeConnectivityLoss: "true" } });
+  async read({ vpc_id }, api) {
+    const [found] = await gateway.findAll(api, { vpc_id });
+    if (!found) throw new ApiError(`VPC ${vpc_id} has no gateway, or does not exist.`);
+    const { mode = null, source_address = null, status = null, origin = null } = found.shown;
+    return { id: found.id, mode, source_address, status, origin, tags: found.tags };
   },
 });

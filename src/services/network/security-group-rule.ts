@@ -1,50 +1,80 @@
-import { sameId } from "../../api/ids";
-import { checkCidr, cidrType, sameCidr } from "../../engine/addresses";
-import { oneOf, wholeNumber } from "../../engine/checks";
-import { checkId, identifier, idType } from "../../engine/ids";
-import { objectResource } from "../../engine/object-resource";
-import { allTimeouts } from "../../engine/timeouts";
-import { isBlank, number, optional, required, string } from "../../framework";
-import { ruleFacts, rulesOf } from "./security-groups";
+import { path } from "../../api/endpoint";
+import { listAll } from "../../api/paging";
+import {
+  allTimeouts,
+  asComputed,
+  catalog,
+  checkId,
+  computed,
+  entity,
+  identifier,
+  idType,
+  isBlank,
+  listOf,
+  lookup,
+  mustExist,
+  number,
+  object,
+  oneOf,
+  optional,
+  parentId,
+  required,
+  string,
+  wholeNumber,
+} from "../../engine";
+import { checkCidr, cidrType } from "../../engine/addresses";
 
 const replace = "the platform cannot edit a rule";
-const port = (doc: string) => optional(number, doc, { replace, check: wholeNumber(0, 65535) });
+// A reply leaves out whatever the rule does not have, so a missing field shows that it was cleared.
+const fixed = { replace, absent: null };
+const port = (doc: string) => optional(number, doc, { ...fixed, check: wholeNumber(0, 65535) });
+const groupPath = (id: string) => path`/security-groups/${id}`;
 
-export const ruleAttributes = {
-  id: identifier("ID of the rule."),
-  security_group_id: required(idType, "Group that it belongs to.", { replace, check: checkId }),
-  direction: required(string, "`ingress` or `egress`.", {
-    replace,
-    check: oneOf(["ingress", "egress"], { in: "ingress", inbound: "ingress", out: "egress", outbound: "egress" }),
-  }),
-  protocol: required(string, "`tcp`, `udp`, `icmp` or `any`.", {
-    replace,
-    check: oneOf(["tcp", "udp", "icmp", "any"], {
-      all: "any",
-      "-1": "any",
-      "*": "any",
-      1: "icmp",
-      6: "tcp",
-      17: "udp",
-    }),
-  }),
-  port_range_min: port("First port."),
-  port_range_max: port("Last port."),
-  remote_cidr: optional(cidrType, "Addresses at the other end. Set this or `remote_group_id`.", {
-    replace,
-    check: (cidr) => (cidr === "" ? undefined : checkCidr(cidr)),
-  }),
-  remote_group_id: optional(idType, "Group whose members are at the other end.", { replace }),
-  description: optional(string, "What the rule is for.", { replace }),
-};
-
-export const securityGroupRule = objectResource({
+export const securityGroupRule = entity({
   noun: "security group rule",
   doc: "Lets one kind of traffic into or out of the members of a security group.",
-  attributes: ruleAttributes,
-  identity: ["security_group_id", "id"],
+  version: 1,
+  route: {
+    path: "/security-groups/{security_group_id}/rules",
+    list: { path: "/security-groups/{security_group_id}", key: "rules" },
+    read: "list",
+  },
   timeouts: allTimeouts("5m"),
-  store: ({ security_group_id }) => rulesOf(security_group_id),
+  attributes: {
+    id: identifier("ID of the rule."),
+    security_group_id: parentId("Group that it belongs to.", replace, {
+      verify: mustExist("security group", groupPath),
+    }),
+    direction: required(string, "`ingress` or `egress`.", {
+      replace,
+      check: oneOf(["ingress", "egress"], { in: "ingress", inbound: "ingress", out: "egress", outbound: "egress" }),
+    }),
+    protocol: required(string, "`tcp`, `udp`, `icmp` or `any`.", {
+      replace,
+      absent: "any",
+      check: oneOf(["tcp", "udp", "icmp", "any"], {
+        all: "any",
+        "-1": "any",
+        "*": "any",
+        1: "icmp",
+        6: "tcp",
+        17: "udp",
+      }),
+    }),
+    port_range_min: port("First port."),
+    port_range_max: port("Last port."),
+    remote_cidr: optional(cidrType, "Addresses at the other end. Set this or `remote_group_id`.", {
+      ...fixed,
+      sendAs: "remoteIpPrefix",
+      check: (cidr) => (cidr === "" ? undefined : checkCidr(cidr)),
+    }),
+    remote_group_id: optional(idType, "Group whose members are at the other end.", {
+      ...fixed,
+      readAs: "remoteSecurityGroupId",
+      verify: mustExist("security group", groupPath),
+    }),
+    description: optional(string, "What the rule is for.", fixed),
+  },
 
   validate({ protocol, port_range_min: min, port_range_max: max, remote_cidr, remote_group_id }, report) {
     // For ICMP the two are a type and a code.
@@ -68,28 +98,29 @@ export const securityGroupRule = objectResource({
       'Set remote_cidr or remote_group_id. For any address, write remote_cidr = "0.0.0.0/0".',
     );
   },
+});
 
-  observe: ruleFacts,
-  create: (input) => ({
-    body: {
-      direction: input.direction,
-      protocol: input.protocol,
-      portRangeMin: input.port_range_min ?? undefined,
-      portRangeMax: input.port_range_max ?? undefined,
-      remoteIpPrefix: input.remote_cidr || undefined,
-      remoteGroupId: input.remote_group_id || undefined,
-      description: input.description || undefined,
-    },
-  }),
-  matches(rule, wanted) {
-    const found = ruleFacts(rule);
-    return (
-      found.direction === wanted.direction &&
-      found.protocol === wanted.protocol &&
-      (found.port_range_min ?? 0) === (wanted.port_range_min ?? found.port_range_min ?? 0) &&
-      (found.port_range_max ?? 0) === (wanted.port_range_max ?? found.port_range_max ?? 0) &&
-      sameCidr(found.remote_cidr ?? "", wanted.remote_cidr ?? "") &&
-      sameId(found.remote_group_id ?? "", wanted.remote_group_id ?? "")
-    );
+const rule = asComputed(securityGroupRule.declared, [
+  "id",
+  "direction",
+  "protocol",
+  "port_range_min",
+  "port_range_max",
+  "remote_cidr",
+  "remote_group_id",
+  "description",
+]);
+
+export const securityGroupRulesLookup = lookup({
+  noun: "security group rules",
+  doc: "All rules of a security group, the platform's two egress rules included.",
+  attributes: {
+    security_group_id: required(idType, "ID of the group.", { check: checkId }),
+    id: computed(string, "The same as `security_group_id`."),
+    rules: computed(listOf(object(rule)), "The rules, in the platform's order."),
   },
+  read: async ({ security_group_id: id }, api) => ({
+    id,
+    rules: await listAll(api, catalog({ path: groupPath(id), key: "rules" }, rule)),
+  }),
 });

@@ -1,46 +1,65 @@
+import * as v from "valibot";
 import type { Api } from "../../api/api";
-import { factsOf, isGone } from "../../api/api-error";
-import { perform } from "../../api/operations";
+import { ApiError, isGone } from "../../api/api-error";
+import { path } from "../../api/endpoint";
+import { many, text } from "../../api/shapes";
 import {
-  addressType,
-  canonicalAddress,
-  canonicalCidr,
-  checkCidr,
-  cidrType,
-  sameAddress,
-  sameCidr,
-} from "../../engine/addresses";
-import { checkId, identifier, idType } from "../../engine/ids";
-import { objectResource } from "../../engine/object-resource";
-import { required, UNKNOWN } from "../../framework";
-import { findRoutes, nullIfVpcIsGone, routesPath } from "./routes";
+  checkId,
+  computed,
+  identifier,
+  idType,
+  isRefusal,
+  keyed,
+  listOf,
+  lookup,
+  object,
+  parentId,
+  required,
+  string,
+  UNKNOWN,
+} from "../../engine";
+import { addressType, canonicalAddress, canonicalCidr, checkCidr, cidrType, sameCidr } from "../../engine/addresses";
+import { vpc } from "./vpc";
 
-type Place = { readonly vpc_id: string | null; readonly destination: string | null };
+const Routes = v.object({ routes: many(v.object({ destination: text, nextHop: text })) });
+const SWITCHED_OFF = [{ code: "ROUTES_UNAVAILABLE" }, { code: "ROUTE_INTERNET_UNAVAILABLE" }];
 
-const idFor = ({ vpc_id, destination }: Place) => `${vpc_id}/${destination}`;
+/** Null if the VPC is gone. */
+async function findRoutes(api: Api, id: string | null) {
+  const isFinal = (error: ApiError) => SWITCHED_OFF.some((pattern) => isRefusal(error, pattern));
+  const read = async () =>
+    (await api.send({ method: "GET", path: path`/vpcs/${id}/routes`, isFinal })).parse(Routes).routes;
+  return read().catch(async (error: unknown) => {
+    // A 404 here may also mean that the VPC has no router, or that routing is off. Only the VPC's own counts.
+    if (!isGone(error)) throw error;
+    if (!(await vpc.find(api, { id }))) return null;
+    return read().catch((again: unknown) => {
+      if (!(again instanceof ApiError) || !isGone(again)) throw again;
+      throw again.with("The VPC exists, so it has no router or routing is switched off.", { shape: "other" });
+    });
+  });
+}
 
-const store = (place: Place) => ({
-  path: routesPath(place.vpc_id),
-  async find(api: Api) {
-    const routes = await findRoutes(api, place.vpc_id);
-    const route = routes?.find(({ destination }) => sameCidr(destination, place.destination ?? ""));
-    return route ? { ...route, id: idFor(place) } : null;
-  },
-});
-
-const insistOn = (canonical: string | undefined, text: string) =>
-  canonical && canonical !== text ? `The platform stores "${text}" in another form. Write "${canonical}".` : undefined;
+const insistOn = (canonical: string | undefined, written: string) =>
+  canonical && canonical !== written
+    ? `The platform stores "${written}" in another form. Write "${canonical}".`
+    : undefined;
 
 const replace = "the platform cannot edit a route";
 const OTHER_ROUTE =
   "A delete rechecks all of the VPC's routes, so this is about another one. Mend or remove that first.";
 
-export const vpcRoute = objectResource({
+export const vpcRoute = keyed({
   noun: "route",
   doc: "A static route in a VPC.",
+  version: 1,
+  key: ["vpc_id", "destination"],
+  id: "{vpc_id}/{destination}",
+  route: { path: "/vpcs/{vpc_id}/routes", list: { key: "routes" }, read: "list" },
+  createPath: "/vpcs/{vpc_id}/routes",
   attributes: {
     id: identifier("`{vpc_id}/{destination}`."),
-    vpc_id: required(idType, "VPC that it is in.", { replace, check: checkId }),
+    vpc_id: parentId("VPC that it is in.", replace),
     destination: required(cidrType, "Range to route, such as `192.168.0.0/24`.", {
       replace,
       check: (cidr) => checkCidr(cidr) ?? insistOn(canonicalCidr(cidr), cidr),
@@ -50,14 +69,15 @@ export const vpcRoute = objectResource({
       check: (hop) => insistOn(hop.toLowerCase() === "internet" ? "internet" : canonicalAddress(hop), hop),
     }),
   },
-  identity: ["vpc_id", "destination"],
-  idFor,
-  store,
-  advice: (verb, place): Record<string, string> =>
+  // Each write rewrites the VPC's whole table, so writers collide.
+  lock: "vpc_id",
+  retryable: [{ code: "ROUTE_WRITE_CONFLICT" }],
+  finalRefusals: SWITCHED_OFF,
+  advice: (verb, { vpc_id, destination }): Record<string, string> =>
     verb === "delete"
       ? { ROUTE_NEXT_HOP_UNREACHABLE: OTHER_ROUTE, ROUTE_QUOTA_EXCEEDED: OTHER_ROUTE, invalid_input: OTHER_ROUTE }
       : {
-          ROUTE_EXISTS: `A destination has one route. To manage that one, import ${idFor(place)}.`,
+          ROUTE_EXISTS: `A destination has one route. To manage that one, import ${vpc_id}/${destination}.`,
           ROUTE_DEFAULT_PROVIDED_BY_GATEWAY: "The gateway provides this route, so remove the resource.",
           ROUTE_NEXT_HOP_UNREACHABLE: "next_hop must be a usable address in one of the VPC's subnets.",
           ROUTE_NO_INTERNET_GATEWAY: "Add a frostmoln_gateway, and name it in this route's depends_on.",
@@ -76,16 +96,30 @@ export const vpcRoute = objectResource({
       "next_hop",
     );
   },
+  async find({ api, known, parse }) {
+    const routes = await findRoutes(api, known.vpc_id ?? null);
+    const route = routes?.find(({ destination }) => sameCidr(destination, known.destination ?? ""));
+    return route ? parse(route) : null;
+  },
+  delete: ({ prior, remove }) => remove({ query: { destination: prior.destination ?? "" } }),
+});
 
-  observe: ({ destination, nextHop }) => ({ destination, next_hop: nextHop }),
-  create: ({ destination, next_hop }) => ({ body: { destination, nextHop: next_hop } }),
-  matches: ({ nextHop }, { next_hop }) => sameAddress(nextHop, next_hop ?? ""),
+const route = object({
+  destination: computed(string, "Range that is routed."),
+  next_hop: computed(string, "An address, or `internet`."),
+});
 
-  async delete(_, prior, { api, limit }) {
-    const { path, find } = store(prior);
-    const request = { method: "DELETE", path, query: { destination: prior.destination ?? "" } } as const;
-    await perform(api, request, limit(), async (bounded) => !(await find(bounded))).catch((error: unknown) =>
-      isGone(error) && factsOf(error).code === "ROUTE_NOT_FOUND" ? null : nullIfVpcIsGone(api, prior.vpc_id, error),
-    );
+export const vpcRoutesLookup = lookup({
+  noun: "routes",
+  doc: "The static routes of a VPC. The platform's own are not among them.",
+  attributes: {
+    vpc_id: required(idType, "ID of the VPC.", { check: checkId }),
+    id: computed(string, "The same as `vpc_id`."),
+    routes: computed(listOf(route), "The routes, in the platform's order."),
+  },
+  async read({ vpc_id: id }, api) {
+    const routes = await findRoutes(api, id);
+    if (!routes) throw new ApiError(`There is no VPC ${id}.`);
+    return { id, routes: routes.map(({ destination, nextHop }) => ({ destination, next_hop: nextHop })) };
   },
 });

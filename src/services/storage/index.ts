@@ -7,7 +7,7 @@ export const storage: ApiService = {
     frostmoln_snapshot: async () => (await import("./snapshot")).snapshot,
   },
   dataSources: {
-    frostmoln_volume: async () => (await import("./lookups")).volumeLookup,
-    frostmoln_volume_tiers: async () => (await import("./lookups")).volumeTiersLookup,
+    frostmoln_volume: async () => (await import("./volume-lookup")).volumeLookup,
+    frostmoln_volume_tiers: async () => (await import("./volume-tiers")).volumeTiersLookup,
   },
 };

@@ -1,89 +1,90 @@
 import * as v from "valibot";
-import type { Api } from "../../api/api";
 import { ApiError } from "../../api/api-error";
 import { sameId } from "../../api/ids";
 import { pollUntil } from "../../api/poll";
-import { remove } from "../../engine/delete";
-import { checkId, identifier, idType } from "../../engine/ids";
-import { objectResource } from "../../engine/object-resource";
-import type { Writing } from "../../engine/object-type";
-import { allTimeouts } from "../../engine/timeouts";
-import { nullable, optionalComputed, required, slot, string } from "../../framework";
-import { volumes } from "./volumes";
+import {
+  allTimeouts,
+  identifier,
+  keyed,
+  mustExist,
+  nullableString,
+  optionalComputed,
+  parentId,
+  slot,
+  type Writing,
+} from "../../engine";
+import { verifyInstance } from "../compute/shared";
+import { volume } from "./volume";
 
-type Pair = { readonly volume_id: string | null; readonly instance_id: string | null };
-
-const idFor = ({ volume_id, instance_id }: Pair) => `${volume_id}/${instance_id}`;
-
-const store = (pair: Pair) => ({
-  path: volumes.pathOf(pair.volume_id ?? ""),
-  async find(api: Api) {
-    const volume = await volumes.find(api, pair.volume_id ?? "");
-    const attachment = volume?.attachments.find(({ instanceId }) => sameId(instanceId, pair.instance_id));
-    return attachment ? { id: idFor(pair), device: attachment.device } : null;
-  },
-});
-
-/** The platform may answer before the work is done, and without an operation to follow. */
-async function awaitAttached({ volume_id }: Pair, { api, limit }: Pick<Writing<unknown>, "api" | "limit">) {
-  // A look that fails is no reason to doubt a write that the platform has confirmed.
-  let status = (await volumes.find(api, volume_id ?? "").catch(() => null))?.status;
-  if (status !== "attaching" && status !== "error") return;
+/** Waits until the volume has left a status. A read that is refused is no reason to doubt a confirmed write. */
+async function awaitStatusOtherThan<S>(statuses: readonly string[], id: string | null, { api, limit }: Writing<S>) {
+  let status: string | null | undefined;
   await pollUntil(api, limit(), {
+    unannounced: true,
     describe: () => `The volume was still ${status}.`,
     async look(bounded) {
-      status = (await volumes.find(bounded, volume_id ?? ""))?.status;
-      if (status === "error") throw new ApiError(`The status of volume ${volume_id} became error.`);
-      return status === "attaching" ? undefined : true;
+      status = (await volume.find(bounded, { id }))?.status;
+      return statuses.includes(status ?? "") ? undefined : true;
     },
+  }).catch((error: unknown) => {
+    if (status !== undefined || api.signal.aborted) throw error;
   });
+  if (status === "error") throw new ApiError(`The status of volume ${id} became error.`);
 }
+
+const heldBy = (holder: string, volumeId: string) =>
+  `The volume ${volumeId} is attached to the instance ${holder}, and a volume serves one instance at a time. Nothing was detached.
+
+If that instance is being replaced, the cause is create_before_destroy on this attachment or on something that depends on it: Terraform then attaches before it detaches. Remove that setting, or detach first:
+  terraform destroy -target=frostmoln_volume_attachment.NAME
+  terraform apply
+The first command also destroys what depends on the attachment.`;
 
 const firstDevice = slot("first_device_v1", v.string());
 
 const replace = "the volume is detached and attached again";
 
-export const volumeAttachment = objectResource({
+export const volumeAttachment = keyed({
   noun: "volume attachment",
   doc: "Attaches a volume to an instance.",
+  version: 1,
+  key: ["volume_id", "instance_id"],
+  id: "{volume_id}/{instance_id}",
+  route: { path: "/volumes/{volume_id}", list: { path: "/volumes/{volume_id}", key: "attachments" }, read: "list" },
+  createPath: "/volumes/{volume_id}/attach",
+  timeouts: allTimeouts("5m"),
   attributes: {
     id: identifier("`{volume_id}/{instance_id}`."),
-    volume_id: required(idType, "The volume.", { replace, check: checkId }),
-    instance_id: required(idType, "Instance to attach it to.", { replace, check: checkId }),
+    volume_id: parentId("The volume.", replace, { verify: mustExist("volume", (id) => volume.pathOf({ id })) }),
+    instance_id: parentId("Instance to attach it to.", replace, { verify: verifyInstance }),
     device_path: optionalComputed(
-      nullable(string),
+      nullableString,
       "Device on the instance, such as `/dev/vdb`. Left out, the platform chooses.",
       {
+        field: "device",
         replace,
+        // The platform may pick another device than the one asked for.
+        matches: () => true,
       },
     ),
   },
-  identity: ["volume_id", "instance_id"],
-  timeouts: allTimeouts("5m"),
-  idFor,
-  store,
-  observe({ device }, prior, { privateState }) {
-    // The platform may pick another device than the one asked for. Only a later move is drift.
-    const first = privateState.get(firstDevice) ?? device ?? undefined;
+  observe({ shown }, prior, { privateState }) {
+    // Only a later move is drift.
+    const first = privateState.get(firstDevice) ?? shown.device_path ?? undefined;
     privateState.set(firstDevice, first);
-    return { device_path: (device === first && prior.device_path) || device };
+    return shown.device_path === first && prior.device_path ? { device_path: prior.device_path } : {};
   },
-
-  create: (input) => ({
-    path: `${store(input).path}/attach`,
-    body: { instanceId: input.instance_id, device: input.device_path || undefined },
-  }),
-  matches: () => true,
-  completeCreate: (_, input, __, writing) => awaitAttached(input, writing),
-
-  async delete(id, prior, writing) {
-    const attachment = store(prior);
+  async create({ volume_id, instance_id }, { api }) {
+    const holder = (await volume.find(api, { id: volume_id }).catch(() => null))?.shown.attached_to;
+    if (holder && !sameId(holder, instance_id)) throw new ApiError(heldBy(holder, volume_id), { field: "volume_id" });
+    return {};
+  },
+  completeCreate: (created) => awaitStatusOtherThan(["available", "attaching"], created.input.volume_id, created),
+  async delete(deletion) {
+    const { prior, path, find, remove } = deletion;
     // Detach names no instance, so it must not be sent once the volume is on another.
-    if (!(await attachment.find(writing.api))) return;
-    await remove(attachment, id, writing, {
-      method: "POST",
-      path: `${attachment.path}/detach`,
-      body: { force: false },
-    });
+    if (!((await find()) ?? (await find()))) return;
+    await remove({ method: "POST", path: `${path}/detach`, body: { force: false } });
+    await awaitStatusOtherThan(["detaching"], prior.volume_id, deletion);
   },
 });

@@ -17,7 +17,9 @@ test.each([
   const { tf, mock, deploy } = await cloud({ operationTime: 200, pageSize: 1, clockSkew: -3_600_000 });
   const older = await mock.seed("instances", { name: "web" });
   await mock.fault(fault);
-  expect((await deploy(instance())).text).toContain("was found after its create went unanswered");
+  // A 202 is an answer, so it is nothing to warn of.
+  const { text } = await deploy(instance());
+  expect(text.includes("was found after its create went unanswered")).toBe(fault.status !== 202);
   expect(await creates(mock)).toHaveLength(1);
   expect(await idsIn(mock)).toEqual([older.id, tf.attributes(WEB).id].sort());
   expect(tf.instances()[WEB]).toMatchObject({ attributes: { status: "ACTIVE" } });

@@ -43,6 +43,10 @@ test("every attribute of the vendor's v0.36.2 is there, with the same type, mode
   expect(pairs).toHaveLength(26);
   for (const [type, theirs, { block }] of pairs) {
     const served = asInFixture(block.attributes);
+    // Our look-up also takes a name, so these are arguments that may be left out.
+    if (theirs === vendor.data_sources.frostmoln_instance.attributes) {
+      for (const name of ["id", "name", "vpc_id"]) theirs[name].mode = "optional_computed";
+    }
     for (const [name, attribute] of Object.entries(theirs)) expect(served[name], `${type}.${name}`).toEqual(attribute);
   }
   for (const name of Object.keys(vendor.resources)) {

@@ -39,7 +39,7 @@ test("our state at schema version 1 opens whole, and its private state still ste
 
   tf.configure(fixture("api-types.tf") + extras);
   const change = await tf.plannedChange("frostmoln_instance.it", "-refresh=false");
-  expect(change.before).toEqual(tf.attributes("frostmoln_instance.it"));
+  expect(change.before).toEqual({ hostname: null, fqdn: null, ...tf.attributes("frostmoln_instance.it") });
   expect(change.after.tags_all).toEqual({ role: "web" });
 });
 

@@ -109,7 +109,10 @@ test("rule 5: an import adopts what the platform confirms, and explains what it 
 
   const unreadable = await planFor({ user_data: SCRIPT, instance_access: true });
   expect(unreadable.actions).toEqual({ [WEB]: "replace" });
-  expect(unreadable.warnings).toEqual([expect.stringContaining("ignore_changes = [instance_access, user_data]")]);
+  expect(unreadable.warnings).toEqual([
+    expect.stringContaining("ignore_changes = [instance_access, user_data]"),
+    expect.stringContaining("That loses its root disk"),
+  ]);
   const kept = await planFor(
     { user_data: SCRIPT, instance_access: true },
     "lifecycle {\nignore_changes = [instance_access, user_data]\n}",

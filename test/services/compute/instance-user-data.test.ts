@@ -24,7 +24,10 @@ test("rule 15: a mistake warns when a machine is about to be made, and never hol
   tf.configure(misspelt);
   expect(await tf.plan()).toEqual({
     actions: { [WEB]: "replace" },
-    warnings: [expect.stringMatching(/line 3.*runcmd/is)],
+    warnings: [
+      expect.stringMatching(/line 3.*runcmd/is),
+      expect.stringMatching(/replaces the instance.*user_data changes.*root disk/s),
+    ],
   });
   tf.configure(STRICT + misspelt);
   expect(await tf.fails("apply")).toContain("runcmd");

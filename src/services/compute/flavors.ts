@@ -1,49 +1,33 @@
-import * as v from "valibot";
+import type { Api } from "../../api/api";
 import { listOnce } from "../../api/paging";
-import { numberOrZero, someText, textOrEmpty } from "../../api/shapes";
-import { lookup, requireOneSelector, theOneNamed } from "../../engine/lookup";
-import { computed, Failure, listOf, number, object, optional, optionalComputed, string } from "../../framework";
-
-const Flavor = v.object({
-  id: someText,
-  name: textOrEmpty,
-  vcpus: numberOrZero,
-  memory: numberOrZero,
-  disk: numberOrZero,
-  diskBytes: numberOrZero,
-  category: textOrEmpty,
-  family: textOrEmpty,
-  generation: numberOrZero,
-  status: textOrEmpty,
-  successorId: textOrEmpty,
-  baseVcpuRatio: numberOrZero,
-  vcpuMultiplier: numberOrZero,
-});
-
-const flavors = { path: "/v1/flavors", key: "flavors", item: Flavor };
+import {
+  catalog,
+  computed,
+  Failure,
+  listOf,
+  lookup,
+  notOffered,
+  number,
+  object,
+  optional,
+  optionalComputed,
+  requireOneSelector,
+  string,
+  theOneNamed,
+} from "../../engine";
 
 const summary = {
   id: computed(string, "ID of the flavor."),
   name: computed(string, "Name of the flavor."),
   vcpus: computed(number, "Number of virtual CPUs."),
-  ram_mb: computed(number, "Memory in MB."),
-  disk_gb: computed(number, "Root disk in GB."),
+  ram_mb: computed(number, "Memory in MB.", { field: "memory" }),
+  disk_gb: computed(number, "Root disk in GB.", { field: "disk" }),
   category: computed(string, "Category, such as `general` or `compute`."),
 };
 
-const summarize = ({ id, name, vcpus, memory, disk, category }: v.InferOutput<typeof Flavor>) => ({
-  id,
-  name,
-  vcpus,
-  ram_mb: memory,
-  disk_gb: disk,
-  category,
-});
-
-export const flavorLookup = lookup({
-  noun: "flavor",
-  doc: "One flavor, by its ID or its name. A deprecated one gives a warning, and a retired one an error.",
-  attributes: {
+const flavors = catalog(
+  { path: "/v1/flavors", key: "flavors" },
+  {
     ...summary,
     id: optionalComputed(string, "ID of the flavor. Set this or `name`."),
     name: optionalComputed(string, "Name of the flavor, such as `gp1.small`."),
@@ -58,6 +42,23 @@ export const flavorLookup = lookup({
     base_vcpu_ratio: computed(number, "Share of a physical CPU behind each virtual one."),
     vcpu_multiplier: computed(number, "Weight of its virtual CPUs."),
   },
+);
+
+export async function verifyFlavor(id: string, api: Api): Promise<string | undefined> {
+  const usable = (await listOnce(api, flavors)).filter(({ status }) => status !== "retired");
+  return usable.some(({ name }) => name === id)
+    ? undefined
+    : notOffered(
+        "flavor",
+        id,
+        usable.map((flavor) => flavor.id),
+      );
+}
+
+export const flavorLookup = lookup({
+  noun: "flavor",
+  doc: "One flavor, by its ID or its name. A deprecated one gives a warning, and a retired one an error.",
+  attributes: flavors.attributes,
   async read(input, api, { warn }) {
     const selector = { noun: "flavor", ...input };
     requireOneSelector(selector);
@@ -67,25 +68,16 @@ export const flavorLookup = lookup({
       ? theOneNamed(byId, { ...selector, name: input.id, nameAttribute: "id" }).flavor
       : theOneNamed(all, selector);
 
-    const { name, family, status, generation, successorId } = flavor;
+    const { name, status, successor_id } = flavor;
     const at = input.id ? "id" : "name";
-    const advice = successorId ? `Use its successor, ${successorId}.` : "Choose another from frostmoln_flavors.";
+    const advice = successor_id ? `Use its successor, ${successor_id}.` : "Choose another from frostmoln_flavors.";
     if (status === "retired") throw new Failure(`The flavor ${name} is retired`, advice, at);
     if (status === "deprecated") warn(`The flavor ${name} is deprecated`, advice, at);
     for (const field of ["family", "status"] as const) {
       if (!input[field] || input[field] === flavor[field]) continue;
       warn(`The flavor ${name} has another ${field}`, `It is "${flavor[field]}", not "${input[field]}".`, field);
     }
-    return {
-      ...summarize(flavor),
-      family,
-      status,
-      generation,
-      disk_bytes: flavor.diskBytes,
-      successor_id: successorId,
-      base_vcpu_ratio: flavor.baseVcpuRatio,
-      vcpu_multiplier: flavor.vcpuMultiplier,
-    };
+    return flavor;
   },
 });
 
@@ -97,8 +89,6 @@ export const flavorsLookup = lookup({
     flavors: computed(listOf(object(summary)), "The flavors, in the platform's order."),
   },
   read: async ({ category }, api) => ({
-    flavors: (await listOnce(api, flavors))
-      .filter((flavor) => !category || flavor.category === category)
-      .map(summarize),
+    flavors: (await listOnce(api, flavors)).filter((flavor) => !category || flavor.category === category),
   }),
 });

@@ -1,0 +1,42 @@
+import type { Api } from "./api";
+import { idKey, sameId } from "./ids";
+import { type ListRoute, PAGE_SIZE, pages } from "./paging";
+
+/** Fewer refreshes than this are cheaper one by one, whatever the size of the tenant. */
+const READS_BEFORE_LISTING = 8;
+
+/**
+ * Serves many refreshes from one list. The list is only fetched once there are at least as many refreshes as it has
+ * pages, so a few objects in a huge tenant never cost all of it. Undefined means that the object must be read by itself.
+ */
+export function sharedListing<T extends { readonly id: string }>(api: Api, route: ListRoute<T>) {
+  const source = pages(api, { ...route, query: { ...route.query, limit: String(PAGE_SIZE) } });
+  const listed = new Map<string, T>();
+  let reads = 0;
+  let fetched = 0;
+  let pagesInAll = 1;
+  let ended = false;
+  let fetching: Promise<void> | undefined;
+
+  async function fetchPage(): Promise<void> {
+    // The list is only a short cut, so its faults are left for the direct reads to meet.
+    const page = (await source.next().catch(() => undefined))?.value;
+    for (const item of page?.items ?? []) listed.set(idKey(item.id), item);
+    fetched++;
+    ended = !page;
+    pagesInAll = Math.max(fetched + 1, Math.ceil((page?.total ?? 0) / Math.max(page?.items.length ?? 0, 1)));
+    fetching = undefined;
+  }
+
+  return async (id: string): Promise<T | undefined> => {
+    const key = idKey(id);
+    reads++;
+    while (!listed.has(key) && !ended && reads > READS_BEFORE_LISTING && reads >= pagesInAll) {
+      fetching ??= fetchPage();
+      await fetching;
+    }
+    const found = listed.get(key);
+    listed.delete(key);
+    return sameId(found?.id, id) ? found : undefined;
+  };
+}

@@ -1,0 +1,39 @@
+// One "not found" is a doubt: a replica may lag, or a service may be restarting. Two sources must agree.
+import type { Api } from "../api/api";
+import { factsOf, nullIfGone } from "../api/api-error";
+import { sameId } from "../api/ids";
+import { sleep } from "../runtime/abort";
+import type { AnyFound, ObjectType } from "./object-type";
+import type { Store } from "./store";
+
+/** Too short to notice after a real deletion. */
+const SECOND_READ_AFTER_MS = 250;
+
+/** Reads say that it is gone, and the list that it is there. */
+export const DISPUTED = Symbol("disputed");
+
+/** Asks a second source about an object that one read did not find. Null if that agrees. */
+export async function confirmAbsence(
+  type: ObjectType,
+  store: Store,
+  id: string,
+  api: Api,
+): Promise<AnyFound | null | typeof DISPUTED> {
+  const rows = store.canList && type.route.read !== "list" ? await store.listOnce(api).catch(() => null) : null;
+  const isListed = rows?.some((row) => sameId(row.id, id));
+  // A keyed object's key has more spellings than its row's ID shows, so it is always read again.
+  if (isListed === false && !type.key) return null;
+  if (!isListed) await sleep(SECOND_READ_AFTER_MS, api.signal).catch(() => {});
+  return (await store.find(api, id)) ?? (isListed ? DISPUTED : null);
+}
+
+/** After a delete: the object, or null once two reads agree that it is gone. */
+export async function findAfterDelete(store: Store, id: string, api: Api): Promise<AnyFound | null> {
+  try {
+    return (await store.find(api, id)) ?? (await store.find(api, id));
+  } catch (error) {
+    // Some services answer for a deleted object with a gateway's 404, which says nothing. Their list does.
+    if (factsOf(error).status !== 404 || !store.canList) throw error;
+    return (await store.list(api).catch(nullIfGone))?.find((row) => sameId(row.id, id)) ?? null;
+  }
+}

@@ -1,0 +1,138 @@
+// State that stands for a create whose object is not known yet.
+import * as v from "valibot";
+import type { Api } from "../../api/api";
+import { ApiError, factsOf } from "../../api/api-error";
+import { idKey } from "../../api/ids";
+import { awaitEnd, findOperation, hasEnded, type Operation } from "../../api/operations";
+import { briefly, pollUntil } from "../../api/poll";
+import { type PrivateState, type Schema, slot, type Values } from "../../framework";
+import type { Reading, Writing } from "../declaration";
+import { importCommands } from "../explain";
+import { textIn } from "../fields";
+import { couldBeFrom } from "../match";
+import { type AnyFound, keyOf, type ObjectType } from "../object-type";
+import { openStore } from "../store";
+import { taggingOf, tagsIn } from "../tags";
+import { beganAt, couldBeLeftover, createdTime, passesCloserLook } from "./evidence";
+import { trackerFor } from "./tracker";
+
+/**
+ * A create that has no ID yet is stored with its operation in place of one. That is in `id`, not in private
+ * state, because Terraform does not hand a tainted object's private state to its delete.
+ */
+const PREFIX = "operation:";
+/** Stands for a create that got no answer, when looking for its object failed as well. */
+export const UNANSWERED = PREFIX;
+
+const pending = slot("pending_create_v1", v.object({ notBefore: v.number(), foreign: v.array(v.string()) }));
+
+export const pendingId = (operationId: string) => PREFIX + operationId;
+export const isUnfinishedCreate = (stored: Values): boolean => textIn(stored, "id")?.startsWith(PREFIX) === true;
+const operationOf = (stored: Values) => textIn(stored, "id")?.slice(PREFIX.length) ?? "";
+
+export const rememberPending = (privateState: PrivateState, known: { notBefore: number; foreign: Set<string> }) =>
+  privateState.set(pending, { notBefore: known.notBefore, foreign: [...known.foreign] });
+
+export const STILL_RUNNING = Symbol("still running");
+
+/** The ID or key of the object that state stands for, or null if its create turns out to have made nothing. */
+export async function resolveStored(
+  type: ObjectType,
+  stored: Values,
+  reading: Reading<Schema>,
+): Promise<string | null | typeof STILL_RUNNING> {
+  let id = type.key ? keyOf(type, stored) : (textIn(stored, "id") ?? "");
+  if (isUnfinishedCreate(stored)) {
+    const operation = stored.id === UNANSWERED ? null : await findOperation(reading.api, operationOf(stored));
+    if (operation && !hasEnded(operation)) return STILL_RUNNING;
+    const made = await whatItMade(type, stored, operation, reading);
+    if (made === null) return null;
+    id = made;
+  }
+  reading.privateState.set(pending, undefined);
+  return id;
+}
+
+/** Like `resolveStored`, but a create that is still running is waited for. */
+export async function awaitStored(type: ObjectType, stored: Values, writing: Writing<Schema>): Promise<string | null> {
+  for (;;) {
+    const id = await resolveStored(type, stored, writing);
+    if (id !== STILL_RUNNING) return id;
+    await awaitEnd(writing.api, operationOf(stored), writing.limit());
+  }
+}
+
+async function whatItMade(
+  type: ObjectType,
+  stored: Values,
+  operation: Operation | null,
+  reading: Reading<Schema>,
+): Promise<string | null> {
+  const status = operation?.status;
+  if (type.key && status === "failed") return null;
+  const remembered = reading.privateState.get(pending);
+  const isForeign = (id: string) => remembered?.foreign.includes(idKey(id)) === true;
+  const named = operation && (type.key ? keyOf(type, stored) : operation.resourceId);
+  if (named != null && isForeign(named) && !type.overwrites) return null;
+  if (named != null && status === "completed" && !type.uniqueBy) return named;
+
+  // A delete gets no private state, but the operation knows when it began.
+  const began = operation ? beganAt(operation) : Number.NaN;
+  const isNew = (found: AnyFound) => createdTime(found) >= (began || (remembered?.notBefore ?? Number.NaN));
+  const tags = tagsIn(stored.tags) ?? undefined;
+  const matches = (found: AnyFound) => couldBeFrom(type, found, stored, tags) && !isForeign(found.id);
+  const doubt = (objects: readonly AnyFound[]) =>
+    new ApiError(
+      `Its create never said what it made. Remove the entry with terraform state rm, then import the one of these that is yours, if any:\n${importCommands(type, reading.typeName, stored, objects)}`,
+    );
+
+  const mayYetAppear =
+    status === "completed" || reading.api.connection.serverTime() - (remembered?.notBefore ?? 0) < briefly().ms;
+  const [object] =
+    named == null
+      ? []
+      : await lookUntilFound(reading.api, status === "completed", async (api) =>
+          [(await openStore(type, stored).find(api, named)) ?? []].flat(),
+        );
+  if (object) {
+    if (createdTime(object) < began) return null;
+    if (matches(object) && (isNew(object) || !type.uniqueBy)) return object.id;
+    throw doubt([object]);
+  }
+  if (named != null && (status === "completed" || type.key)) return null;
+
+  const tracker = trackerFor(type, stored, reading);
+  if (!tracker.canList) throw doubt([]);
+  const candidates = await lookUntilFound(reading.api, mayYetAppear && status !== "failed", async (api) =>
+    (await tracker.list(api, stored)).filter(
+      (found) => matches(found) && (status !== "failed" || couldBeLeftover(type, found)),
+    ),
+  ).catch((error: unknown) => {
+    const wayOut =
+      "\n\nIts create never said what it made, so it has to be looked for. If that keeps failing, look in the portal, remove the entry with terraform state rm, and import what you find.";
+    throw error instanceof ApiError ? error.with(wayOut) : error;
+  });
+  const [only, ...others] = candidates;
+  if (!only) return null;
+  // Only these endings show that there is an object to find. After any other, a match may be a later twin.
+  const madeOne = status === "completed" || (status === "failed" && remembered !== undefined);
+  const sent = new Map([...taggingOf(reading).defaults, ...(tags ?? [])]);
+  const isOwn = madeOne && others.length === 0 && isNew(only) && !type.neverAdopt;
+  if (isOwn && (await passesCloserLook(type, only, stored, sent, reading))) return only.id;
+  throw doubt(candidates);
+}
+
+/** Reads may lag behind a create, so if there should be something to find, an empty answer is asked for again. */
+async function lookUntilFound(
+  api: Api,
+  isExpected: boolean,
+  look: (api: Api) => Promise<readonly AnyFound[]>,
+): Promise<readonly AnyFound[]> {
+  const first = await look(api);
+  if (first.length > 0 || !isExpected) return first;
+  const watch = { look: (bounded: Api) => look(bounded).then((found) => (found.length > 0 ? found : undefined)) };
+  return pollUntil(api, briefly(), { ...watch, describe: () => "", unannounced: true }).catch((error: unknown) => {
+    if (factsOf(error).timedOut) return look(api);
+    throw error;
+  });
+}

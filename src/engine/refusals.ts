@@ -1,0 +1,54 @@
+import { type Api, bindApi, type Connection } from "../api/api";
+import { ApiError } from "../api/api-error";
+import type { Limit } from "../api/poll";
+import type { Schema, Values } from "../framework";
+import { sleep } from "../runtime/abort";
+import type { Declaration, RefusalPattern } from "./declaration";
+
+const FIRST_PAUSE_MS = 200;
+const LONGEST_PAUSE_MS = 5000;
+/** Also for a type whose writes take no time. */
+const LEAST_PATIENCE_MS = 30_000;
+
+export function isRefusal(error: unknown, { status, code, reason, message }: RefusalPattern): boolean {
+  if (!(error instanceof ApiError) || error.facts.status === undefined) return false;
+  const { facts } = error;
+  return (
+    (status === undefined || facts.status === status) &&
+    (code === undefined || facts.code?.toLowerCase() === code.toLowerCase()) &&
+    (reason === undefined || facts.details?.reason === reason) &&
+    (message?.test(error.message) ?? true)
+  );
+}
+
+type Refusals = Pick<Declaration<Schema, unknown>, "retryable" | "finalRefusals" | "timeouts">;
+
+/** An API on which the type's retryable refusals are sent again, and its final ones are not. */
+export function withRefusalRules(api: Api, type: Refusals, known: Values, limit: () => Limit): Api {
+  const { retryable = [], finalRefusals = [] } = type;
+  if (retryable.length + finalRefusals.length === 0) return api;
+
+  const send: Connection["send"] = async (request, scope) => {
+    const isFinal = (error: ApiError) =>
+      request.isFinal?.(error) || finalRefusals.some((pattern) => isRefusal(error, pattern));
+    const deadline = performance.now() + (type.timeouts ? limit().ms : LEAST_PATIENCE_MS);
+    for (let tries = 1; ; tries++) {
+      try {
+        return await api.connection.send({ ...request, isFinal }, scope);
+      } catch (error) {
+        if (!(error instanceof ApiError) || request.method === "GET") throw error;
+        const rule = retryable.find(
+          (one) => (one.method ?? request.method) === request.method && isRefusal(error, one),
+        );
+        if (!rule || (await rule.when?.(error, known, api)) === false) throw error;
+        // Writers that collide must drift apart.
+        const pause = Math.min(FIRST_PAUSE_MS * 2 ** (tries - 1), LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
+        if (performance.now() + pause > deadline) throw error.with(`Gave up after ${tries} tries.`);
+        await sleep(pause, scope.signal).catch(() => {
+          throw error.with("Terraform was interrupted.");
+        });
+      }
+    }
+  };
+  return bindApi({ ...api.connection, send }, { signal: api.signal, secrets: api.secrets });
+}

@@ -1,0 +1,39 @@
+import * as v from "valibot";
+import { sameId } from "../../api/ids";
+import { listAll } from "../../api/paging";
+import { text } from "../../api/shapes";
+import { type Config, type Created, type Found, isBlank } from "../../engine";
+import type { Attributes, Networks } from "./instance-attributes";
+import { documentOf } from "./user-data-checks";
+
+export const platformMerges = (config: Config<Attributes>): boolean =>
+  Boolean(config.instance_access) ||
+  !(isBlank(config.ssh_key_names) && isBlank(config.console_password) && isBlank(config.console_password_wo));
+
+const gateways = { path: "/gateways", key: "gateways", item: v.object({ vpcId: text }) };
+
+/** What only the new machine shows: which image it runs, and whether its VPC has a way out. */
+export async function reviewFirstBoot(
+  { name, shown }: Found<Attributes, Networks>,
+  { input, api, warn, log }: Created<Attributes, Networks>,
+): Promise<void> {
+  const document = documentOf(input);
+  if (!document) return;
+  const { checkUserData, needsNetwork } = await import("../../userdata/check-user-data");
+  const options = { platformMerges: platformMerges(input) };
+  const planned = new Set(checkUserData(document.text, options).map(({ summary }) => summary));
+  for (const { summary, detail } of checkUserData(document.text, { ...options, imageName: shown.image_name ?? "" })) {
+    if (!planned.has(summary)) warn(summary, `${document.name}: ${detail}`);
+  }
+
+  const vpcId = input.vpc_id || shown.vpc_id;
+  if (!vpcId || !needsNetwork(document.text)) return;
+  const found = await listAll(api, { ...gateways, query: { vpcId } }).catch((error: Error) =>
+    log("debug", error.message),
+  );
+  if (!found || found.some((gateway) => sameId(gateway.vpcId, vpcId))) return;
+  warn(
+    "The user data needs the network, and the VPC has no gateway",
+    `${document.name} of "${name}" installs or downloads something at first boot, but VPC ${vpcId} has neither internet nor DNS, so that fails on the machine. Add a frostmoln_gateway, name it in the instance's depends_on, and replace the instance.`,
+  );
+}

@@ -1,0 +1,27 @@
+import type { PlatformProvider } from "../../engine/platform";
+import type { Context, Report, Schema } from "../../framework";
+
+type Text = string | symbol | null;
+
+/** The user data that is known, and the attribute that has it. */
+export function documentOf({ user_data, user_data_wo }: { readonly user_data: Text; readonly user_data_wo: Text }) {
+  const text = user_data_wo ?? user_data;
+  return text && typeof text === "string"
+    ? { name: user_data_wo === null ? "user_data" : "user_data_wo", text }
+    : undefined;
+}
+
+/** For user data that a new machine will get. `platformMerges` says whether the platform adds settings of its own. */
+export async function reportUserData(
+  config: { readonly user_data: Text; readonly user_data_wo: Text },
+  platformMerges: boolean,
+  context: Pick<Context<Schema, PlatformProvider>, "provider"> & Report<unknown>,
+): Promise<void> {
+  const document = documentOf(config);
+  if (!document) return;
+  const { checkUserData } = await import("../../userdata/check-user-data");
+  const report = context.provider.platform.strictUserData ? context.error : context.warn;
+  for (const { summary, detail } of checkUserData(document.text, { platformMerges })) {
+    report(summary, `${document.name}: ${detail}`);
+  }
+}

@@ -1,0 +1,3 @@
+import type { TagFamily } from "../../engine";
+
+export const storageTags: TagFamily = { reserved: /^frostmoln[_-]|^(request|customer|project)-id$/, field: "metadata" };

@@ -1,0 +1,27 @@
+import type { Api } from "../../api/api";
+import { listOnce } from "../../api/paging";
+import { bool, catalog, catalogLookup, computed, notOffered, number, string } from "../../engine";
+
+const tiers = catalog(
+  { path: "/v1/volume-tiers", key: "data" },
+  {
+    key: computed(string, "What a volume gives as its `volume_type`."),
+    name: computed(string, "Name of the tier."),
+    description: computed(string, "Description of the tier."),
+    status: computed(string, "`offered`, `unavailable` or `coming_soon`."),
+    is_default: computed(bool, "Whether a volume with no `volume_type` gets it."),
+    pricing_tier_key: computed(string, "Its key in the price list."),
+    sort_order: computed(number, "Its place in the platform's order."),
+  },
+);
+
+export const volumeTiersLookup = catalogLookup(tiers, {
+  name: "volume_tiers",
+  noun: "volume tiers",
+  doc: "The tiers of block storage.",
+});
+
+export async function verifyTier(key: string | null, api: Api): Promise<string | undefined> {
+  const offered = (await listOnce(api, tiers)).filter(({ status }) => status === "offered").map((tier) => tier.key);
+  return notOffered("tier", key ?? "", offered);
+}
