@@ -21,6 +21,12 @@ export function startClock() {
     now: START,
     toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date", "performance"],
   });
+  // Node waits at least 1 ms. Without that, a loop that sleeps off its last fraction of one would never end.
+  const fakeTimeout = globalThis.setTimeout;
+  globalThis.setTimeout = Object.assign(
+    (callback, ms = 1, ...rest) => fakeTimeout(callback, Math.max(ms, 1), ...rest),
+    fakeTimeout,
+  );
   const waiters = new Set();
   let running = false;
 

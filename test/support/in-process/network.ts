@@ -60,7 +60,9 @@ export function replaceNetwork(answer) {
       );
     });
     if (reply === "reset") throw broken();
-    return { statusCode: reply.status, headers: reply.headers, body: bodyOf(reply.body, ended) };
+    // An HTTP server adds the date.
+    const answered = { date: new Date().toUTCString(), ...reply.headers };
+    return { statusCode: reply.status, headers: answered, body: bodyOf(reply.body, ended) };
   };
 
   return {

@@ -130,6 +130,8 @@ export function createTerraform({ launch, schemas, clock, connect = () => () => 
     return {
       ...gathered,
       ok: errors.length === 0 && !interrupted && !killed,
+      interrupted,
+      killed,
       errors: errors.map(sentence),
       warnings: warnings.map(sentence),
       diagnostics: [...errors.map((error) => ({ ...error, isError: true })), ...warnings],
