@@ -46,13 +46,14 @@ export async function takeCensus({ tf, mock }, cases) {
   }
 
   return {
-    /** Whatever `work` makes belongs to someone else. Nothing else may make an object meanwhile. */
-    async someoneElse(work) {
-      const before = await everything();
-      await work();
-      const made = [...(await everything())].filter(([name]) => !before.has(name));
-      for (const [name] of made) foreign.set(name, undefined);
-      return made.map(([, { object }]) => object);
+    /** Someone else sends this create. Gives their object, unless the platform refused it or had one already. */
+    async someoneElse({ path, body }) {
+      const made = await mock.control("POST", "/look-alikes", { path, body }).catch(() => undefined);
+      if (!made?.isNew) return undefined;
+      // A name that is still in state stands for whatever has that name, so no provider could leave this one alone.
+      if ((await holders()).has(nameOf(made.kind, made.object))) return void (await this.clearAway(made));
+      foreign.set(nameOf(made.kind, made.object), essence(made.object));
+      return made.object;
     },
     /** An object that Terraform made, and has been told to forget. */
     disown: (kind, object) => foreign.set(nameOf(kind, object), essence(object)),
@@ -70,8 +71,7 @@ export async function takeCensus({ tf, mock }, cases) {
       }
       for (const [name, known] of foreign) {
         const now = essence(all.get(name).object);
-        if (known && known !== now) expect.fail(`Changed: ${name} is someone else's. It was ${known}, and is ${now}.`);
-        foreign.set(name, now);
+        if (known !== now) expect.fail(`Changed: ${name} is someone else's. It was ${known}, and is ${now}.`);
       }
       const isStray = ([name]) => !held.has(name) && !seeded.has(name) && !foreign.has(name);
       return [...all].filter(isStray).map(([, stray]) => stray);

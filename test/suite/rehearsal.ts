@@ -35,6 +35,15 @@ async function observe(mock, work) {
   };
 }
 
+/** Whether two resources with the same arguments get an object each. */
+async function canHaveTwins(typeCase) {
+  const { tf, configure, values, state } = await begin(typeCase);
+  await tf.apply();
+  const twin = `${typeCase.type}.twin`;
+  const { ok } = await configure({}, { [twin]: values }).run("apply");
+  return ok && tf.attributes(twin).id !== state().id;
+}
+
 async function rehearse(typeCase) {
   const { tf, mock, configure, updates, together = {}, state } = await begin(typeCase);
   const labels = async () => (await mock.everything()).map((object) => `${object.kind} ${labelOf(object)}`);
@@ -51,7 +60,8 @@ async function rehearse(typeCase) {
   );
   const remove = await observe(mock, () => tf.destroy({ refresh: false }));
   const makesObject = kindsMade.includes(typeCase.kind) && create.firstWrite.method === "POST";
-  return { create, read, update, delete: remove, kindsMade, makesObject, secrets };
+  const allowsTwins = makesObject && (await canHaveTwins(typeCase));
+  return { allowsTwins, create, read, update, delete: remove, kindsMade, makesObject, secrets };
 }
 
 const rehearsals = new Map();

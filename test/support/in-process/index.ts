@@ -82,6 +82,7 @@ export async function inProcess(settings = {}) {
         await action(request);
         return answered ?? proceed();
       });
+      return remove;
     },
     /** A request from someone else in the same tenant. `path` starts with /api. */
     call(method, path, body = undefined) {
