@@ -6,7 +6,9 @@ export const oneOf =
   (value: string): string | undefined => {
     if (allowed.includes(value)) return undefined;
     const written = value.trim().toLowerCase();
-    const meant = new Map(Object.entries(aliases)).get(written) ?? closest(written, allowed);
+    const lowerCase = allowed.map((one) => one.toLowerCase());
+    const meant =
+      new Map(Object.entries(aliases)).get(written) ?? allowed[lowerCase.indexOf(closest(written, lowerCase))];
     return `${JSON.stringify(value)} is not one of: ${allowed.join(", ")}. Did you mean "${meant}"?`;
   };
 

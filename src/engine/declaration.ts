@@ -215,7 +215,7 @@ export interface Declaration<S, X> extends Pick<Resource<S, PlatformProvider>, F
   /** Answers of 500 and up that changed nothing, and that a retry will not mend. */
   readonly finalRefusals?: readonly RefusalPattern[];
   /** What to do about a refusal, by its code, its reason or the argument at fault. */
-  advice?(verb: string, known: Stored<S>): { readonly [code: string]: string };
+  advice?(verb: string, known: Stored<S>): { readonly [code: string]: string | false };
 
   /** What goes with the object, such as "all its records". A plan that replaces it says so. */
   readonly loses?: string | ((prior: Stored<S>) => string);
