@@ -1,5 +1,6 @@
 // One line for each service.
 export { compute } from "./compute";
+export { dns } from "./dns";
 export { network } from "./network";
 export { remote } from "./remote";
 export { storage } from "./storage";

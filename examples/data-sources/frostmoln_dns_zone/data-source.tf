@@ -1,0 +1,3 @@
+data "frostmoln_dns_zone" "main" {
+  name = "example.com"
+}

@@ -1,0 +1,47 @@
+import { entity, lookupOf, notEmpty, strictTags, updatedAt, wholeNumber } from "../../engine";
+import { computed, createdAt, identifier, KEEP, optional, optionalComputed, required } from "../../engine/attributes";
+import { listOf, nullable, number, string } from "../../framework";
+
+const storedName = (name: string) => name.trim().toLowerCase().replace(/\.?$/, ".");
+
+function checkName(name: string): string | undefined {
+  if (!/^([a-z0-9_-]+\.)+$/.test(storedName(name))) {
+    return `${JSON.stringify(name)} is not a domain name, such as "example.com.". Write other letters in their xn-- form.`;
+  }
+  return name === storedName(name) ? undefined : `The platform stores it in another form. Write "${storedName(name)}".`;
+}
+
+export const dnsZone = entity({
+  noun: "DNS zone",
+  doc: "A DNS zone that the platform's name servers answer for. Destroying it deletes all its records.",
+  notes: "Each zone gets name servers of its own. After a replacement, give the new `name_servers` to your registrar.",
+  version: 1,
+  route: { path: "/dns/zones", list: { key: "zones", filters: { name: "name" } }, update: "PUT" },
+  tags: strictTags,
+  loses: "all its records, and perhaps its name servers, which breaks the delegation at your registrar",
+  attributes: {
+    id: identifier("ID of the zone."),
+    name: required(string, "Name of the zone. It is in lower case and ends in a dot, as in `example.com.`.", {
+      replace: "a zone cannot be renamed",
+      check: checkName,
+    }),
+    email: required(string, "Contact address for the zone's SOA record.", { check: notEmpty, alwaysSend: true }),
+    description: optional(string, "What the zone is for.", { alwaysSend: true }),
+    ttl: optionalComputed(number, "Default TTL in seconds.", { stable: true, check: wholeNumber(1, 2 ** 31 - 1) }),
+    name_servers: computed(listOf(string), "Give these to your registrar.", { stable: true, absent: KEEP }),
+    type: computed(nullable(string), "Always `primary`.", { stable: true }),
+    status: computed(nullable(string), "`active`, or `pending` for a while after a record has changed."),
+    serial: computed(number, "Serial number of the SOA record. It rises when a record changes."),
+    record_count: computed(number, "Number of records that can be edited."),
+    created_at: createdAt,
+    updated_at: updatedAt,
+  },
+});
+
+export const dnsZoneLookup = lookupOf(dnsZone, {
+  doc: "An existing DNS zone, by its ID or its name. The name may be in any letter case, and may lack its final dot.",
+  by: ["id", "name"],
+  omit: ["updated_at"],
+  emptyStrings: true,
+  normalizeName: storedName,
+});
