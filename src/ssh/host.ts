@@ -17,6 +17,7 @@ export interface Host {
   readonly address: string;
   readonly fingerprint: string;
   readonly bastionFingerprint: string | undefined;
+  readonly sudoPassword: string | undefined;
   readonly connection: Connection;
   readonly options: ConnectOptions;
   start(command: string): Promise<ClientChannel>;
@@ -36,6 +37,7 @@ export async function connect(target: Target, options: ConnectOptions): Promise<
     address: formatAddress(target),
     fingerprint,
     bastionFingerprint,
+    sudoPassword: target.sudoPassword,
     options,
     get connection() {
       return connection;

@@ -28,7 +28,7 @@ const logins = new Map<string, Login>();
 export async function acquire(target: Target): Promise<Route> {
   const bastion = target.bastion && (await acquire(target.bastion)).connection;
   const key = JSON.stringify([target, bastion?.fingerprint], (name, value) =>
-    name === "fingerprint" ? undefined : value,
+    name === "fingerprint" || name === "sudoPassword" ? undefined : value,
   );
   const login = logins.get(key) ?? { routes: [] };
   logins.set(key, login);

@@ -25,6 +25,8 @@ export interface Target extends Address {
   credentials: Credentials;
   /** The SHA256 fingerprint of the key that the machine must show. Without it, any key is accepted. */
   fingerprint?: string;
+  /** What to answer when sudo asks for a password. */
+  sudoPassword?: string;
   bastion?: Target;
   /** Carries a direct connection. With a bastion, it belongs on the bastion's target. */
   proxy?: ProxyServer;

@@ -34,6 +34,7 @@ const shared = {
   port: optional(number, "The SSH port, by default 22.", { check: checkPort }),
   user: optional(string, "The login, by default `root`."),
   password: secret("The login's password."),
+  sudo_password: secret("The password to give when sudo asks for one, by default `password`."),
   private_key: secret("The text of a private key in OpenSSH, PKCS#1, SEC1 or PKCS#8 form."),
   private_key_path: optional(string, "A local file that holds the private key, which keeps the key out of state."),
   private_key_passphrase: secret("The passphrase of an encrypted private key."),

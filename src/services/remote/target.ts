@@ -44,7 +44,8 @@ export function resolveTarget(block: SshBlock, provider: RemoteProvider, seen: S
   }
   const port = option("port") ?? DEFAULT_PORT;
   const fingerprint = pin("host_key") ?? seen?.host_key_fingerprint ?? undefined;
-  const target: Target = { host: bare(block.host), port, credentials, fingerprint };
+  const sudoPassword = option("sudo_password") ?? credentials.password;
+  const target: Target = { host: bare(block.host), port, credentials, fingerprint, sudoPassword };
 
   const bastionHost = option("bastion_host");
   if (bastionHost) {
