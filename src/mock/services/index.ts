@@ -1,4 +1,6 @@
 // One line for each service.
+
+export { balancers } from "./balancers/index";
 export { compute } from "./compute/index";
 export { dns } from "./dns/index";
 export { network } from "./network/index";
