@@ -1,5 +1,6 @@
 import type { Handler } from "../http/call";
 import type { Stored } from "../platform/record";
+import type { TagRules } from "../platform/tags";
 import { shownTags } from "../platform/wire";
 import { apiRoutes, objectPath } from "./api-routes";
 import { type KindControl, kindControl } from "./control-routes";
@@ -14,12 +15,16 @@ export interface Kind {
   control: KindControl;
 }
 
+/** The store of every kind that has tags, with its rules. */
+export const taggedStores = new Map<Store<Stored>, TagRules>();
+
 /** Gives a store its usual API routes and its control routes. docs/mock-services.md shows how to use it. */
 export function kind<T extends Stored, CreateInput extends object, UpdateInput extends object, Seed, Patch>(
   store: Store<T>,
   definition: Definition<NoInfer<T>, CreateInput, UpdateInput, Seed, Patch>,
 ): Kind {
-  const { name, path, create } = definition;
+  const { name, path, create, tagRules } = definition;
+  if (tagRules) taggedStores.set(store, tagRules);
   return {
     name,
     createPath: create.method === "PUT" ? objectPath(store, path) : path,

@@ -13,6 +13,7 @@ export interface Operation {
   showsResourceId: boolean;
   error?: string;
   errorCode?: string;
+  result?: object;
   held: boolean;
   acceptedAt: number;
   finishedAt?: number;
@@ -28,6 +29,7 @@ export function operationWire(operation: Operation, spell: Spell) {
     resourceId: operation.showsResourceId ? spell(operation.type.prefix, operation.subjectId) : undefined,
     error: operation.error,
     errorCode: operation.errorCode,
+    result: operation.result,
     progress: operation.status === "completed" ? 100 : 0,
     createdAt: timestamp(settings, operation.acceptedAt),
     completedAt: finishedAt === undefined ? undefined : new Date(finishedAt + settings.clockSkew).toISOString(),

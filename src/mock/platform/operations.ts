@@ -53,6 +53,7 @@ function conclude(operation: Operation, run: Run): void {
   else if (fault?.kind === "cancelOperation") operation.status = "cancelled";
   else {
     operation.status = "completed";
+    operation.result = steps.result?.();
     operation.showsResourceId = fault?.kind !== "omitResourceId";
   }
 }

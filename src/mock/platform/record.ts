@@ -1,6 +1,6 @@
 import { newUuid } from "./random";
 import type { TagRules, Tags } from "./tags";
-import { type Tenant, timestamp } from "./tenant";
+import { perTenant, type Tenant, timestamp } from "./tenant";
 
 /** What every stored object has. */
 export interface Stored {
@@ -45,7 +45,11 @@ export function newRecord(
   };
 }
 
+/** The default tags that new objects get, once the tenant has written a set of its own. */
+export const ownDefaultTags = perTenant((): { tags?: Tags } => ({}));
+export const defaultTagsOf = (tenant: Tenant): Tags => ownDefaultTags(tenant).tags ?? tenant.settings.tenantDefaultTags;
+
 /** The tenant's default tags, overlaid by those that a create sent. */
 export function initialTags(tenant: Tenant, rules: TagRules, sent: Tags | null | undefined): Tags {
-  return rules({ ...tenant.settings.tenantDefaultTags, ...sent });
+  return rules({ ...defaultTagsOf(tenant), ...sent });
 }

@@ -43,7 +43,7 @@ export const CORE_SETTINGS = {
     null,
     "A lower X-FM-Provider-Version gets 426.",
   ),
-  tenantDefaultTags: setting(tagMap, {}, "Copied onto each new object."),
+  tenantDefaultTags: setting(tagMap, {}, "Copied onto each new object, until a tenant writes a set of its own."),
 
   refusalStyle: choice(
     ["contract", "reply", "operation"],

@@ -25,6 +25,8 @@ export interface Steps<T extends Stored = Stored> {
   /** Throws a Refusal if the world has moved on since the start. */
   land(): void;
   undo(): void;
+  /** What the completed operation reports. */
+  result?(): object | undefined;
 }
 
 interface Creation<T> {
