@@ -1,7 +1,19 @@
-import { json } from "../../platform/reply";
 import type { Service } from "../../service";
+import { caBundle } from "./ca-bundle";
+import { defaultTagsKind } from "./default-tags";
+import { startRun } from "./default-tags-run";
+import { quotaRoutes } from "./quotas";
+import { settings } from "./settings";
+import { tagColorKind, tenantTagColors } from "./tag-colors";
 
 export const tenant: Service = {
   name: "tenant",
-  routes: { "GET /default-tags": ({ cloud }) => json({ tags: cloud.settings.tenantDefaultTags }) },
+  kinds: [defaultTagsKind, tagColorKind],
+  routes: {
+    "POST /default-tags/apply": startRun,
+    "GET /tag-colors": tenantTagColors,
+    "GET /v1/pki/ca-bundle": caBundle,
+    ...quotaRoutes,
+  },
+  settings,
 };
