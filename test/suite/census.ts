@@ -47,8 +47,8 @@ export async function takeCensus({ tf, mock }, cases) {
 
   return {
     /** Someone else sends this create. Gives their object, unless the platform refused it or had one already. */
-    async someoneElse({ path, body }) {
-      const made = await mock.control("POST", "/look-alikes", { path, body }).catch(() => undefined);
+    async someoneElse(create) {
+      const made = await mock.control("POST", "/look-alikes", create).catch(() => undefined);
       if (!made?.isNew) return undefined;
       // A name that is still in state stands for whatever has that name, so no provider could leave this one alone.
       if ((await holders()).has(nameOf(made.kind, made.object))) return void (await this.clearAway(made));

@@ -1,5 +1,6 @@
 // The random steps of the model test. Each list is drawn from with the test's seeded generator.
 import fc from "fast-check";
+import { FALSE_404, LEFT_BROKEN, ON_OPERATIONS, ON_READS, ON_WRITES, PASSING } from "../../soak/mischief";
 import { DEBIAN, UBUNTU } from "../../support/cloud";
 
 export const newCell = () => ({
@@ -7,6 +8,7 @@ export const newCell = () => ({
   machine: true,
   flavor: "gp1.small",
   image: UBUNTU,
+  user_data: null,
   port: 20,
   size: 1,
   more_groups: [],
@@ -37,53 +39,39 @@ export const outsideChanges = fc.constantFrom(
   ["publicIps", { instanceId: null }],
 );
 
-const passing = [
-  { kind: "reset" },
-  { kind: "status", status: 500 },
-  { kind: "html", status: 502 },
-  { kind: "rateLimit", retryAfter: null },
-];
+/** The creates of objects that stand on nothing that Terraform may delete from under them. */
+export const TOP_LEVEL = /\/(instances|vpcs|volumes|security-groups|public-ips)$/;
+const LISTS = "/(instances|vpcs|subnets|volumes|snapshots|security-groups|public-ips|sshkeys|gateways)$";
 
-const onWrites = fc.constantFrom(
-  ...passing,
-  ...passing.slice(0, 3).map((fault) => ({ ...fault, afterEffect: true })),
-  { kind: "html", status: 200 },
-  { kind: "html", status: 200, afterEffect: true },
-  { kind: "status", status: 403 },
-  { kind: "routing404" },
-  { kind: "failOperation" },
-  { kind: "failOperation", leaveBehind: true },
-  { kind: "cancelOperation" },
-  { kind: "cancelOperation", afterEffect: true },
-  { kind: "holdOperation" },
-  { kind: "holdOperation", afterEffect: true },
-  { kind: "omitResourceId" },
-);
-
-const onWaits = fc.constantFrom(
-  ...passing,
-  { kind: "routing404" },
-  { kind: "status", status: 403 },
-  { kind: "html", status: 200 },
-);
+const placed = (kinds, place, most) =>
+  fc.tuple(fc.constantFrom(...kinds), fc.nat(Math.ceil(most))).map(([kind, skip]) => ({ ...kind, ...place, skip }));
 
 /** `spread` is about how many writes an apply makes, so that the faults fall all over it. */
 export function faults(spread) {
-  const placed = (fault, place, most) =>
-    fc.tuple(fault, fc.nat(Math.ceil(most))).map(([kind, skip]) => ({ ...kind, ...place, skip }));
-  return fc
-    .oneof(
-      { weight: 6, arbitrary: placed(onWrites, { method: "POST" }, spread / 2) },
-      // A failed delete or update that leaves a broken object is the platform's to mend, not a client's.
-      ...["DELETE", "PUT", "PATCH"].map((method) =>
-        placed(
-          onWrites.filter((fault) => !fault.leaveBehind),
-          { method },
-          spread / 4,
-        ),
-      ),
-      { weight: 2, arbitrary: placed(onWaits, { path: "/operations/" }, spread) },
-      { weight: 2, arbitrary: placed(fc.constantFrom(...passing), { method: "GET" }, spread * 4) },
-    )
-    .map((fault) => (fault.leaveBehind ? { ...fault, path: "/(instances|vpcs|subnets|volumes|snapshots)$" } : fault));
+  const onWrites = [...ON_WRITES, ...ON_OPERATIONS];
+  const onLists = [{ kind: "cutList" }, { kind: "status", status: 403 }];
+  return fc.oneof(
+    { weight: 10, arbitrary: placed(onWrites, { method: "POST" }, spread / 2) },
+    placed([LEFT_BROKEN], { method: "POST", path: LISTS }, spread / 4),
+    ...["DELETE", "PUT", "PATCH"].map((method) => ({ weight: 2, arbitrary: placed(onWrites, { method }, spread / 4) })),
+    { weight: 4, arbitrary: placed(ON_READS, { path: "/operations/" }, spread) },
+    { weight: 4, arbitrary: placed(PASSING, { method: "GET" }, spread * 4) },
+    { weight: 3, arbitrary: placed(onLists, { method: "GET", path: LISTS }, spread / 2) },
+  );
+}
+
+/** Two false answers that agree are proof enough, so a round gets only one. */
+export const false404 = (spread) =>
+  fc.oneof(...["GET", "DELETE"].map((method) => placed([FALSE_404], { method, path: "/[a-z]+_\\w{22}$" }, spread / 4)));
+
+/** How each round runs its apply. The lengths differ, so a long soak meets every combination. */
+export function styleOf(round) {
+  const from = (...choices) => choices[round % choices.length];
+  return {
+    signal: from("SIGTERM", "SIGKILL", undefined, "SIGINT", undefined),
+    way: from("saved plan", "plain", "no refresh"),
+    createsFirst: from(false, false, true, false),
+    lag: from(0, 300, 0, 0, 1000, 0, 0),
+    isQuotaFull: from(false, false, true, false, false, false, false, false, false, false, false),
+  };
 }

@@ -10,6 +10,7 @@ export default {
         values: { name: "it", flavor_id: "gp1.small", image_id: UBUNTU, ...placement },
         updates: { name: "renamed", flavor_id: "gp1.medium", security_groups: [other.id] },
         replacements: { image_id: DEBIAN },
+        refused: { user_data: `#!/bin/sh\n${"#".repeat(70_000)}` },
         drift: { name: "drifted" },
       };
     },
