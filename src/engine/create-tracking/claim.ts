@@ -69,28 +69,39 @@ export function refuseConcurrent({ type, wanted }: Create, { openCreates }: Crea
 }
 
 /** For a type with `uniqueBy`: checks that the object which the platform answered with is new, and as it was asked for. */
-export async function refuseUnlessNew(attempt: Attempt, id: string, operation?: Operation): Promise<void> {
-  const { type, wanted, tags, context, snapshot } = attempt;
-  const { shows, found } = await readBack(openTarget(type, wanted, id, context), briefly(context.limit()), () => true);
-  if (shows && type.takesOver?.(found)) return;
-  // The operation's own time is the best to go by, since it comes from the clock that dates the object.
-  const age = shows && operation ? beganAt(operation) - createdTime(found) : Number.NaN;
-  const isNew = shows && (Number.isNaN(age) ? attempt.isNew(found) : age <= 0);
-  const isOlder = shows && !isNew && !Number.isNaN(createdTime(found));
-  if (
-    shows &&
-    (isOlder ||
-      !couldBeFrom(type, found, wanted, tags) ||
-      (await passesCloserLook(type, found, wanted, tags, context)) === false)
-  ) {
-    throw disown(attempt, found, `The platform made nothing, and answered with an older ${type.noun}.`);
+export async function refuseUnlessNew(
+  attempt: Attempt,
+  id: string,
+  answer: { operation?: Operation; object?: AnyFound },
+): Promise<void> {
+  const { type, wanted, tags, context } = attempt;
+  const { operation } = answer;
+  const read = async () => {
+    const { shows, found } = await readBack(
+      openTarget(type, wanted, id, context),
+      briefly(context.limit()),
+      () => true,
+    );
+    return shows ? found : undefined;
+  };
+  const found = answer.object ?? (await read()) ?? (await read());
+  if (found && type.takesOver?.(found)) return;
+  if (found) {
+    // The operation's own time is the best to go by, since it comes from the clock that dates the object.
+    const age = operation ? beganAt(operation) - createdTime(found) : Number.NaN;
+    const isNew = Number.isNaN(age) ? attempt.isNew(found) : age <= 0;
+    const isOlder = !isNew && !Number.isNaN(createdTime(found));
+    const fits =
+      !isOlder &&
+      couldBeFrom(type, found, wanted, tags) &&
+      (await passesCloserLook(type, found, wanted, tags, context));
+    if (fits === false)
+      throw disown(attempt, found, `The platform made nothing, and answered with an older ${type.noun}.`);
+    if (fits && (isNew || attempt.snapshot)) return;
   }
-  if (snapshot || isNew) return;
-  throw disown(
-    attempt,
-    { id },
-    `The platform answered with ${id}, but neither its list nor that ${type.noun} shows whether it is new or an older one. So it is not in state.`,
-  );
+  const doubt = `The platform answered with ${id}, but nothing that could be read shows whether that ${type.noun} is new or an older one.`;
+  if (!operation) throw disown(attempt, { id }, `${doubt} So it is not in state.`);
+  throw new ApiError(`${doubt} The operation is in state, and the next plan looks again.`);
 }
 
 /** How many IDs fit into the first line of a warning, and how many into its text. */

@@ -1,6 +1,6 @@
 // Finding what a create made when the platform does not say.
 import type { Api } from "../../api/api";
-import { ApiError } from "../../api/api-error";
+import { ApiError, factsOf } from "../../api/api-error";
 import { briefly, type Limit, pollUntil } from "../../api/poll";
 import { withGracePeriod } from "../../runtime/abort";
 import { messageOf } from "../../runtime/errors";
@@ -51,7 +51,7 @@ export async function findLostObject(
   );
   if (isEmpty(found)) {
     const nothing = `No such ${type.noun} has appeared since`;
-    if (hasOperation || accepted || context.signal.aborted)
+    if (hasOperation || accepted || found.endedEarly)
       throw lookAgainLater(`${nothing}.${describeLookAlikes(attempt, found)}`);
     throw cause.with(
       `\n\n${nothing}, so the request most likely had no effect. It was not sent again. Should one appear after all, import it.${describeLookAlikes(attempt, found)}`,
@@ -69,11 +69,16 @@ export async function findLostObject(
   return object.id;
 }
 
-function searchUntil({ context, search }: Attempt, limit: Limit): Promise<Search> {
+/** `endedEarly` means that finding nothing shows nothing, since a list may lag behind the create. */
+async function searchUntil({ context, search }: Attempt, limit: Limit): Promise<Search & { endedEarly?: boolean }> {
   const look = (api: Api) => search(api).then((found) => (found.complete ? found : undefined));
-  // However the looking ends, Ctrl-C included, there is time for one last look.
-  const lastLook = () => withGracePeriod(context.signal, (signal) => search(context.api.withSignal(signal)));
-  return pollUntil(context.api, limit, { look, describe: () => "", unannounced: true }).catch(lastLook);
+  return pollUntil(context.api, limit, { look, describe: () => "", unannounced: true }).catch(
+    async (error: unknown) => {
+      // However the looking ends, Ctrl-C included, there is time for one last look.
+      const found = await withGracePeriod(context.signal, (signal) => search(context.api.withSignal(signal)));
+      return { ...found, endedEarly: !factsOf(error).timedOut };
+    },
+  );
 }
 
 /** A failed create can leave a broken object behind, which is billed like any other. Always throws. */

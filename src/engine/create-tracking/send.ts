@@ -92,7 +92,7 @@ async function send(attempt: Attempt, request: Request): Promise<Made> {
   const { id, operationId, returnedOnce } = told;
   try {
     if (id !== null && !type.key) {
-      await accept(attempt, id);
+      await accept(attempt, id, told);
       context.save(returnedOnce);
       if (operationId) await followKnown(attempt, id, operationId);
       return { id, reply };
@@ -121,30 +121,34 @@ function readReply({ type, wanted }: Attempt, reply: Reply) {
   const { route, attributes, shape } = type;
   const operationId = route.ignoreOperations ? null : operationIdOf(reply);
   const json = reply.isEmpty ? {} : reply.parse(v.unknown());
-  const object = route.createReplyKey ? fieldIn(json, route.createReplyKey) : json;
+  const inner = route.createReplyKey ? fieldIn(json, route.createReplyKey) : json;
   const once = Object.entries(attributes).filter(([, { returnedOnce }]) => returnedOnce);
-  const whole = { ...(isJsonObject(object) && object), ...(isJsonObject(json) && json) };
+  const whole = { ...(isJsonObject(inner) && inner), ...(isJsonObject(json) && json) };
   const returnedOnce = parsePart(shapeFrom(attributeReader(Object.fromEntries(once))), whole);
 
-  function idInReply(): string | null {
-    if (type.key) return keyOf(type, wanted);
-    if (reply.status !== 202) return parsePart(shape, object).id;
-    const { resourceId } = parsePart(v.object({ resourceId: textOrNull }), whole);
-    if (route.idInOperation && resourceId) return resourceId;
+  function objectInReply(): AnyFound | undefined {
+    if (reply.status !== 202) return parsePart(shape, inner);
     // The ID in a 202 may be that of the request, so it only counts beside one of our arguments.
-    const parsed = v.safeParse(shape, object);
+    const parsed = v.safeParse(shape, inner);
     const echoes = (name: string) =>
       parsed.success && parsed.output.shown[name] != null && parsed.output.shown[name] === wanted[name];
     const isObject = Object.entries(attributes).some(
       ([name, attribute]) => requestField(name, attribute) && echoes(name),
     );
-    return parsed.success && isObject ? parsed.output.id : null;
+    return parsed.success && isObject ? parsed.output : undefined;
   }
-  return { id: idInReply(), operationId, returnedOnce };
+  if (type.key) return { id: keyOf(type, wanted), operationId, returnedOnce };
+  const object = objectInReply();
+  const resourceId = route.idInOperation ? parsePart(v.object({ resourceId: textOrNull }), whole).resourceId : null;
+  return { id: object?.id ?? resourceId, object, operationId, returnedOnce };
 }
 
-async function accept(attempt: Attempt, id: string, operation?: Operation): Promise<string> {
-  if (attempt.type.uniqueBy && !attempt.isTaken(id)) await refuseUnlessNew(attempt, id, operation);
+async function accept(
+  attempt: Attempt,
+  id: string,
+  answer: { operation?: Operation; object?: AnyFound },
+): Promise<string> {
+  if (attempt.type.uniqueBy && !attempt.isTaken(id)) await refuseUnlessNew(attempt, id, answer);
   return claim(attempt, id);
 }
 
@@ -185,7 +189,7 @@ async function follow(attempt: Attempt, operationId: string): Promise<string> {
     );
   }
   const id = key ?? resourceId;
-  if (status === "completed" && id !== null) return accept(attempt, id, operation);
+  if (status === "completed" && id !== null) return accept(attempt, id, { operation });
   const cause =
     status === "completed"
       ? new ApiError("The operation completed without naming what it made.")

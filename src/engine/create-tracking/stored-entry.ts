@@ -81,6 +81,8 @@ async function whatItMade(
   const isNew = (found: AnyFound) => createdTime(found) >= (began || (remembered?.notBefore ?? Number.NaN));
   const tags = tagsIn(stored.tags) ?? undefined;
   const matches = (found: AnyFound) => couldBeFrom(type, found, stored, tags) && !isForeign(found.id);
+  const sentTags = new Map([...taggingOf(reading).defaults, ...(tags ?? [])]);
+  const fitsCloserLook = (found: AnyFound) => passesCloserLook(type, found, stored, sentTags, reading);
   const doubt = (objects: readonly AnyFound[]) =>
     new ApiError(
       `Its create never said what it made. Remove the entry with terraform state rm, then import the one of these that is yours, if any:\n${importCommands(type, reading.typeName, stored, objects)}`,
@@ -96,7 +98,7 @@ async function whatItMade(
         );
   if (object) {
     if (createdTime(object) < began) return null;
-    if (matches(object) && (isNew(object) || !type.uniqueBy)) return object.id;
+    if (matches(object) && (!type.uniqueBy || (isNew(object) && (await fitsCloserLook(object))))) return object.id;
     throw doubt([object]);
   }
   if (named != null && (status === "completed" || type.key)) return null;
@@ -116,9 +118,8 @@ async function whatItMade(
   if (!only) return null;
   // Only these endings show that there is an object to find. After any other, a match may be a later twin.
   const madeOne = status === "completed" || (status === "failed" && remembered !== undefined);
-  const sent = new Map([...taggingOf(reading).defaults, ...(tags ?? [])]);
   const isOwn = madeOne && others.length === 0 && isNew(only) && !type.neverAdopt;
-  if (isOwn && (await passesCloserLook(type, only, stored, sent, reading))) return only.id;
+  if (isOwn && (await fitsCloserLook(only))) return only.id;
   throw doubt(candidates);
 }
 
