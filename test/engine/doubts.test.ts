@@ -1,0 +1,171 @@
+import { expect, test } from "vitest";
+import { inProcess, ref } from "../support/in-process";
+
+const WEB = "frostmoln_instance.web";
+const [UBUNTU, DEBIAN] = ["1", "3"].map((last) => `11111111-0000-4000-8000-00000000000${last}`);
+const instance = (values = {}) => ({ [WEB]: { name: "web", flavor_id: "gp1.small", image_id: UBUNTU, ...values } });
+const PUBLIC_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIBEREREREREREREREREREREREREREREREREREREREREREQ test";
+const LARGE = `#!/bin/sh\n# ${"x".repeat(70_000)}\n`;
+
+async function placement(mock) {
+  const vpc_id = (await mock.seed("vpcs")).id;
+  const subnet_id = (await mock.seed("subnets", { vpcId: vpc_id, cidrBlock: "10.0.1.0/24" })).id;
+  return { vpc_id, subnet_id, security_groups: [(await mock.seed("securityGroups")).id] };
+}
+
+test("a 202 that names no operation is followed through the object, for as long as the timeout allows", async () => {
+  const { tf, mock, deploy } = await inProcess({ omitOperationIds: true, operationTime: 120_000 });
+  const volume = (size_gb) => ({ "frostmoln_volume.it": { name: "it", size_gb } });
+  expect((await deploy({ ...instance(), ...volume(1) })).warnings).toEqual([]);
+  expect(tf.attributes(WEB).status).toBe("ACTIVE");
+  expect((await deploy({ ...instance({ flavor_id: "gp1.medium" }), ...volume(2) })).warnings).toEqual([]);
+  expect(await mock.objects("instances")).toMatchObject([{ flavorId: "gp1.medium" }]);
+  await tf.destroy();
+  expect(await mock.everything()).toEqual([]);
+});
+
+test("an event ends a wait, however it spells the type", async () => {
+  const { deploy } = await inProcess({ oddEventTypes: true, operationTime: 100_000 });
+  expect((await deploy(instance())).elapsed).toBeLessThan(102_000);
+});
+
+test("groups that cannot be read draw a warning, since drift would be hidden", async () => {
+  const { tf, mock, deploy } = await inProcess();
+  await deploy(instance(await placement(mock)));
+  await mock.fault({ method: "GET", path: "/security-groups$", kind: "status", status: 403 });
+  expect((await tf.plan()).warnings).toEqual([expect.stringContaining("security groups cannot be read")]);
+});
+
+test("a create-only value that was cleared outside is drift, unless the object holds data", async () => {
+  const { tf, mock, deploy } = await inProcess();
+  const rule = { direction: "ingress", protocol: "tcp", remote_cidr: "0.0.0.0/0", description: "web" };
+  await deploy({
+    "frostmoln_security_group_rule.it": { security_group_id: (await mock.seed("securityGroups")).id, ...rule },
+    "frostmoln_snapshot.it": { volume_id: (await mock.seed("volumes")).id, name: "it", description: "nightly" },
+  });
+  await mock.patch("securityGroupRules", tf.attributes("frostmoln_security_group_rule.it").id, { description: "" });
+  await mock.patch("snapshots", tf.attributes("frostmoln_snapshot.it").id, { description: "" });
+  const { actions, warnings } = await tf.plan();
+  expect(actions).toEqual({ "frostmoln_security_group_rule.it": "replace" });
+  expect(warnings).toEqual([expect.stringContaining('no longer shows description of snapshot "it"')]);
+});
+
+test("a type without a timeouts block never names one", async () => {
+  const { tf, mock, deploy } = await inProcess();
+  await deploy({ "frostmoln_dns_zone.it": { name: "example.com.", email: "a@example.com" } });
+  await mock.fault({ method: "DELETE", kind: "status", status: 204 });
+  expect(await tf.fails("destroy")).toMatch(/Timed out after 10s\. The DNS zone was still there/);
+});
+
+test("an inferred limit only warns on a plain create, and where the old machine was made with as much", async () => {
+  const { tf, deploy } = await inProcess({ userDataLimit: null });
+  expect((await deploy(instance({ user_data: LARGE }))).text).toContain("this much in user_data");
+  expect((await deploy(instance({ user_data: LARGE, image_id: DEBIAN }))).text).toContain("this much in user_data");
+  await tf.apply({ replace: [WEB] });
+  tf.configure(instance({ user_data: `${LARGE}${LARGE}` }));
+  expect(await tf.fails("plan")).toContain("this much in user_data");
+});
+
+test.each([
+  [{ image_id: "11111111-0000-4000-8000-00000000ffff" }, "There is no image"],
+  [{ image_id: DEBIAN, flavor_id: "gp0.small" }, 'The flavor "gp0.small" is not on offer'],
+  [{ zone: "falkenburg" }, 'Did you mean "falkenberg"?'],
+  [{ subnet_id: "11111111-0000-4000-8000-00000000ffff" }, "There is no subnet"],
+  [{ image_id: DEBIAN, security_groups: ["11111111-0000-4000-8000-00000000ffff"] }, "There is no security group"],
+])("a replacement with %o fails at plan", async (change, cause) => {
+  const { tf, mock, deploy } = await inProcess();
+  const placed = await placement(mock);
+  await deploy(instance(placed));
+  tf.configure(instance({ ...placed, ...change }));
+  expect(await tf.fails("plan")).toContain(cause);
+});
+
+test("a replacement that names a missing SSH key warns, since the same apply may make it", async () => {
+  const { tf, deploy } = await inProcess();
+  await deploy(instance());
+  tf.configure(instance({ ssh_key_names: ["later"] }));
+  expect((await tf.plan()).text).toContain("There is no SSH key later");
+});
+
+test("a catalogue that cannot be read does not block a replacement, and the plan says so", async () => {
+  const { tf, mock, deploy } = await inProcess();
+  await deploy(instance());
+  await mock.fault({ path: "/flavors$", kind: "status", status: 403, times: "always" });
+  tf.configure(instance({ image_id: DEBIAN }));
+  expect((await tf.plan()).text).toContain("could not be checked before the old one is destroyed");
+});
+
+test("a volume's replacement with a tier that is not offered, or a subnet's outside its VPC, fails at plan", async () => {
+  const { tf, mock, deploy } = await inProcess();
+  const vpc_id = (await mock.seed("vpcs")).id;
+  const both = (volume_type, cidr) => ({
+    "frostmoln_volume.it": { name: "it", size_gb: 1, volume_type },
+    "frostmoln_subnet.it": { name: "it", vpc_id, cidr },
+  });
+  await deploy(both("ssd", "10.0.1.0/24"));
+  tf.configure(both("sdd", "192.168.0.0/24"));
+  const text = await tf.fails("plan");
+  expect(text).toContain('Did you mean "ssd"?');
+  expect(text).toContain("192.168.0.0/24 is not within the VPC's range");
+});
+
+test("an update that the platform accepts and ignores is an error, and state keeps the old value", async () => {
+  const { tf, mock, deploy } = await inProcess();
+  await deploy(instance());
+  await mock.fault({ method: "PATCH", kind: "status", status: 200, body: {} });
+  tf.configure(instance({ name: "renamed" }));
+  expect(await tf.fails("apply")).toContain("still shows the old name");
+  expect(tf.attributes(WEB).name).toBe("web");
+});
+
+test("a lost create is adopted with the tenant's default tags, and only named if those cannot be read", async () => {
+  const { tf, mock, deploy } = await inProcess({ tenantDefaultTags: { team: "a" } });
+  const lost = { method: "POST", path: "/instances$", kind: "reset", afterEffect: true };
+  await mock.fault(lost);
+  await deploy(instance());
+  await tf.destroy();
+  await mock.fault(lost, { path: "/default-tags$", kind: "status", status: 403, times: "always" });
+  const text = await tf.fails("apply");
+  expect(text).toContain(`terraform import frostmoln_instance.NAME ${(await mock.objects("instances"))[0].id}`);
+  expect(tf.instances()).toEqual({});
+});
+
+test("an instance has its DNS names, is found by name, and is listed with its place, groups and keys", async () => {
+  const { tf, mock, deploy } = await inProcess();
+  const placed = await placement(mock);
+  await mock.seed("sshKeys", { name: "me", publicKey: PUBLIC_KEY });
+  await deploy({
+    ...instance({ name: "Web 1", ssh_key_names: ["me"], ...placed }),
+    "data.frostmoln_instance.it": { name: ref(`${WEB}.name`) },
+  });
+  const { id, fqdn } = tf.attributes(WEB);
+  expect(fqdn).toMatch(/^web-1\..*\.fm\.internal$/);
+  expect(tf.attributes("data.frostmoln_instance.it")).toMatchObject({ id, hostname: "web-1", fqdn });
+  expect(await tf.list("frostmoln_instance")).toMatchObject([{ attributes: { id, ssh_key_names: ["me"], ...placed } }]);
+});
+
+test("the volume data source has the vendor's names beside ours", async () => {
+  const { tf, mock, deploy } = await inProcess();
+  const machine = await mock.seed("instances");
+  const { id } = await mock.seed("volumes", { name: "disk", size: 7, metadata: { a: "1" } });
+  await mock.patch("volumes", id, { instanceId: machine.id });
+  await deploy({ "data.frostmoln_volume.it": { name: "disk" } });
+  expect(tf.attributes("data.frostmoln_volume.it")).toMatchObject({
+    size: 7,
+    size_gb: 7,
+    availability_zone: "falkenberg",
+    metadata: { a: "1" },
+    attachments: [{ volume_id: id, instance_id: machine.id, device: "/dev/vdb" }],
+  });
+});
+
+test("refreshing 500 unchanged instances takes a handful of requests", async () => {
+  const { tf, mock, deploy } = await inProcess({ pageSize: 100 });
+  await deploy(
+    Object.fromEntries(Array.from({ length: 500 }, (_, at) => [`${WEB}${at}`, instance({ name: `web-${at}` })[WEB]])),
+  );
+  await mock.forgetRequests();
+  await tf.expectEmptyPlan();
+  // Signing in, eight direct reads, and five pages.
+  expect((await mock.requests()).length).toBeLessThanOrEqual(14);
+});
