@@ -1,8 +1,12 @@
 // One line for each service.
 
 export { balancers } from "./balancers/index";
+export { caches } from "./caches/index";
 export { compute } from "./compute/index";
+export { databases } from "./databases/index";
 export { dns } from "./dns/index";
+export { managed } from "./managed/index";
+export { messaging } from "./messaging/index";
 export { network } from "./network/index";
 export { storage } from "./storage/index";
 export { tenant } from "./tenant/index";

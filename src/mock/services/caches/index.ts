@@ -1,0 +1,4 @@
+import type { Service } from "../../service";
+import { cacheKind } from "./caches";
+
+export const caches: Service = { name: "caches", kinds: [cacheKind], quotas: ["caches"] };
