@@ -1,5 +1,6 @@
 // One line for each service.
 
+export { appgw } from "./appgw/index";
 export { balancers } from "./balancers/index";
 export { caches } from "./caches/index";
 export { compute } from "./compute/index";
