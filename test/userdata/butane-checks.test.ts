@@ -87,6 +87,8 @@ test.each([
   ["boot_device: {mirror: {devices: [/a]}}", "only one device"],
   ["boot_device: {layout: s390x-eckd}", "`s390x-eckd` is not supported", "fcos 1.6.0"],
   ["boot_device: {luks: {device: /dev/dasda}}", "`boot_device.luks.device` is not supported", "fcos 1.6.0"],
+  ["boot_device: {mirror: {devices: [/a, /b]}}", "mirror has no layout", "fcos 1.7.0"],
+  [luks("clevis: {custom: {pin: pkcs11, config: a}}"), "pin is missing or unknown", "fcos 1.6.0"],
   ["grub: {users: [{name: a}]}", "no `password_hash`"],
   ["", "`openshift` is not supported", "openshift 4.14.0"],
   ["", "`Flatcar` is not supported", "Flatcar 1.0.0"],
@@ -112,6 +114,8 @@ test.each([
   [`ignition: {config: {replace: {inline: '{"ignition":{"version":"3.0.0"}}'}}}`, "another Ignition version"],
   [partitions("{label: root, number: 5}"), "`number: 4`"],
   [partitions("{label: data}"), "label but no number", "fcos 1.6.0"],
+  [partitions("{label: root, number: 4, size_mib: 4096}"), "too small", "fcos 1.7.0"],
+  [partitions("{label: root, number: 4}, {number: 5}"), "no room to grow", "fcos 1.7.0"],
 ])("warns of %s", (body, message, version) => {
   expect(warningsOf(butane(body, version))).toEqual([expect.stringContaining(message)]);
   expect(errorsOf(butane(body, version), { strict: true })).toContain(message);
@@ -126,4 +130,12 @@ test.each([
   [partitions("{label: root}"), "flatcar 1.1.0"],
   [unit("junk\n# [not a section\n[A]\r\n; note \\\ngoes on\nb=c \\\n  d\n")],
   ["storage: {links: [{path: /a}]}", "fcos 1.3.0"],
+  [file("mode: 04755"), "fcos 1.7.0"],
+  [luks("clevis: {custom: {pin: pkcs11, config: a}}"), "fcos 1.7.0"],
+  [`ignition: {config: {replace: {inline: '{"ignition":{"version":"3.6.0"}}'}}}`, "fcos 1.7.0"],
+  [partitions("{label: root, number: 4, size_mib: 4096}"), "fcos 1.6.0"],
+  [
+    "boot_device: {mirror: {devices: [/a, /b]}}\nstorage: {disks: [{device: /a, partitions: [{label: root-1}, {label: var-1}]}]}",
+    "fcos 1.6.0",
+  ],
 ])("accepts %s", (body, version) => expect(warningsOf(butane(body, version))).toEqual([]));

@@ -156,6 +156,32 @@ describe("local files", () => {
     expect(links).toMatchObject([{ path: "/link", target: "../elsewhere", overwrite: true }]);
   });
 
+  test("from fcos 1.7.0 on, a tree has owners and modes, and then its directories too", () => {
+    const options = site();
+    mkdirSync(join(options.filesDir, "tree/sub"));
+    const owned = (fields, version = "fcos 1.7.0") =>
+      butane(`storage: {trees: [{local: tree, path: /srv/, ${fields}}]}`, version);
+    const user = { id: 0 };
+    expect(rendered(owned("user: {id: 0}, file_mode: 0600"), options)).toMatchObject({
+      ignition: { version: "3.6.0" },
+      storage: {
+        directories: [
+          { path: "/srv", user, mode: 0o755 },
+          { path: "/srv/sub", user, mode: 0o755 },
+        ],
+        files: [{ path: "/srv/.keys", user, mode: 0o600 }],
+        links: [{ path: "/srv/link", user }],
+      },
+    });
+    expect(rendered(owned("dir_mode: 0700"), options).storage.directories[1]).toEqual({
+      path: "/srv/sub",
+      mode: 0o700,
+    });
+    expect(rendered(owned("file_mode: 0600"), options).storage.directories).toBeUndefined();
+    expect(warningsOf(owned("dir_mode: 755"), options).join()).toContain("Write 0755");
+    expect(warningsOf(owned("dir_mode: 0700", "fcos 1.6.0"), options).join()).toContain("needs `version: 1.7.0`");
+  });
+
   test("key files may have CRLF", () => {
     const content = butane("passwd: {users: [{name: a, ssh_authorized_keys_local: [tree/.keys]}]}");
     expect(rendered(content, site()).passwd.users[0].sshAuthorizedKeys).toEqual(["one", "two"]);

@@ -17,7 +17,7 @@ export const ctConfig = dataSource({
     files_dir: optional(string, "The directory that `local` paths are relative to."),
     ignition_version: optional(
       string,
-      "The Ignition version to write, from `3.0.0` to `3.5.0`. The default is 3.4.0, or 3.5.0 for fcos 1.6.0. A Container Linux Config always gives `2.3.0`.",
+      "The Ignition version to write, from `3.0.0` to `3.6.0`. The default is 3.4.0, but 3.5.0 for fcos 1.6.0 and 3.6.0 for fcos 1.7.0. A Container Linux Config always gives `2.3.0`.",
       { check: (text) => (knownVersion(text) ? undefined : `Use one of ${ignitionVersions.join(", ")}.`) },
     ),
     rendered: computed(string, "The Ignition JSON."),

@@ -3,6 +3,7 @@ import type { Report } from "../ignition/report";
 import { choices } from "../ignition/rules";
 import { hasContent } from "../ignition/walk";
 import type { Config, Filesystem, Luks, Partition } from "./schema";
+import type { ButaneVersion } from "./versions";
 
 const BIOS = { label: "bios", size_mib: 1, type_guid: "21686148-6449-6E6F-744E-656564454649" };
 const PREP = { label: "prep", size_mib: 4, type_guid: "9E1A2D38-C612-4316-AA26-8B49521E5A8B" };
@@ -13,7 +14,7 @@ const LAYOUTS = new Map<string, Partition[]>(
 );
 
 /** The disks, arrays, volumes and filesystems that `boot_device` stands for. */
-export function bootDevice({ boot_device: boot }: Config, report: Report): Config {
+export function bootDevice({ boot_device: boot }: Config, { level }: ButaneVersion, report: Report): Config {
   if (!boot) return {};
   const { layout = "x86_64", luks = {}, mirror } = boot;
   const { devices = [] } = mirror ?? {};
@@ -38,6 +39,13 @@ export function bootDevice({ boot_device: boot }: Config, report: Report): Confi
     report.error([boot, "mirror", "devices"], "A mirror has only one device", "List two or more.");
 
   const mirrored = devices.length > 0;
+  if (mirrored && level >= 7 && boot.layout === undefined) {
+    report.error(
+      [boot, "mirror"],
+      "A mirror has no layout",
+      `Set \`boot_device.layout\` to one of ${choices([...LAYOUTS.keys()])}.`,
+    );
+  }
   const encrypted = luks.tpm2 || luks.tang?.length;
   if (!mirrored && !encrypted) return {};
   const place = { [PLACE]: boot[PLACE] };

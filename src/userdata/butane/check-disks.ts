@@ -12,7 +12,7 @@ export function checkDisks({ storage }: Config, spec: number, report: Report): v
   for (const { partitions = [] } of disks) checkPartitions(partitions, report);
   const byDevice = new Map(disks.map((disk) => [disk.device, disk]));
   for (const filesystem of filesystems) checkFilesystem(filesystem, byDevice.get(filesystem.device), spec, report);
-  for (const volume of luks) checkLuks(volume, report);
+  for (const volume of luks) checkLuks(volume, spec, report);
   for (const array of raid) {
     checkRaidLevel(array, report);
     if (!array.devices?.length)
@@ -78,7 +78,7 @@ function checkFilesystem(filesystem: Filesystem, disk: Disk | undefined, spec: n
   }
 }
 
-function checkLuks(luks: Luks, report: Report): void {
+function checkLuks(luks: Luks, spec: number, report: Report): void {
   const { custom = {}, tang = [], tpm2, threshold } = luks.clevis ?? {};
   if (luks.name?.includes("/")) report.error([luks, "name"], "A LUKS name has a slash", "Remove the slash.");
   checkLabel(luks, 47, report);
@@ -97,7 +97,8 @@ function checkLuks(luks: Luks, report: Report): void {
   const isCustom = custom.pin || custom.config || custom.needs_network;
   const isStandard = tang.length > 0 || tpm2 || threshold;
   if (isCustom) {
-    if (!/^(?:tpm2|tang|sss)$/.test(custom.pin ?? ""))
+    // From 3.6.0 on, Ignition takes a pin of any name.
+    if (!custom.pin || (spec < 6 && !["tpm2", "tang", "sss"].includes(custom.pin)))
       report.error([custom, "pin"], "A clevis pin is missing or unknown", "Use `tpm2`, `tang` or `sss`.");
     if (!custom.config) report.error([custom, "config"], "A clevis pin has no config", "Set `config`.");
     if (isStandard)

@@ -29,7 +29,7 @@ export function checkNodes({ storage, systemd }: Config, spec: number, report: R
     }
   }
   for (const node of [...files, ...directories]) {
-    if ((node.mode ?? 0) & 0o7000) {
+    if (spec < 6 && (node.mode ?? 0) & 0o7000) {
       const detail =
         "Ignition ignores them before version 3.6.0. Write an octal mode with a leading zero, and set such bits from a unit.";
       report.warn([node, "mode"], "A mode has setuid, setgid or sticky bits", detail);

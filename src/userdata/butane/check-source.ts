@@ -1,6 +1,7 @@
 import { parseIgnitionJson } from "../ignition/parse-json";
-import type { Report } from "../ignition/report";
+import type { Report, Site } from "../ignition/report";
 import { hasContent } from "../ignition/walk";
+import { checkBootPartitions } from "./check-boot-partitions";
 import { looksDecimal } from "./decimal-mode";
 import { type Config, configReferences, resourcesOf } from "./schema";
 import type { ButaneVersion } from "./versions";
@@ -26,13 +27,7 @@ export function checkSource(config: Config, version: ButaneVersion, report: Repo
       );
     }
   }
-  for (const kind of ["files", "directories"] as const) {
-    for (const node of config.storage?.[kind] ?? []) {
-      if (node.mode === undefined || !looksDecimal(node.mode, kind === "directories")) continue;
-      const detail = `Without a leading zero it is decimal, which is octal ${node.mode.toString(8)}. Write 0${node.mode}.`;
-      report.warn([node, "mode"], "A mode looks like octal but is decimal", detail);
-    }
-  }
+  checkModes(config, report);
   if (version.variant === "fcos") checkBootPartitions(config, version, report);
   for (const luks of version.variant === "flatcar" ? (config.storage?.luks ?? []) : []) {
     if (hasContent(luks.clevis))
@@ -44,9 +39,9 @@ function checkInlineConfigs(config: Config, { spec }: ButaneVersion, report: Rep
   for (const reference of configReferences(config)) {
     if (!reference.inline) continue;
     const version = parseIgnitionJson(reference.inline.toString())?.version ?? "";
-    if (!/^3\.(?:[0-5]\.0|6\.0-experimental)$/.test(version)) {
+    if (!/^3\.(?:[0-6]\.0|[67]\.0-experimental)$/.test(version)) {
       const detail =
-        "It must be JSON with an `ignition.version` from 3.0.0 to 3.5.0. Give Butane text as a snippet instead.";
+        "It must be JSON with an `ignition.version` from 3.0.0 to 3.6.0. Give Butane text as a snippet instead.";
       report.error([reference, "inline"], "An inline config is not Ignition JSON", detail);
     } else if (version !== `3.${spec}.0`) {
       const detail = `This document's own Ignition version is 3.${spec}.0. Give the inline config the same.`;
@@ -55,24 +50,16 @@ function checkInlineConfigs(config: Config, { spec }: ButaneVersion, report: Rep
   }
 }
 
-const BOOT_PARTITIONS = new Map(
-  Object.entries({ "BIOS-BOOT": 1, "PowerPC-PReP-boot": 1, "EFI-SYSTEM": 2, boot: 3, root: 4 }),
-);
-
-function checkBootPartitions(config: Config, { level }: ButaneVersion, report: Report): void {
-  for (const disk of config.storage?.disks ?? []) {
-    for (const partition of disk.wipe_table ? [] : (disk.partitions ?? [])) {
-      const { label, number } = partition;
-      const expected = BOOT_PARTITIONS.get(label ?? "");
-      if (expected && number !== expected) {
-        const detail = `In the image, the partition with this label is number ${expected}. Set \`number: ${expected}\`.`;
-        report.warn([partition, "label"], "A system partition has the wrong number", detail);
-      }
-      if (level >= 6 && label !== undefined && !number && disk.device !== "/dev/disk/by-id/coreos-boot-disk") {
-        const detail =
-          "A label alone does not find an existing partition, so a new one is made. Set `number`, or `wipe_table` on the disk.";
-        report.warn([partition, "number"], "A partition has a label but no number", detail);
-      }
-    }
+function checkModes({ storage }: Config, report: Report): void {
+  const check = (site: Site, mode: number | undefined, directory: boolean) => {
+    if (mode === undefined || !looksDecimal(mode, directory)) return;
+    const detail = `Without a leading zero it is decimal, which is octal ${mode.toString(8)}. Write 0${mode}.`;
+    report.warn(site, "A mode looks like octal but is decimal", detail);
+  };
+  for (const file of storage?.files ?? []) check([file, "mode"], file.mode, false);
+  for (const directory of storage?.directories ?? []) check([directory, "mode"], directory.mode, true);
+  for (const tree of storage?.trees ?? []) {
+    check([tree, "file_mode"], tree.file_mode, false);
+    check([tree, "dir_mode"], tree.dir_mode, true);
   }
 }

@@ -26,7 +26,7 @@ export function readLocals(config: Config, files: LocalFiles, report: Report): v
 
 function readTrees(storage: NonNullable<Config["storage"]>, localFiles: LocalFiles, report: Report): void {
   const { files = [], links = [], directories = [], trees = [] } = storage;
-  Object.assign(storage, { files, links });
+  Object.assign(storage, { files, links, directories });
   const nodes = new Map([...directories, ...files, ...links].map((node) => [node.path, node]));
   const unfilledFiles = new Map(
     files.filter(({ contents }) => !contents?.source && !contents?.inline).map((file) => [file.path, file]),
@@ -38,6 +38,10 @@ function readTrees(storage: NonNullable<Config["storage"]>, localFiles: LocalFil
       report.error([tree, "local"], "A tree has no `local`", "Name a directory in `files_dir`.");
       continue;
     }
+    const { user, group, file_mode, dir_mode } = tree;
+    const describesDirectories = [dir_mode, user?.id, user?.name, group?.id, group?.name].some(
+      (set) => set !== undefined,
+    );
     // The document's own entry, if it only waits for its content, or else a new one.
     const claim = <T extends File | Link>(path: string, unfilled: Map<string | undefined, T>, all: T[], fresh: T) => {
       const [waiting, existing] = [unfilled.get(path), nodes.get(path)];
@@ -53,12 +57,14 @@ function readTrees(storage: NonNullable<Config["storage"]>, localFiles: LocalFil
     };
     for (const entry of readLocalTree(localFiles, tree.local, [tree, "local"], report)) {
       const path = posix.join(tree.path || "/", entry.path);
-      const fresh = { [PLACE]: tree[PLACE], path };
-      if ("target" in entry) claim<Link>(path, unfilledLinks, links, fresh).target = entry.target;
+      const fresh = { [PLACE]: tree[PLACE], path, user, group };
+      if ("directory" in entry) {
+        if (describesDirectories) claim(path, new Map(), directories, { ...fresh, mode: dir_mode ?? 0o755 });
+      } else if ("target" in entry) claim<Link>(path, unfilledLinks, links, fresh).target = entry.target;
       else {
         const file = claim<File>(path, unfilledFiles, files, fresh);
         file.contents = { ...file.contents, inline: entry.content };
-        file.mode ??= entry.executable ? 0o755 : 0o644;
+        file.mode ??= file_mode ?? (entry.executable ? 0o755 : 0o644);
       }
     }
   }

@@ -54,11 +54,21 @@ const user = object({
   ssh_authorized_keys_local: list(string(), { since: 5, appendOnly: true, ...sugar }),
 });
 
-const owner = object({ id: integer(), name: string() });
+const account = { id: integer(), name: string() };
+const owner = object(account);
 const node = { group: owner, overwrite: boolean(), path: always, user: owner };
 const byPath = { key: ["path"], sharesKeys: true } as const;
 const file = object({ ...node, append: list(contents, { appendOnly: true }), contents, mode: integer() });
 const link = object({ ...node, hard: boolean(), target: string() });
+
+const tree = object({
+  local: string(),
+  path: string(),
+  user: object(account, { since: 7 }),
+  group: object(account, { since: 7 }),
+  file_mode: integer({ since: 7 }),
+  dir_mode: integer({ since: 7 }),
+});
 
 const partition = object({
   guid: string(),
@@ -116,7 +126,7 @@ const storage = object({
   links: list(link, byPath),
   luks: list(luks, { since: 2, ...byName }),
   raid: list(object({ devices: strings, level: string(), name: always, options, spares: integer() }), byName),
-  trees: list(object({ local: string(), path: string() }), { since: 1, appendOnly: true, ...sugar }),
+  trees: list(tree, { since: 1, appendOnly: true, ...sugar }),
 });
 
 const contentsLocal = string({ since: 5, ...sugar });

@@ -40,7 +40,11 @@ export function translateButane(
     report,
   );
   checkSource(written, version, report);
-  const generated = [grubUsers(written, report), bootDevice(written, report), mountUnits(written, version, report)];
+  const generated = [
+    grubUsers(written, report),
+    bootDevice(written, version, report),
+    mountUnits(written, version, report),
+  ];
   report.stopOnErrors();
   readLocals(written, files, report);
   report.stopOnErrors();

@@ -10,8 +10,8 @@ export interface ButaneVersion {
   spec: number;
 }
 
-const SPEC_OF_LEVEL = [0, 1, 2, 2, 3, 4, 5];
-const LEVELS = { fcos: [0, 1, 2, 3, 4, 5, 6], flatcar: [4, 5] };
+const SPEC_OF_LEVEL = [0, 1, 2, 2, 3, 4, 5, 6];
+const LEVELS = { fcos: [0, 1, 2, 3, 4, 5, 6, 7], flatcar: [4, 5] };
 
 /** The first Ignition 3.x that has a field. */
 export const specOf = ({ since = 0 }: Shape): number => SPEC_OF_LEVEL[since] ?? 0;

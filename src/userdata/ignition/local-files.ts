@@ -10,7 +10,11 @@ export interface LocalFiles {
   count: number;
 }
 
-export type TreeEntry = { path: string } & ({ content: Buffer; executable: boolean } | { target: string });
+export type TreeEntry = { path: string } & (
+  | { content: Buffer; executable: boolean }
+  | { target: string }
+  | { directory: true }
+);
 
 class Refusal extends Error {}
 
@@ -18,10 +22,11 @@ export function readLocalFile(files: LocalFiles, name: string, site: Site, repor
   return attempt(site, report, () => readFile(files, resolveLocal(files, name)).content);
 }
 
-/** The files and symbolic links under a directory: depth first, and by the bytes of their names. */
+/** A directory and all that is under it: depth first, and by the bytes of their names. */
 export function readLocalTree(files: LocalFiles, name: string, site: Site, report: Report): TreeEntry[] {
   const entries: TreeEntry[] = [];
   const walk = (directory: string, prefix: string): void => {
+    entries.push({ path: prefix, directory: true });
     const children = readdirSync(directory, { withFileTypes: true });
     for (const child of children.sort((a, b) => Buffer.compare(Buffer.from(a.name), Buffer.from(b.name)))) {
       const [onDisk, path] = [join(directory, child.name), posix.join(prefix, child.name)];
@@ -33,7 +38,7 @@ export function readLocalTree(files: LocalFiles, name: string, site: Site, repor
         );
     }
   };
-  attempt(site, report, () => walk(resolveLocal(files, name), ""));
+  attempt(site, report, () => walk(resolveLocal(files, name), "."));
   return entries;
 }
 
