@@ -1,3 +1,4 @@
+import { checkLogins } from "./checks/check-logins";
 import { checkMime } from "./checks/check-mime";
 import { checkPart } from "./checks/check-part";
 import { checkCloudConfigStart, firstTextLine, lineAt } from "./checks/check-start";
@@ -12,11 +13,15 @@ export interface UserDataFinding {
   summary: string;
   /** Has the line and the advice, and never quotes a value from the document. */
   detail: string;
+  /** It stays a warning under `strict_user_data`. */
+  advisory: boolean;
 }
 
-interface Options {
+export interface UserDataOptions {
   /** SSH keys, a console password or the agent make the platform add settings of its own to the document. */
   platformMerges: boolean;
+  /** The machine is given SSH keys besides the document. */
+  hasSshKeys?: boolean;
   imageName?: string;
 }
 
@@ -25,10 +30,11 @@ const CLOUD_INIT_IMAGE = /ubuntu|debian|rocky|alma|centos|rhel|red ?hat|fedora|o
 const isOversize = (text: string) => Buffer.byteLength(text) > limits.textBytes;
 
 /** The mistakes that would let an apply succeed and leave the machine unconfigured. */
-export function checkUserData(text: string, options: Options): UserDataFinding[] {
+export function checkUserData(text: string, options: UserDataOptions): UserDataFinding[] {
   return firstProblems(findProblems(text, options)).map((problem) => ({
     summary: headline(problem),
     detail: describeProblem(problem),
+    advisory: problem.advisory ?? false,
   }));
 }
 
@@ -37,7 +43,10 @@ export function needsNetwork(text: string): boolean {
   return !isOversize(text) && documentNeedsNetwork(text);
 }
 
-function* findProblems(text: string, { platformMerges, imageName = "" }: Options): Generator<Problem> {
+function* findProblems(
+  text: string,
+  { platformMerges, hasSshKeys, imageName = "" }: UserDataOptions,
+): Generator<Problem> {
   if (text.trim() === "") return;
   if (isOversize(text)) {
     const detail = `It is over ${limits.textBytes / MIB} MiB, and is not checked. Have the machine download large files instead.`;
@@ -62,7 +71,7 @@ function* findProblems(text: string, { platformMerges, imageName = "" }: Options
   if (mime) {
     if (platformMerges)
       yield meetsMerge("MIME", line, "build one `#cloud-config` document with `frostmoln_cloudinit_config`");
-    yield* checkMime(text, source);
+    yield* checkMime(text, source, hasSshKeys);
     return;
   }
   if (/^\s*content-type: *multipart\//i.test(text) && !text.startsWith("\ufeff")) {
@@ -78,7 +87,8 @@ function* findProblems(text: string, { platformMerges, imageName = "" }: Options
     yield* checkCloudConfigStart(text, platformMerges).map((mistake) => ({ source, ...mistake }));
   // Flatcar reads a cloud-config with a program of its own, which has other keys.
   if (type === CLOUD_CONFIG && /flatcar/i.test(imageName)) return;
-  yield* checkPart({ source, type, content: text }, { spent: 0 });
+  const root = yield* checkPart({ source, type, content: text }, { spent: 0 });
+  if (root) yield* checkLogins([root], hasSshKeys);
   if (type !== "text/plain" && takesMimePath(text)) {
     const detail =
       "That header name in the first 4096 bytes makes cloud-init parse the document as mail, which damages any non-ASCII text. Move it further down, or encode the file that has it with `encoding: b64`.";

@@ -10,7 +10,20 @@ export interface Problem {
   summary: string;
   /** What happens, and the advice. */
   detail: string;
+  /** The machine may well work as meant, so this stays a warning where others are made errors. */
+  advisory?: true;
 }
+
+export const problemAt = (
+  { source, line }: Pick<Problem, "source" | "line">,
+  summary: string,
+  detail: string,
+): Problem => ({
+  source,
+  line,
+  summary,
+  detail,
+});
 
 export class UserDataError extends Error {
   constructor(

@@ -52,8 +52,15 @@ write_files:
     permissions: "0644"
     content: "MIME-Version\\u003a 1.0"
 `);
-    expect(warnings).toEqual([]);
-    expect(checkUserData(text, { platformMerges: true })).toEqual([]);
+    const offSchema = [expect.stringContaining("`runcmd[2][1]`"), expect.stringContaining("`apt.sources.*`")];
+    expect(warnings.map(({ detail }) => detail)).toEqual(offSchema);
+    expect(checkUserData(text, { platformMerges: true }).map(({ detail }) => detail)).toEqual(offSchema);
+  });
+
+  test("a value that cloud-init cannot read draws a warning, and the text is still built", () => {
+    const { text, warnings } = buildCloudInit([config("password: 2027-02-30")]);
+    expect(text).toBe("#cloud-config\npassword: 2027-02-30\n");
+    expect(warnings).toMatchObject([{ summary: "cloud-init cannot read a value" }]);
   });
 
   test.each([

@@ -14,6 +14,29 @@ const MERGES = { platformMerges: true };
 const findings = (text, options) =>
   checkUserData(text, { platformMerges: false, ...options }).map(({ summary, detail }) => `${summary}: ${detail}`);
 
+const ADVISORIES = [
+  [config("apt_sources:\n  - source: hunter2"), 2, /deprecated.*still converts `apt_sources`.*`apt.sources`/],
+  [config("apt: {conf: a}\napt_proxy: hunter2"), 3, /deprecated.*ignores.*`apt_proxy`/],
+  [config("packages: hunter2"), 2, /`packages` is a string, and must be a list.*`- `/],
+  [config("packages:"), 2, /`packages` is empty.*remove it/],
+  [config("packages: []"), 2, /0 items.*Remove it/],
+  [config("package_update: 'true'"), 2, /must be a boolean.*without quotes/],
+  [
+    config("users:\n  - default\n  - name: a\n    ssh-authorized-keys: hunter2"),
+    5,
+    /users\[1\].ssh-authorized-keys` is a string/,
+  ],
+  [config("write_files:\n  - path: /a\n    content: {hunter2: a}"), 4, /content` is a mapping.*colon/],
+  [config("write_files:\n  - path: /a\n    permissions: 0644"), 4, /is a whole number.*Put it in quotes/],
+  [config("apt:\n  sources:\n    hunter2:\n      keyid: 1234"), 5, /`apt.sources.\*.keyid`/],
+  [config("chpasswd:\n  expires: hunter2"), 3, /`chpasswd` has no such key.*Write `expire`/],
+  [config("power_state:\n  mode: hunter2"), 3, /Write `reboot` or `poweroff` or `halt`/],
+  [config("power_state:\n  message: hunter2"), 3, /has no `mode`/],
+  [config("power_state:\n  modes: reboot"), 3, /Write `mode`/],
+  [config("ntp:\n  servers: [hunter2, hunter2]"), 3, /twice/],
+  [config("mounts:\n  - [a, b, c, d, e, f, hunter2]"), 3, /7 items.*at most 6/],
+];
+
 const MISTAKES = [
   [btoa(config("password: hunter2")), 1, /is base64.*drop `base64encode`/],
   [btoa("#!/bin/sh\nhunter2"), 1, /is base64/],
@@ -54,7 +77,18 @@ const MISTAKES = [
     5,
     /`defer: true`/,
   ],
-  [config("users:\n  - name: hunter2"), 2, /`- default`/],
+  [config("users:\n  - name: hunter2"), 2, /Nobody can log in.*`- default`/],
+  [config("ssh_authorized_keys: [hunter2]\nusers: [a]"), 3, /Nobody can log in/],
+  [config("users: [{name: a, ssh_authorized_keys: [hunter2]}]"), 2, /SSH keys reach no user/, { hasSshKeys: true }],
+  [mime(part("text/cloud-config", "users: [hunter2]")), 7, /SSH keys reach no user/, { hasSshKeys: true }],
+  [config("users:\n  - default\n  - name: hunter2\n    expiredate: 2027-02-30"), 5, /date.*drops the whole/],
+  [config("runcmd:\n  - [test, hunter2, =, b]"), 3, /lone `=`.*drops the whole/],
+  [config("runcmd:\n  - [cat, <<, hunter2]"), 3, /`<<`.*drops the whole/],
+  [config("password: 0x_"), 2, /number.*drops the whole/],
+  [config("password: !!int hunter2"), 2, /`!!int`.*drops the whole/],
+  [config("password: !!binary hunter2"), 2, /`!!binary`.*drops the whole/],
+  [config("runcmd: !!str [hunter2]"), 2, /`!!str`.*drops the whole/],
+  ...ADVISORIES,
   [config("final_message: 'MIME-Version: hunter2 å'"), 2, /mistaken for MIME/],
   [mime(part("text/cloud-config", "runcmd: [a]"), part("text/cloud-config", "runcmd: [hunter2]")), 11, /same key/],
   [mime(part("text/x-shellscript", "#!/a", named), part("text/x-shellscript", "#!/b", named)), 10, /same file name/],
@@ -85,6 +119,11 @@ test.each(MISTAKES)("%j is a mistake on line %i", (text, line, message, options)
   }
 });
 
+test("only a finding that may do no harm is advisory", () => {
+  const advisory = MISTAKES.filter(([text, , , options]) => checkUserData(text, { ...options })[0].advisory);
+  expect(advisory).toEqual(ADVISORIES);
+});
+
 const MERGE_TYPE = "X-Merge-Type: list(append)+dict(no_replace,recurse_list)+str()\n";
 
 test.each([
@@ -93,15 +132,26 @@ test.each([
   ["#!/bin/bash\r\necho å: b\r\n", MERGES],
   ["#cloud-boothook\n#!/bin/sh\ntrue"],
   ["#include\nhttps://example.com/a"],
-  [config('---\nssh_authorized_keys:\n  - "ssh-ed25519 AAAA\n"\nruncmd:\n- [sleep, 5]\n- "a: b"\n- y\n-\n...'), MERGES],
-  [config("shared: &file {permissions: 0644}\nwrite_files:\n- {<<: *file, path: /a}\n- {path: /b, permissions: 420}")],
+  [
+    config('---\nssh_authorized_keys:\n  - "ssh-ed25519 AAAA\n"\nruncmd:\n- [sleep, "5"]\n- "a: b"\n- y\n-\n...'),
+    MERGES,
+  ],
+  [config("shared: &file {permissions: '0644'}\nwrite_files:\n- {<<: *file, path: /a}")],
   [
     config(
-      "users: [default, {name: a, ssh-authorized-keys: []}]\nwrite_files: [{path: /a, owner: a, defer: yes, permissions: '644'}]",
+      "users: [default, {name: a, ssh-authorized-keys: [k]}]\nwrite_files: [{path: /a, owner: a, defer: yes, permissions: '644'}]",
     ),
   ],
   [config("users: [default, {name: root}]\nwrite_files: [{path: /a, owner: 'root:root'}]")],
-  [config("users: default, a")],
+  [config("users: default, a"), { hasSshKeys: true }],
+  [config("users: [{name: deploy, ssh_authorized_keys: [k]}]")],
+  [config("users: {deploy: {hashed_passwd: h}}")],
+  [config("users: [a]\nchpasswd: {users: [{name: a, type: RANDOM}]}")],
+  [config("users: [a]\nwrite_files: [{path: /etc/ssh/authorized_keys/a}]")],
+  [config("users: []\ndisable_root: false"), { hasSshKeys: true }],
+  [mime(part("text/cloud-config", "users: [a]"), part("text/cloud-config", "users: [default]", MERGE_TYPE))],
+  [config("apt_update: true\nntp:\nautoinstall: {version: 1, =: 2028-02-29 23:59:59 +1}")],
+  [config("write_files: [{path: /a, content: !!binary YQ==}]")],
   [config("coreos: {units: []}"), { imageName: "Flatcar stable" }],
   [ignition(), { imageName: "flatcar-stable" }],
   [ignition(), { imageName: "Fedora CoreOS" }],

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { buildCloudInit } from "../../src/userdata/build-cloud-init";
+import { checkUserData } from "../../src/userdata/check-user-data";
 import { cloudConfigOf } from "../../src/userdata/cloud-init/from-data";
 import { renderIgnition } from "../../src/userdata/render-ignition";
 import { scratchDirectory } from "../support/terraform";
@@ -20,8 +21,8 @@ function validate(tool, text) {
 }
 
 /** Applies a Python expression of `text` to each text, with the libraries that cloud-init reads with. */
-function python(expression, texts) {
-  const program = `import email, json, sys, yaml\njson.dump([${expression} for text in json.load(sys.stdin.buffer)], sys.stdout)`;
+function python(expression, texts, prelude = "") {
+  const program = `import email, json, sys, yaml\n${prelude}\njson.dump([${expression} for text in json.load(sys.stdin.buffer)], sys.stdout)`;
   return JSON.parse(
     execFileSync("/usr/bin/python3", ["-c", program], { input: JSON.stringify(texts), encoding: "utf8" }),
   );
@@ -103,6 +104,22 @@ test("cloud-init's YAML library reads back any settings that we write, and any t
   ).toEqual(samples);
   expect(written.map((content) => buildCloudInit([{ content }]).text)).toEqual(written);
   expect(written.join()).not.toContain("mime-version:");
+});
+
+test("a value is said to lose the document just when cloud-init's YAML library fails on it", () => {
+  const values =
+    "= << 0x_ 0b_ 0_ 09 1:61 1.5 YQ YQ== yes maybe [a] {a:b} 2028-02-29 2027-02-29 2027-13-01 0000-01-01".split(" ");
+  values.push("2027-1-1 24:00:00", "2027-1-1T1:00:00.5 +25", "2027-1-1T1:00:00Z");
+  const tags = ["", "!!str", "!!int", "!!float", "!!bool", "!!timestamp", "!!seq", "!!map"];
+  const documents = [
+    ...tags.flatMap((tag) => values.map((value) => `${tag} ${value}`)),
+    "!!binary YQ",
+    "!!binary YQ==",
+  ].map((value) => `#cloud-config\nversion: ${value}\n`);
+  const prelude = "def fails(text):\n try: yaml.safe_load(text)\n except Exception: return True";
+  const failed = python("fails(text)", documents, prelude);
+  const lost = documents.filter((text) => checkUserData(text, { platformMerges: false }).length > 0);
+  expect(lost).toEqual(documents.filter((_, index) => failed[index]));
 });
 
 test("cloud-init's mail library reads back any part", () => {

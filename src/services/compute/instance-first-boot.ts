@@ -3,12 +3,16 @@ import { sameId } from "../../api/ids";
 import { listAll } from "../../api/paging";
 import { text } from "../../api/shapes";
 import { type Config, type Created, type Found, isBlank } from "../../engine";
+import type { UserDataOptions } from "../../userdata/check-user-data";
 import type { Attributes, Networks } from "./instance-attributes";
 import { documentOf } from "./user-data-checks";
 
-export const platformMerges = (config: Config<Attributes>): boolean =>
-  Boolean(config.instance_access) ||
-  !(isBlank(config.ssh_key_names) && isBlank(config.console_password) && isBlank(config.console_password_wo));
+/** What the platform adds to the user data of this instance. */
+export function platformAdditions(config: Config<Attributes>): UserDataOptions {
+  const hasSshKeys = !isBlank(config.ssh_key_names);
+  const hasPassword = !isBlank(config.console_password) || !isBlank(config.console_password_wo);
+  return { hasSshKeys, platformMerges: hasSshKeys || hasPassword || Boolean(config.instance_access) };
+}
 
 const gateways = { path: "/gateways", key: "gateways", item: v.object({ vpcId: text }) };
 
@@ -20,7 +24,7 @@ export async function reviewFirstBoot(
   const document = documentOf(input);
   if (!document) return;
   const { checkUserData, needsNetwork } = await import("../../userdata/check-user-data");
-  const options = { platformMerges: platformMerges(input) };
+  const options = platformAdditions(input);
   const planned = new Set(checkUserData(document.text, options).map(({ summary }) => summary));
   for (const { summary, detail } of checkUserData(document.text, { ...options, imageName: shown.image_name ?? "" })) {
     if (!planned.has(summary)) warn(summary, `${document.name}: ${detail}`);

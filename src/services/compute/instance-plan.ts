@@ -5,7 +5,7 @@ import { type InferredLimit, isKnown, mustExist, type Plan } from "../../engine"
 import type { PlatformProvider } from "../../engine/platform";
 import { type Draft, isBlank, type Report, type ResourceContext, slot, UNKNOWN } from "../../framework";
 import type { Attributes } from "./instance-attributes";
-import { platformMerges } from "./instance-first-boot";
+import { platformAdditions } from "./instance-first-boot";
 import { documentOf, reportUserData } from "./user-data-checks";
 
 export const wasImported = slot("imported_v1", v.literal(true));
@@ -67,7 +67,7 @@ export async function planInstance(
   }
   // A machine that runs is never held up by its user data.
   if (prior && draft.replacedBy().length === 0) return;
-  await reportUserData(draft.config, platformMerges(draft.config), context);
+  await reportUserData(draft.config, platformAdditions(draft.config), context);
   if (prior) await warnOfMissingKeys(draft.config.ssh_key_names, context);
 }
 

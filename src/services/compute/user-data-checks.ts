@@ -1,5 +1,6 @@
 import type { PlatformProvider } from "../../engine/platform";
 import type { Context, Report, Schema } from "../../framework";
+import type { UserDataOptions } from "../../userdata/check-user-data";
 
 type Text = string | symbol | null;
 
@@ -11,17 +12,17 @@ export function documentOf({ user_data, user_data_wo }: { readonly user_data: Te
     : undefined;
 }
 
-/** For user data that a new machine will get. `platformMerges` says whether the platform adds settings of its own. */
+/** For user data that a new machine will get. */
 export async function reportUserData(
   config: { readonly user_data: Text; readonly user_data_wo: Text },
-  platformMerges: boolean,
+  machine: UserDataOptions,
   context: Pick<Context<Schema, PlatformProvider>, "provider"> & Report<unknown>,
 ): Promise<void> {
   const document = documentOf(config);
   if (!document) return;
   const { checkUserData } = await import("../../userdata/check-user-data");
-  const report = context.provider.platform.strictUserData ? context.error : context.warn;
-  for (const { summary, detail } of checkUserData(document.text, { platformMerges })) {
+  for (const { summary, detail, advisory } of checkUserData(document.text, machine)) {
+    const report = context.provider.platform.strictUserData && !advisory ? context.error : context.warn;
     report(summary, `${document.name}: ${detail}`);
   }
 }

@@ -1,28 +1,51 @@
-import { fileEncodings, topLevelKeys, userKeys, writeFileKeys } from "../cloud-init/known-keys";
-import { isText, isTrue } from "../cloud-init/read-cloud-config";
+import { fileEncodings, legacyKeys, topLevelKeys, userKeys, writeFileKeys } from "../cloud-init/known-keys";
+import { isTrue } from "../cloud-init/read-cloud-config";
+import { isText } from "../cloud-init/value-types";
 import { nearest } from "../nearest";
-import type { Problem } from "../problem";
+import { type Problem, problemAt } from "../problem";
 import { childOf, entriesOf, isNull, itemsOf, textOf, type YamlMap, type YamlNode } from "../yaml/node";
-
-const at = ({ source, line }: YamlNode, summary: string, detail: string): Problem => ({
-  source,
-  line,
-  summary,
-  detail,
-});
+import { namesIn } from "./check-logins";
+import { checkValues, unreadableValues } from "./check-values";
 
 /** What cloud-init ignores or fails on in a document that it can read. Lazy, since callers show only the first few. */
-export function* checkCloudConfig(root: YamlMap, earlierKeys?: ReadonlySet<string>): Generator<Problem> {
+export function* checkCloudConfig(root: YamlMap): Generator<Problem> {
+  const explained = new Set<string>();
+  for (const problems of [unreadableValues(root), commonMistakes(root)]) {
+    for (const problem of problems) {
+      explained.add(`${problem.source}:${problem.line}`);
+      yield problem;
+    }
+  }
+  yield* checkLegacyKeys(root);
+  for (const problem of checkValues(root)) if (!explained.has(`${problem.source}:${problem.line}`)) yield problem;
+}
+
+function* checkLegacyKeys(root: YamlMap): Generator<Problem> {
+  const settings = entriesOf(root);
+  for (const [name, successor] of legacyKeys) {
+    const entry = settings.get(name);
+    if (!entry) continue;
+    const converted = successor.startsWith("apt.")
+      ? !settings.has("apt")
+      : settings.get("rsyslog")?.value.kind === "list";
+    const effect = converted ? "still converts" : "ignores, in this document,";
+    const detail = `cloud-init ${effect} \`${name}\`. Move it to \`${successor}\`.`;
+    yield { ...problemAt(entry.key, "A cloud-config key is deprecated", detail), advisory: true };
+  }
+}
+
+/** The mistakes whose effect is known. */
+function* commonMistakes(root: YamlMap): Generator<Problem> {
   yield* unknownKeys(root, topLevelKeys, "at the top level");
   for (const name of ["bootcmd", "runcmd", "write_files"]) {
     const list = childOf(root, name);
     if (list && !isNull(list) && list.kind !== "list") {
-      yield at(list, `\`${name}\` is not a list`, "cloud-init cannot use it. Start each item with `- `.");
+      yield problemAt(list, `\`${name}\` is not a list`, "cloud-init cannot use it. Start each item with `- `.");
     }
   }
   yield* checkCommands(root, "bootcmd");
   yield* checkCommands(root, "runcmd");
-  yield* checkUsers(root, earlierKeys?.has("users") ?? false);
+  for (const user of itemsOf(childOf(root, "users"))) yield* unknownKeys(user, userKeys, "in an item of `users`");
   const accounts = {
     users: new Set(namesIn(childOf(root, "users"))),
     groups: new Set(namesIn(childOf(root, "groups"))),
@@ -33,6 +56,7 @@ export function* checkCloudConfig(root: YamlMap, earlierKeys?: ReadonlySet<strin
 function* unknownKeys(map: YamlNode, known: ReadonlySet<string>, place: string): Generator<Problem> {
   for (const [name, { key, value }] of entriesOf(map)) {
     if (known.has(known === userKeys ? name.replaceAll("-", "_") : name)) continue;
+    if (known === topLevelKeys && legacyKeys.has(name)) continue;
     // A key may exist only to hold an anchor.
     if (known === topLevelKeys && value.anchored && !value.aliased) continue;
     const home = homeOf(name);
@@ -40,7 +64,7 @@ function* unknownKeys(map: YamlNode, known: ReadonlySet<string>, place: string):
     let detail = `cloud-init has no such key ${place}, and ignores it. Check its spelling and its indentation.`;
     if (home) detail = `cloud-init ignores \`${name}\` ${place}. It belongs ${home}: change its indentation.`;
     else if (meant) detail = `cloud-init has no such key ${place}, and ignores it. Write \`${meant}\`.`;
-    yield at(key, "A cloud-config key is misspelt or misplaced", detail);
+    yield problemAt(key, "A cloud-config key is misspelt or misplaced", detail);
   }
 }
 
@@ -57,33 +81,12 @@ function* checkCommands(root: YamlMap, name: string): Generator<Problem> {
       item.kind === "map"
         ? "A colon followed by a space makes it a mapping"
         : "YAML reads it as a boolean, a number or a date";
-    yield at(
+    yield problemAt(
       item,
       `A \`${name}\` item is not a string`,
       `${cause}, so no command of \`${name}\` runs. Put the whole item in quotes.`,
     );
   }
-}
-
-/** If an earlier part has `users`, that one is where `default` belongs. */
-function* checkUsers(root: YamlMap, continued: boolean): Generator<Problem> {
-  const entry = entriesOf(root).get("users");
-  if (!entry) return;
-  if (!continued && !namesIn(entry.value).includes("default") && !childOf(root, "user")) {
-    const detail = "The image's default user is not created, and gets no SSH keys. Add `- default` as the first item.";
-    yield at(entry.key, "`users` leaves out the default user", detail);
-  }
-  for (const user of itemsOf(entry.value)) yield* unknownKeys(user, userKeys, "in an item of `users`");
-}
-
-/** The names in `users` or `groups`, which may each be a list, a mapping or a string with commas. */
-function namesIn(node: YamlNode | undefined): string[] {
-  if (node?.kind === "list") return node.items.flatMap((item) => namesIn(childOf(item, "name") ?? item));
-  if (node?.kind === "map") return [...entriesOf(node).keys()];
-  return textOf(node)
-    .split(",")
-    .map((name) => name.trim())
-    .filter(Boolean);
 }
 
 /** Modes that someone who writes decimal on purpose means. */
@@ -95,17 +98,18 @@ const USUAL_MODES = [
 function* checkFile(file: YamlNode, accounts: Record<"users" | "groups", Set<string>>): Generator<Problem> {
   const fields = entriesOf(file);
   yield* unknownKeys(file, writeFileKeys, "in an item of `write_files`");
-  if (!fields.has("path")) yield at(file, "A `write_files` item has no path", "cloud-init skips it. Add `path`.");
+  if (!fields.has("path"))
+    yield problemAt(file, "A `write_files` item has no path", "cloud-init skips it. Add `path`.");
 
   const mode = fields.get("permissions")?.value;
   if (mode && !isText(mode) && /^[1-9]\d*$/.test(textOf(mode)) && !USUAL_MODES.includes(Number(textOf(mode)))) {
     const detail =
       "Without quotes or a leading zero the number is decimal, so the file gets another mode than it seems to. Put the octal digits in quotes.";
-    yield at(mode, "`permissions` is a decimal number", detail);
+    yield problemAt(mode, "`permissions` is a decimal number", detail);
   }
   const encoding = fields.get("encoding")?.value;
   if (encoding && textOf(encoding) && !fileEncodings.has(textOf(encoding).trim().toLowerCase())) {
-    yield at(
+    yield problemAt(
       encoding,
       "`encoding` is unknown",
       "The content is written without decoding. Use `b64`, `gzip` or `gz+b64`.",
@@ -119,6 +123,6 @@ function* checkFile(file: YamlNode, accounts: Record<"users" | "groups", Set<str
   if (owner && madeLater && !isTrue(fields.get("defer")?.value)) {
     const detail =
       "Files are written before users and groups are made, so this one fails and later ones are not written. Add `defer: true` to the item.";
-    yield at(owner, "A file's `owner` does not exist yet", detail);
+    yield problemAt(owner, "A file's `owner` does not exist yet", detail);
   }
 }

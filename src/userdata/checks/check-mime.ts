@@ -14,7 +14,7 @@ const BROKEN = {
   },
 };
 
-export function* checkMime(text: string, source: string): Generator<Problem> {
+export function* checkMime(text: string, source: string, hasSshKeys?: boolean): Generator<Problem> {
   const { parts, broken } = readMime(text);
   for (const { line, cause } of broken) yield { source, line, ...BROKEN[cause] };
   for (const { content, contentLine } of parts) {
@@ -25,7 +25,10 @@ export function* checkMime(text: string, source: string): Generator<Problem> {
       "cloud-init damages such characters, and may drop the part. Give it `Content-Transfer-Encoding: base64`, as `frostmoln_cloudinit_config` does.";
     yield { source, line, summary: "A MIME part has non-ASCII text that is not encoded", detail };
   }
-  for (const problem of checkParts(parts.map((part, index) => ({ ...part, index, source: String(index) })))) {
+  for (const problem of checkParts(
+    parts.map((part, index) => ({ ...part, index, source: String(index) })),
+    hasSshKeys,
+  )) {
     const part = parts[Number(problem.source)];
     if (part) yield placeInMessage(problem, part, source);
   }

@@ -11,7 +11,6 @@ import { checkScriptStart, explainUnknownStart, firstTextLine } from "./check-st
 export function* checkPart(
   { source, type, content }: Pick<Part, "source" | "type" | "content">,
   budget: AliasBudget,
-  earlierKeys?: ReadonlySet<string>,
 ): Generator<Problem, YamlMap | undefined> {
   if (content.trim() === "") return undefined;
   if (type === "text/plain") yield { source, ...explainUnknownStart(content) };
@@ -28,7 +27,7 @@ export function* checkPart(
   try {
     const { root, warnings } = readCloudConfig(content, source, budget);
     yield* warnings;
-    yield* checkCloudConfig(root, earlierKeys);
+    yield* checkCloudConfig(root);
     return root;
   } catch (error) {
     if (!(error instanceof UserDataError)) throw error;

@@ -3,16 +3,18 @@ import { topLevelKeys } from "../cloud-init/known-keys";
 import { MERGE_KEYS } from "../cloud-init/merge-settings";
 import type { Part } from "../cloud-init/part";
 import type { Problem } from "../problem";
-import { entriesOf } from "../yaml/node";
+import { entriesOf, type YamlMap } from "../yaml/node";
+import { checkLogins } from "./check-logins";
 import { checkPart } from "./check-part";
 import { unknownType } from "./check-start";
 
 /** Checks the parts of a MIME message, each alone and against those before it. */
-export function* checkParts(parts: readonly Part[]): Generator<Problem> {
+export function* checkParts(parts: readonly Part[], hasSshKeys?: boolean): Generator<Problem> {
   const hasOwnHandler = parts.some(({ type }) => type === "text/part-handler");
   const budget = { spent: 0 };
   const scripts = new Set<string>();
   const keys = new Set<string>();
+  const roots: YamlMap[] = [];
   for (const part of parts) {
     const { source, type, filename } = part;
     if (!contentTypes.includes(type) && !hasOwnHandler) yield { source, ...unknownType(type) };
@@ -22,7 +24,9 @@ export function* checkParts(parts: readonly Part[]): Generator<Problem> {
       scripts.add(`${type}/${filename}`);
     }
 
-    const settings = entriesOf(yield* checkPart(part, budget, keys));
+    const root = yield* checkPart(part, budget);
+    if (root) roots.push(root);
+    const settings = entriesOf(root);
     const merges = part.mergeType || MERGE_KEYS.some((key) => settings.has(key));
     for (const [name, { key }] of settings) {
       if (keys.has(name) && !merges && topLevelKeys.has(name)) {
@@ -34,4 +38,5 @@ export function* checkParts(parts: readonly Part[]): Generator<Problem> {
       keys.add(name);
     }
   }
+  yield* checkLogins(roots, hasSshKeys);
 }

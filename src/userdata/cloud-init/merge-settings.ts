@@ -1,6 +1,6 @@
 import { UserDataError } from "../problem";
 import { childOf, entriesOf, isNull, itemsOf, textOf, type YamlEntry, type YamlNode } from "../yaml/node";
-import { isText } from "./read-cloud-config";
+import { isText } from "./value-types";
 
 /** How a part's settings join those of the parts before it. */
 export interface MergeRule {

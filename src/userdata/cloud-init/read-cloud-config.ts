@@ -61,21 +61,4 @@ export function readCloudConfig(
   return { root, warnings };
 }
 
-const NOT_TEXT = new RegExp(
-  `^(?:${[
-    "yes|Yes|YES|no|No|NO|true|True|TRUE|false|False|FALSE|on|On|ON|off|Off|OFF",
-    "[-+]?(?:0b[01_]+|0[0-7_]*|[1-9][\\d_]*(?::[0-5]?\\d)*|0x[\\da-fA-F_]+)",
-    "(?:[-+]?\\d[\\d_]*\\.[\\d_]*|\\.\\d[\\d_]*)(?:[eE][-+]\\d+)?",
-    "[-+]?\\d[\\d_]*(?::[0-5]?\\d)+\\.[\\d_]*|[-+]?\\.(?:inf|Inf|INF)|\\.(?:nan|NaN|NAN)",
-    "\\d{4}-\\d\\d-\\d\\d",
-    "\\d{4}-\\d\\d?-\\d\\d?(?:[Tt]| +)\\d\\d?:\\d\\d:\\d\\d(?:\\.\\d*)?(?: *(?:Z|[-+]\\d\\d?(?::\\d\\d)?))?",
-  ].join("|")})$`,
-);
-
-/** Whether YAML 1.1 makes a string of the node, and not a boolean, a number, a date or null. */
-export function isText(node: YamlNode): boolean {
-  if (node.kind !== "scalar" || isNull(node)) return false;
-  return node.tag ? node.tag === "!!str" : !(node.plain && node.text.length < 256 && NOT_TEXT.test(node.text));
-}
-
 export const isTrue = (node: YamlNode | undefined): boolean => /^(?:true|yes|on|1)$/i.test(textOf(node));

@@ -1,4 +1,5 @@
 import { checkCloudConfig } from "../checks/check-cloud-config";
+import { checkLogins } from "../checks/check-logins";
 import { explainUnknownStart, unknownType } from "../checks/check-start";
 import { firstProblems, type Problem, type Rendering, UserDataError } from "../problem";
 import { childOf, itemsOf, textOf, type YamlEntry, type YamlMap, type YamlNode } from "../yaml/node";
@@ -6,7 +7,8 @@ import { CLOUD_CONFIG, contentTypes, SCRIPT } from "./formats";
 import { type Data, mapNode } from "./from-data";
 import { MERGE_KEYS, mergeRuleOf, mergeSettings } from "./merge-settings";
 import type { Part } from "./part";
-import { isText, readCloudConfig } from "./read-cloud-config";
+import { readCloudConfig } from "./read-cloud-config";
+import { isText } from "./value-types";
 import { writeCloudConfig } from "./write-cloud-config";
 
 /** Joins the parts into one `#cloud-config`, the form that the platform's merge is known to keep. */
@@ -32,7 +34,7 @@ export function singleDocument(parts: readonly Part[]): Rendering {
   quoteOctalModes(root);
   return {
     text: writeCloudConfig(root),
-    warnings: firstProblems([...warnings, ...firstProblems(checkCloudConfig(root))]),
+    warnings: firstProblems([...warnings, ...firstProblems(checkCloudConfig(root)), ...checkLogins([root])]),
   };
 }
 

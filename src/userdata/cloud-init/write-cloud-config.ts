@@ -1,6 +1,6 @@
 import { unicodeEscapes } from "../unicode-escapes";
 import { entriesOf, isNull, type YamlMap, type YamlNode, type YamlScalar } from "../yaml/node";
-import { isText } from "./read-cloud-config";
+import { isText } from "./value-types";
 
 // The platform and then cloud-init read this text, so it uses only forms that every YAML version reads alike.
 // Changed user data replaces a machine: the layout must never change.

@@ -34,6 +34,16 @@ test("rule 15: a mistake warns when a machine is about to be made, and never hol
   expect(tf.attributes(WEB).name).toBe("renamed");
 });
 
+test("strict_user_data stops a lost document and keys that reach nobody, and only warns of a doubtful value", async () => {
+  const { tf } = await cloud();
+  const ownUser = "#cloud-config\nusers: [{name: deploy, ssh_authorized_keys: [key]}]\n";
+  tf.configure(STRICT + instance({ user_data: `${ownUser}packages: nginx\n` }));
+  expect((await tf.plan()).warnings).toEqual([expect.stringContaining("`packages` is a string")]);
+
+  tf.configure(STRICT + instance({ user_data: `${ownUser}password: 2027-02-30\n`, ssh_key_names: ["ops"] }));
+  expect(await tf.fails("plan")).toMatch(/^(?=.*cannot read a value)(?=.*SSH keys reach no user)/s);
+});
+
 test("Ignition JSON warns when it meets the platform's merge, and when it lands on a cloud-init image", async () => {
   const { tf, deploy } = await cloud();
   const user_data = '{"ignition":{"version":"3.4.0"}}';
