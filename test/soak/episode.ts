@@ -6,7 +6,7 @@ import { seededRandom } from "../support/in-process/random";
 import { createModel, drawCases, drawSettings } from "./model";
 import { playRound } from "./round";
 
-const ROUNDS = 5;
+const ROUNDS = 8;
 
 export const emptyTally = () => ({
   rounds: 0,

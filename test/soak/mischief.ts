@@ -37,7 +37,7 @@ const matches = (route, { method, path }) => route.method === method && new RegE
  * `stop` is "interrupt" or "kill", which then comes after a random write. Gives the function that ends the mischief.
  */
 export function makeMischief({ tf, mock, random, subjects, someoneElse, createsSeen }, stop) {
-  const odds = random.pick([0.15, 0.3, 0.5]);
+  const odds = random.pick([0.15, 0.35, 0.5, 0.5]);
   let writesToStop = stop ? random.below(subjects.length + 1) : -1;
   let stopping;
   // Two false answers that agree are proof enough, so a command gets only one.

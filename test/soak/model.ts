@@ -2,9 +2,12 @@
 import { CASES } from "../suite/cases";
 import { rehearsalOf } from "../suite/rehearsal";
 
+/** The one service to draw from, if any. */
+export const { ONLY } = process.env;
+
 /** Up to four cases of one service, since only those are known to fit in one tenant. */
 export async function drawCases(random) {
-  const all = Object.values(CASES).filter(({ skip }) => !skip.soak);
+  const all = Object.values(CASES).filter(({ skip, service }) => !skip.soak && service === (ONLY ?? service));
   const first = random.pick(all);
   const related = all.filter(({ service }) => service === first.service);
   const drawn = [];

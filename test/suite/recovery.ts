@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { addressOf } from "../support/in-process/plan";
 import { importsIn, isNamed, labelOf } from "./census";
 
 /** Longer than any lag that a test sets, and than the platform takes over any work. */
@@ -22,13 +23,17 @@ export async function refreshAsAdvised(tf) {
   const first = await tf.run("apply", { refreshOnly: true });
   expectNoCrash(first);
   if (first.ok) return first.text;
+  let said = first.text;
   for (const { address, detail, isError } of first.diagnostics) {
     if (!isError) continue;
     if (!detail.includes("terraform state rm"))
       expect.fail(`Stuck: a refresh fails with no fault armed. ${first.text}`);
+    // The command also drops the other half of a create_before_destroy. That is the user's doing, who can see its ID.
+    const halves = Object.entries(tf.instances()).filter(([key]) => addressOf(key) === address);
+    said += halves.map(([, { attributes }]) => `\nRemoved ${attributes.id}`).join("");
     tf.forget(address);
   }
-  return `${first.text}\n${(await tf.apply({ refreshOnly: true })).text}`;
+  return `${said}\n${(await tf.apply({ refreshOnly: true })).text}`;
 }
 
 /** Each object that is missing from state must be named in `said`. Its owner then deletes it. */

@@ -24,8 +24,13 @@ export async function refreshAsAdvised(tf) {
   if (errors.length === 0) return text;
   // A stored operation may raise its doubt only now. Nothing else may fail.
   expect(errors.filter(({ detail }) => !detail.includes("terraform state rm"))).toEqual([]);
-  await tf.ok("state", "rm", ...errors.map(({ address }) => address));
-  return text + (await refreshAsAdvised(tf));
+  const ids = () =>
+    tf.rawState().resources.flatMap(({ instances }) => instances.map(({ attributes }) => attributes.id));
+  const before = ids();
+  await tf.ok("state", "rm", ...new Set(errors.map(({ address }) => address)));
+  // The command also drops the other half of a create_before_destroy. That is the user's doing, who can see its ID.
+  const kept = ids();
+  return `${text}Removed ${before.filter((id) => !kept.includes(id))}\n${await refreshAsAdvised(tf)}`;
 }
 
 /** Of the candidates that each error lists, the one with its cell's tag. */

@@ -1,7 +1,7 @@
 import { applyPlan } from "./apply";
 import { identityIn, stateIn, validate } from "./calls";
 import { evaluate, parseAddress, parseBlocks } from "./configuration";
-import { makePlan } from "./plan";
+import { addressOf, makePlan } from "./plan";
 import { Halt, startProvider } from "./provider-process";
 import { conform, encode, equal, mapValues, show, UNKNOWN } from "./values";
 import { walk } from "./walk";
@@ -189,8 +189,9 @@ export function createTerraform({ launch, schemas, clock, connect = () => () => 
     setState(instances) {
       state = { ...instances };
     },
-    /** As `terraform state rm` does. */
-    forget: (address) => tf.setState(Object.fromEntries(Object.entries(state).filter(([key]) => key !== address))),
+    /** As `terraform state rm` does, which takes deposed objects too. */
+    forget: (address) =>
+      tf.setState(Object.fromEntries(Object.entries(state).filter(([key]) => addressOf(key) !== address))),
     taint: (address) => tf.setState({ ...state, [address]: { ...state[address], status: "tainted" } }),
     untaint: (address) => tf.setState({ ...state, [address]: { ...state[address], status: undefined } }),
   };
