@@ -1,6 +1,6 @@
 // What a service says about a type of API object, and what its functions are handed.
 import type { Api, Reply, Request } from "../api/api";
-import type { ApiError } from "../api/api-error";
+import type { ApiError, ErrorFacts } from "../api/api-error";
 import type { Paging } from "../api/paging";
 import type { Limit } from "../api/poll";
 import type { Shape, Tags } from "../api/shapes";
@@ -214,8 +214,12 @@ export interface Declaration<S, X> extends Pick<Resource<S, PlatformProvider>, F
   readonly retryable?: readonly RetryableRefusal<S>[];
   /** Answers of 500 and up that changed nothing, and that a retry will not mend. */
   readonly finalRefusals?: readonly RefusalPattern[];
-  /** What to do about a refusal, by its code, its reason or the argument at fault. */
-  advice?(verb: string, known: Stored<S>): { readonly [code: string]: string | false };
+  /** What to do about a refusal, by its code, its reason or the argument at fault. `at` blames an argument. */
+  advice?(
+    verb: string,
+    known: Stored<S>,
+    facts: ErrorFacts,
+  ): { readonly [code: string]: string | false | { text: string; at: Name<S> } };
 
   /** What goes with the object, such as "all its records". A plan that replaces it says so. */
   readonly loses?: string | ((prior: Stored<S>) => string);
@@ -252,6 +256,8 @@ export interface Declaration<S, X> extends Pick<Resource<S, PlatformProvider>, F
   reviewCreate?(found: Found<S, X>, created: Created<S, X>): Promise<void>;
   /** Whether a create could have made this object, beyond what the attributes show. */
   matches?(found: Found<S, X>, wanted: Stored<S>): boolean;
+  /** Arguments that this create leaves to `completeCreate`, so that the new object need not show them. */
+  sentLater?(wanted: Stored<S>): readonly Name<S>[];
   /** Tags that the platform copies onto a new object, beside the tenant's defaults. */
   inheritedTags?(known: Stored<S>, api: Api): Promise<Tags>;
   /** Nothing tells its object from somebody else's, so one whose create went unanswered is only named. */

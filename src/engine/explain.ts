@@ -16,13 +16,15 @@ export const withArticle = (noun: string): string => `${/^([aeioAEIO]|S[S3]|Ngin
 export function explain(error: unknown, verb: string, type: ObjectType, known: Values): unknown {
   if (!(error instanceof ApiError)) return error;
   const { code, details } = error.facts;
-  const blamed = verb === "create" || verb === "update" ? blame(error, type, known) : undefined;
+  const named = verb === "create" || verb === "update" ? blame(error, type, known) : undefined;
   // A failed operation may have its code only within its text.
-  const advice = Object.entries(type.advice?.(verb, known) ?? {}).find(
-    ([key]) => [code, details?.reason, blamed].includes(key) || error.message.includes(key),
-  );
-  const detail = [error.message, blamed && `The argument at fault is ${blamed}.`, advice?.[1]];
-  return new Failure(`Cannot ${verb} ${labelOf(type, known)}`, detail.filter(Boolean).join("\n\n"), blamed);
+  const [, advice] =
+    Object.entries(type.advice?.(verb, known, error.facts) ?? {}).find(
+      ([key]) => [code, details?.reason, named].includes(key) || error.message.includes(key),
+    ) ?? [];
+  const { text, at } = typeof advice === "object" ? advice : { text: advice, at: named };
+  const detail = [error.message, at && `The argument at fault is ${at}.`, text];
+  return new Failure(`Cannot ${verb} ${labelOf(type, known)}`, detail.filter(Boolean).join("\n\n"), at);
 }
 
 function blame({ facts, message }: ApiError, { attributes, tags }: ObjectType, known: Values): string | undefined {

@@ -8,7 +8,8 @@ import { valueToSend } from "./request-body";
 
 /** The arguments in which an object is not what a create with `wanted` would have made. */
 export function differences(type: ObjectType, found: AnyFound, wanted: Values, tags?: Tags): string[] {
-  const differing = differingAttributes(type.attributes, found.shown, wanted);
+  const later = type.sentLater?.(wanted) ?? [];
+  const differing = differingAttributes(type.attributes, found.shown, wanted).filter((name) => !later.includes(name));
   if ([...(tags ?? [])].some(([key, value]) => found.tags && found.tags.get(key) !== value)) differing.push("tags");
   if (type.matches?.(found, wanted) === false) differing.push("how it is used");
   return differing;

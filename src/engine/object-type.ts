@@ -88,3 +88,6 @@ export const isBroken = ({ statuses }: ObjectType, { status }: AnyFound): boolea
   statuses ? statuses.failed.includes(status ?? "") : /^(error|failed)/i.test(status ?? "");
 
 export const isUnfinished = ({ status }: AnyFound): boolean => /^(build|creating|pending)/i.test(status ?? "");
+
+export const hasSettled = (type: ObjectType, found: AnyFound): boolean =>
+  type.statuses ? [...type.statuses.ready, ...type.statuses.failed].includes(found.status ?? "") : !isUnfinished(found);

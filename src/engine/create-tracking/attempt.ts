@@ -42,6 +42,8 @@ export interface Attempt extends Create {
   readonly foreign: Set<string>;
   /** By the platform's clock, nothing that this create made is older. */
   readonly notBefore: number;
+  /** By our own clock. */
+  readonly sentAt: number;
   /** Whether the object was there before the request, or was made by another create of this run. */
   isTaken(id: string): boolean;
   /** Whether an object that is not taken was made since the request. */
@@ -122,6 +124,7 @@ export function beginAttempt(
 
   return {
     ...create,
+    sentAt: performance.now(),
     ...{ tracker, snapshot, older, foreign, notBefore, isTaken, isNew, search },
     close(id) {
       if (id !== null) tracker.claimed.add(idKey(id));

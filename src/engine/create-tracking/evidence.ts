@@ -1,6 +1,9 @@
 // What an object's own content says about who made it.
 import * as v from "valibot";
+import type { Api } from "../../api/api";
+import { factsOf } from "../../api/api-error";
 import type { Operation } from "../../api/operations";
+import { briefly, pollUntil } from "../../api/poll";
 import { type Tags, tags as tagsShape } from "../../api/shapes";
 import { isBlank, type Schema, type Values } from "../../framework";
 import type { Reading } from "../declaration";
@@ -50,3 +53,29 @@ export const beganAt = (operation: Operation): number => Math.floor(createdTime(
 /** Whether a failed create could have left this behind. An object without a status does not show that it is broken. */
 export const couldBeLeftover = (type: ObjectType, found: AnyFound): boolean =>
   isBroken(type, found) || (found.status === null && !type.key);
+
+/** How far a list is taken to lag at most, where waiting longer would hold up every failed create. */
+const LIST_LAG_MS = 5000;
+
+/**
+ * Waits until the list has caught up with a create that failed. Until then it may lack the object, or show it as still
+ * being built. `look` counts both kinds, and `sinceRequestMs` is how long ago the create was sent.
+ */
+export async function awaitListAfterFailure(
+  api: Api,
+  sinceRequestMs: number,
+  look: (api: Api) => Promise<{ leftovers: number; unfinished: number }>,
+): Promise<void> {
+  const caughtUpAt = performance.now() + LIST_LAG_MS - sinceRequestMs;
+  await pollUntil(api, briefly(), {
+    unannounced: true,
+    describe: () => "",
+    async look(bounded) {
+      const isLate = !(performance.now() < caughtUpAt);
+      const { leftovers, unfinished } = await look(bounded);
+      return leftovers > 0 || (isLate && unfinished === 0) || undefined;
+    },
+  }).catch((error: unknown) => {
+    if (!factsOf(error).timedOut) throw error;
+  });
+}

@@ -5,12 +5,12 @@ import { briefly, type Limit, pollUntil } from "../../api/poll";
 import { withGracePeriod } from "../../runtime/abort";
 import { messageOf } from "../../runtime/errors";
 import { couldBeFrom, differences } from "../match";
-import { type AnyFound, isBroken, isUnfinished } from "../object-type";
+import { type AnyFound, hasSettled, isBroken, isUnfinished } from "../object-type";
 import { openStore } from "../store";
 import { openTarget } from "../target";
 import type { Attempt, Search } from "./attempt";
 import { claim, importAdvice } from "./claim";
-import { couldBeLeftover } from "./evidence";
+import { awaitListAfterFailure, couldBeLeftover } from "./evidence";
 import { UNANSWERED } from "./stored-entry";
 
 const LOOKS_AGAIN = "An entry stays in state, and the next plan looks again.";
@@ -85,12 +85,20 @@ async function searchUntil({ context, search }: Attempt, limit: Limit): Promise<
 export async function findLeftover(attempt: Attempt, cause: ApiError, namedId: string | null): Promise<never> {
   const { type, wanted, tags, context } = attempt;
   attempt.leaveOpen((found) => couldBeLeftover(type, found));
+  async function count(api: Api) {
+    const { own, doubtful, lookAlikes } = await attempt.search(api);
+    const unfinished = lookAlikes.filter((one) => couldBeFrom(type, one, wanted, tags) && !hasSettled(type, one));
+    return { leftovers: own.length + doubtful.length, unfinished: unfinished.length };
+  }
   let found = NOTHING;
   try {
     const named = namedId && !type.key ? await openStore(type, wanted).find(context.api, namedId) : null;
     const isOwn = named && !attempt.isTaken(named.id) && attempt.isNew(named) && couldBeFrom(type, named, wanted, tags);
     if (isOwn) found = { ...NOTHING, own: [named] };
-    else if (attempt.tracker.canList) found = await attempt.search(context.api);
+    else if (attempt.tracker.canList) {
+      if (!type.key) await awaitListAfterFailure(context.api, performance.now() - attempt.sentAt, count);
+      found = await attempt.search(context.api);
+    }
   } catch {
     throw cause.with("\n\nThe operation is in state, and the next plan checks whether it left anything behind.");
   }

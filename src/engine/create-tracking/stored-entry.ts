@@ -10,10 +10,10 @@ import type { Reading, Writing } from "../declaration";
 import { importCommands } from "../explain";
 import { textIn } from "../fields";
 import { couldBeFrom } from "../match";
-import { type AnyFound, keyOf, type ObjectType } from "../object-type";
+import { type AnyFound, hasSettled, keyOf, type ObjectType } from "../object-type";
 import { openStore } from "../store";
 import { taggingOf, tagsIn } from "../tags";
-import { beganAt, couldBeLeftover, createdTime, passesCloserLook } from "./evidence";
+import { awaitListAfterFailure, beganAt, couldBeLeftover, createdTime, passesCloserLook } from "./evidence";
 import { trackerFor } from "./tracker";
 
 /**
@@ -105,11 +105,17 @@ async function whatItMade(
 
   const tracker = trackerFor(type, stored, reading);
   if (!tracker.canList) throw doubt([]);
-  const candidates = await lookUntilFound(reading.api, mayYetAppear && status !== "failed", async (api) =>
-    (await tracker.list(api, stored)).filter(
-      (found) => matches(found) && (status !== "failed" || couldBeLeftover(type, found)),
-    ),
-  ).catch((error: unknown) => {
+  const listMatches = async (api: Api) => (await tracker.list(api, stored)).filter(matches);
+  async function listLeftovers() {
+    await awaitListAfterFailure(reading.api, reading.api.connection.serverTime() - began - 1000, async (api) => {
+      const all = await listMatches(api);
+      const leftovers = all.filter((found) => couldBeLeftover(type, found)).length;
+      return { leftovers, unfinished: all.filter((found) => !hasSettled(type, found)).length };
+    });
+    return (await listMatches(reading.api)).filter((found) => couldBeLeftover(type, found));
+  }
+  const searching = status === "failed" ? listLeftovers() : lookUntilFound(reading.api, mayYetAppear, listMatches);
+  const candidates = await searching.catch((error: unknown) => {
     const wayOut =
       "\n\nIts create never said what it made, so it has to be looked for. If that keeps failing, look in the portal, remove the entry with terraform state rm, and import what you find.";
     throw error instanceof ApiError ? error.with(wayOut) : error;
