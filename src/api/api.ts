@@ -11,6 +11,8 @@ export interface Request {
   readonly body?: object;
   /** Whether it is safe to send again when its answer is lost. By default, all but a POST are. */
   readonly repeatable?: boolean;
+  /** Not even a 429 has it sent again. That then counts as a lost answer. */
+  readonly once?: true;
   readonly headers?: { readonly [name: string]: string };
   /** Picks out the 5xx answers that are plain refusals: nothing was changed, and asking again will not help. */
   isFinal?(error: ApiError): boolean;

@@ -63,6 +63,8 @@ export function createSender(transport: Transport, { endpoint, credential }: Sig
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
         if (request.isFinal?.(error)) throw error.with("", { retryable: false, outcomeUnknown: earlierTryUnknown });
+        if (request.once && error.facts.status === 429 && error.facts.retryable)
+          throw error.with("", { outcomeUnknown: true });
         const { retryable, outcomeUnknown = false } = error.facts;
         earlierTryUnknown ||= outcomeUnknown;
         const safe = retryable && (repeatable || !outcomeUnknown);

@@ -36,6 +36,10 @@ export async function planChange<P>(
       Object.assign(derived, values);
       Object.assign(planned, values);
     },
+    replace(name) {
+      draft.set({ [name]: UNKNOWN });
+      requiresReplace = [...requiresReplace, [name]];
+    },
     adopt(name) {
       requiresReplace = requiresReplace.filter(([first]) => first !== name);
     },

@@ -37,6 +37,8 @@ export interface Draft<S> {
   set(values: Derived<S>): void;
   /** Plans the change of a create-only attribute as an update instead of a replacement. */
   adopt(name: Name<S>): void;
+  /** Replaces the object because of a computed attribute, which is then planned as unknown. */
+  replace(name: Name<S>): void;
 }
 
 export interface Change<S> {
