@@ -39,3 +39,12 @@ export const byName = (record: Stored, name: string) => record.name === name;
 /** A list filter for `?tag=key=value`. */
 export const byTag = (record: Stored, tag: string) =>
   Object.entries(shownTags(record)).some(([key, value]) => `${key}=${value}` === tag);
+
+/** Also serves a kind's routes directly under `/v1`, where they act in the caller's home tenant. v0.36.2 uses those. */
+export const alsoInHomeTenant = (served: Kind): Kind => ({
+  ...served,
+  routes: served.routes.flatMap(([route, handle]): Kind["routes"] => [
+    [route, handle],
+    [route.replace(" ", " /v1"), handle],
+  ]),
+});
