@@ -16,7 +16,7 @@ export function speller(format: IdFormat): Spell {
 
 /** The UUID behind either spelling. Other text, a public ID of another kind included, matches no object. */
 export function toUuid(prefix: string, id: string): string {
-  const [, given, body] = /^([a-z]+)_([1-9A-HJ-NP-Za-km-z]{22})$/.exec(id) ?? [];
+  const [, given, body] = /^([a-z][a-z\d]*)_([1-9A-HJ-NP-Za-km-z]{22})$/.exec(id) ?? [];
   if (body === undefined || given !== prefix) return id.toLowerCase();
   const digits = hex.encode(base58.decode(body)).replace(/^0+/, "").padStart(32, "0");
   return digits.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12})$/, "$1-$2-$3-$4-$5");

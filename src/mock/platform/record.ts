@@ -53,3 +53,8 @@ export const defaultTagsOf = (tenant: Tenant): Tags => ownDefaultTags(tenant).ta
 export function initialTags(tenant: Tenant, rules: TagRules, sent: Tags | null | undefined): Tags {
   return rules({ ...defaultTagsOf(tenant), ...sent });
 }
+
+/** Sets the fields that a request gave. */
+export function assignGiven<T extends object>(record: T, input: Partial<T>): void {
+  Object.assign(record, Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined)));
+}

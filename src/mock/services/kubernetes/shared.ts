@@ -1,0 +1,2 @@
+// What other services may use.
+export { type Binding, bindings, wouldHaveNoGrant } from "./bindings";
