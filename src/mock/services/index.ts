@@ -1,7 +1,9 @@
 // One line for each service.
 
+export { access } from "./access/index";
 export { appgw } from "./appgw/index";
 export { balancers } from "./balancers/index";
+export { buckets } from "./buckets/index";
 export { caches } from "./caches/index";
 export { compute } from "./compute/index";
 export { databases } from "./databases/index";
@@ -11,5 +13,6 @@ export { managed } from "./managed/index";
 export { messaging } from "./messaging/index";
 export { network } from "./network/index";
 export { registry } from "./registry/index";
+export { secrets } from "./secrets/index";
 export { storage } from "./storage/index";
 export { tenant } from "./tenant/index";
