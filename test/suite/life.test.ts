@@ -103,7 +103,7 @@ forEveryType("replacements and refusals", async (typeCase, context) => {
     await configure({ [name]: own[name] }).fails("apply");
     expect(await mock.writes(), name).toEqual([]);
     expect(await find(before)).toBeTruthy();
-    expect(state()).toEqual(before);
+    expect(state()).toEqual({ ...before, ...pick(state(), (one) => typeCase.movesByItself?.includes(one)) });
   }
   for (const name of Object.keys(replacements)) {
     const { tf, address, state, find, configure, replacements: own } = await created(typeCase);
