@@ -1,5 +1,6 @@
 // One line for each service.
 export { compute } from "./compute";
+export { databases } from "./databases";
 export { dns } from "./dns";
 export { network } from "./network";
 export { remote } from "./remote";

@@ -1,0 +1,5 @@
+data "frostmoln_mysql_versions" "all" {}
+
+output "current_versions" {
+  value = [for one in data.frostmoln_mysql_versions.all.versions : one.version if one.status == "current"]
+}

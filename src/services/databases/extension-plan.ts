@@ -1,0 +1,83 @@
+// What is checked and said before extensions change.
+import * as v from "valibot";
+import type { Api } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import { listOnce } from "../../api/paging";
+import { flag, many, text, textOrNull } from "../../api/shapes";
+import { type Draft, isKnown, nearestHint } from "../../engine";
+import type { PlatformProvider } from "../../engine/platform";
+import type { Context, Report } from "../../framework";
+import type { Postgres } from "./postgres-attributes";
+
+const catalog = {
+  path: "/v1/databases/extensions",
+  key: "extensions",
+  item: v.object({ name: text, pgMajors: many(v.number()), requiresPreload: flag, status: textOrNull }),
+};
+type Offered = readonly v.InferOutput<typeof catalog.item>[];
+
+export const without = (names: readonly string[] | null, others: readonly string[] | null): string[] =>
+  (names ?? []).filter((name) => !others?.includes(name));
+
+/** Empty if it cannot be read, as it is when the platform cannot read it itself. */
+export const offeredExtensions = (api: Api): Promise<Offered> =>
+  listOnce(api, catalog).catch((error: unknown) => {
+    if (error instanceof ApiError) return [];
+    throw error;
+  });
+
+/** Why these cannot be installed, or "" if nothing is known against them. */
+export function whyNotOffered(offered: Offered, names: readonly string[], version: unknown): string {
+  if (offered.length === 0) return "";
+  const problems = names.flatMap((name) => {
+    const entry = offered.find((one) => one.name === name);
+    const all = offered.map((one) => one.name);
+    if (!entry) return `The extension ${JSON.stringify(name)} is not on offer. ${nearestHint(name, all)}`;
+    if (entry.status === "deprecated") return `${name} is deprecated, and can no longer be installed.`;
+    if (typeof version !== "string" || entry.pgMajors.includes(Number.parseInt(version, 10))) return [];
+    return `${name} is not offered for PostgreSQL ${version}, only for ${entry.pgMajors.join(", ")}.`;
+  });
+  return problems.join("\n");
+}
+
+export const notWithStandby = {
+  summary: "An instance with a standby cannot change its extensions",
+  detail: "The platform installs and removes extensions only where ha_enabled is false. Leave extensions out.",
+  at: "extensions",
+} as const;
+
+export async function planExtensions(
+  { prior, planned, replacedBy }: Draft<Postgres>,
+  context: Context<Postgres, PlatformProvider> & Report<Postgres>,
+): Promise<void> {
+  const { warn, error, provider } = context;
+  // A replacement is planned again as a create.
+  if (!isKnown(planned.extensions) || replacedBy().length > 0) return;
+  const added = without(planned.extensions, prior?.extensions ?? null);
+  const removed = without(prior?.extensions ?? null, planned.extensions);
+  if (added.length + removed.length === 0) return;
+  if (planned.ha_enabled === true) {
+    if (!prior) error(notWithStandby.summary, notWithStandby.detail, "extensions");
+    return;
+  }
+  if (removed.length > 0) {
+    const detail = `extensions no longer has ${removed.join(", ")}. That loses whatever an extension stores itself.`;
+    warn("This plan removes PostgreSQL extensions", detail, "extensions");
+  }
+  if (provider.platform.unknownSettings.length > 0) return;
+
+  const offered = await offeredExtensions(await provider.platform.api(context));
+  if (offered.length === 0)
+    warn("The extensions could not be checked", "The platform's catalog cannot be read just now.", "extensions");
+  const problem = whyNotOffered(offered, added, planned.version);
+  if (problem && prior) warn("Cannot install these extensions", `Apply will fail. ${problem}`, "extensions");
+  else if (problem) error("Cannot install these extensions", problem, "extensions");
+
+  const preloaded = offered.filter(
+    ({ name, requiresPreload }) => requiresPreload && [...added, ...removed].includes(name),
+  );
+  if (prior && preloaded.length > 0) {
+    const names = preloaded.map(({ name }) => name).join(", ");
+    warn("This plan restarts the database", `The server loads ${names} when it starts.`, "extensions");
+  }
+}

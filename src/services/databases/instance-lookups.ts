@@ -1,0 +1,28 @@
+import {
+  bool,
+  checkId,
+  computed,
+  idType,
+  lookupOf,
+  nullable,
+  nullableString,
+  number,
+  optionalComputed,
+} from "../../engine";
+import { mysql } from "./mysql";
+import { postgres } from "./postgres";
+
+const options = {
+  by: ["id", "name"],
+  emptyTags: true,
+  attributes: {
+    id: optionalComputed(idType, "ID of the instance. Set this or `name`.", { check: checkId }),
+    type: computed(nullableString, "`postgresql` or `mysql`.", { readAs: ["type", "engine"] }),
+    security_group_id: computed(nullable(idType), "The security group that the platform keeps for it."),
+    ha_enabled: computed(bool, "Whether a standby was asked for."),
+    backup_retention_days: computed(nullable(number), "Days for which backups are kept.", { zeroIsAbsent: true }),
+  },
+} as const;
+
+export const postgresLookup = lookupOf(postgres, { doc: "Finds a PostgreSQL instance by its ID or name.", ...options });
+export const mysqlLookup = lookupOf(mysql, { doc: "Finds a MySQL instance by its ID or name.", ...options });

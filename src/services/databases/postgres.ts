@@ -1,0 +1,99 @@
+import { ApiError } from "../../api/api-error";
+import { type Created, Failure, type Found, type Update } from "../../engine";
+import { policyWhenEnabling } from "../../engine/managed-backups";
+import { changeSettings, managedService, resize } from "../../engine/managed-service";
+import { messageOf } from "../../framework";
+import { offeredExtensions, planExtensions, whyNotOffered, without } from "./extension-plan";
+import { changeExtensions, readExtensions } from "./extensions";
+import { ADMIN_PASSWORD_NOTE, databaseAdvice, databaseDeclaration } from "./instance";
+import { type Postgres, postgresAttributes } from "./postgres-attributes";
+import { planPostgres, refusePostgresUpdate, validatePostgres } from "./postgres-plan";
+import { finishRestore, INHERITED, restoreRequest, verifyRestore } from "./restore";
+import { POSTGRES } from "./software";
+
+const notes = `${ADMIN_PASSWORD_NOTE}
+
+**Point-in-time recovery** can only be turned on for an instance that was made with it, or for a restored copy. Once it or backups are turned off, it stays off for 24 hours.
+
+**A restore** makes a new instance, which must have the source's \`version\`, \`flavor_id\`, \`vpc_id\`, \`subnet_id\` and \`ha_enabled\`, and at least its \`storage_gb\`. It can take hours, so raise \`timeouts.create\`. Once the platform has accepted it, a failure is only a warning: the copy is kept, and the next plan shows what remains. Remove \`restore_from\` when the copy runs, or a new source will replace it.
+
+**Extensions** that the server loads at its start, such as \`timescaledb\`, restart it. An instance with a standby cannot change its extensions. One that fails on a new instance is a warning, and the next apply tries it again.`;
+
+export const postgres = managedService({
+  ...databaseDeclaration(POSTGRES),
+  doc: "A PostgreSQL server that the platform runs in one of your subnets.",
+  notes,
+  attributes: postgresAttributes,
+  advice: () => ({
+    ...databaseAdvice,
+    pitr_out_of_window: "Choose a time from the source's earliest_restorable_time to its latest_restorable_time.",
+    pitr_cooldown: "Recovery stays off for 24 hours after it, or backups, were turned off.",
+  }),
+  validate: validatePostgres,
+  async plan(draft, context) {
+    planPostgres(draft, context);
+    await planExtensions(draft, context);
+  },
+  verify: verifyRestore,
+  refuseUpdate: refusePostgresUpdate,
+  observe: ({ shown }, prior) => ({
+    ha_enabled: shown.ha_enabled ?? prior.ha_enabled ?? false,
+    // A platform without recovery says nothing of it, which is what false asks for.
+    pitr_enabled: shown.pitr_enabled ?? (prior.pitr_enabled === false ? false : null),
+  }),
+  readMore: async (path, _, { api }) => ({ extensions: await readExtensions(api, path) }),
+
+  create: (input, { api, tags }) => restoreRequest(input, api, tags),
+  async completeCreate(created) {
+    created.save({ extensions: [] });
+    if (created.input.restore_from) await finishRestore(created);
+  },
+  reviewCreate,
+  update,
+});
+
+async function reviewCreate<X>({ id, shown }: Found<Postgres, X>, created: Created<Postgres, X>): Promise<void> {
+  const { input, warn } = created;
+  if (input.pitr_enabled !== null && input.pitr_enabled !== Boolean(shown.pitr_enabled)) {
+    warn(
+      `Point-in-time recovery is ${shown.pitr_enabled ? "on" : "off"} for ${id}`,
+      `The platform did not take pitr_enabled = ${input.pitr_enabled}. The instance is kept, and the next plan shows the difference.`,
+      "pitr_enabled",
+    );
+  }
+  await changeExtensions(created, "install", input.extensions ?? []).catch((error: unknown) =>
+    warn(
+      `The PostgreSQL instance ${id} lacks some of its extensions`,
+      `${messageOf(error)}\n\nThe instance is kept, and the next apply installs what is missing.`,
+      "extensions",
+    ),
+  );
+}
+
+async function update<X>(update: Update<Postgres, X>): Promise<void> {
+  const { api, input, prior, changed } = update;
+  const added = without(input.extensions, prior.extensions);
+  const problem = added.length > 0 && whyNotOffered(await offeredExtensions(api), added, input.version);
+  if (problem) throw new Failure("Cannot install these extensions", problem, "extensions");
+
+  // The old schedule may be too frequent for the new size, so a new one goes with the resize.
+  const hasSchedule = input.backup_schedule !== null;
+  const resizes = changed("storage_gb");
+  if (resizes) {
+    const names = hasSchedule ? (["storage_gb", "backup_schedule"] as const) : (["storage_gb"] as const);
+    await resize(update, names, ({ shown }) => shown.storage_gb === input.storage_gb);
+  }
+  const settings = INHERITED.filter((name) => name !== "backup_schedule" || !resizes);
+  await changeSettings(update, ["name", "parameter_group_id", ...settings], policyWhenEnabling(update));
+
+  await update.step(["extensions"], async () => {
+    try {
+      await changeExtensions(update, "install", added);
+      await changeExtensions(update, "remove", without(prior.extensions, input.extensions));
+    } catch (error) {
+      if (error instanceof ApiError)
+        update.save({ extensions: await readExtensions(api, update.path).catch(() => undefined) });
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,128 @@
+// Making a PostgreSQL instance as a copy of another.
+import * as v from "valibot";
+import type { Api } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import { path } from "../../api/endpoint";
+import { sameId } from "../../api/ids";
+import { flag, numberOrZero, type Tags, textOrNull } from "../../api/shapes";
+import { type Config, type Created, type Input, isKnown, type Objection, type Plan, UNKNOWN } from "../../engine";
+import type { Creation } from "../../engine/declaration";
+import { BACKUP_POLICY } from "../../engine/managed-backups";
+import { sendResize, sendSettings } from "../../engine/managed-service";
+import { partialBody } from "../../engine/request-body";
+import type { Report } from "../../framework";
+import { type Postgres, postgresAttributes } from "./postgres-attributes";
+import { databasePath, POSTGRES } from "./software";
+
+const MOST_NAME_BYTES = 63;
+
+/** The settings that a copy inherits, and that are put right once it runs. */
+export const INHERITED = [...BACKUP_POLICY, "pitr_enabled"] as const;
+
+export function validateRestore({ restore_from, require_tls }: Config<Postgres>, { error }: Report<Postgres>) {
+  if (restore_from === null || restore_from === UNKNOWN) return;
+  const selectors = [restore_from.point_in_time, restore_from.backup_id];
+  if (isKnown(selectors) && selectors.filter((one) => one !== null).length !== 1)
+    error("Invalid restore_from", "Set exactly one of point_in_time and backup_id.", "restore_from");
+  if (typeof require_tls === "boolean")
+    error("A restore cannot set require_tls", "A copy gets the platform's default. Remove require_tls.", "require_tls");
+}
+
+const Source = v.object({
+  type: textOrNull,
+  typeVersion: textOrNull,
+  engine: textOrNull,
+  engineVersion: textOrNull,
+  flavorId: textOrNull,
+  vpcId: textOrNull,
+  subnetId: textOrNull,
+  haEnabled: flag,
+  storageGb: numberOrZero,
+  earliestRestorableTime: textOrNull,
+});
+
+type Wanted = Plan<Postgres> | Input<Postgres>;
+
+/** One "not found" is a doubt. */
+const findTwice = async <T>(api: Api, at: string, shape: v.GenericSchema<unknown, T>) =>
+  (await api.find(at, shape)) ?? api.find(at, shape);
+
+async function problemsWith(wanted: Wanted, api: Api): Promise<string[]> {
+  const { restore_from: from, name, storage_gb, ha_enabled } = wanted;
+  if (from === null || from === UNKNOWN || !isKnown(from.source_instance_id)) return [];
+  const id = from.source_instance_id;
+  const source = await findTwice(api, databasePath(id), Source);
+  if (!source) return [`There is no instance ${id} to restore from.`];
+  const type = source.type ?? source.engine;
+  if (type !== POSTGRES.type) return [`The source ${id} runs ${type ?? "something else"}, not PostgreSQL.`];
+
+  const inherited = {
+    version: source.typeVersion ?? source.engineVersion,
+    flavor_id: source.flavorId,
+    vpc_id: source.vpcId,
+    subnet_id: source.subnetId,
+  };
+  const problems = (["version", "flavor_id", "vpc_id", "subnet_id"] as const).map((attribute) => {
+    const value = wanted[attribute];
+    const differs = isKnown(value) && !sameId(value, inherited[attribute]);
+    return differs && `${attribute} must be the source's, ${JSON.stringify(inherited[attribute])}.`;
+  });
+  const { point_in_time: time, backup_id: backup } = from;
+  const earliest = source.earliestRestorableTime;
+  problems.push(
+    typeof ha_enabled === "boolean" &&
+      ha_enabled !== source.haEnabled &&
+      `ha_enabled must be the source's, ${source.haEnabled}.`,
+    isKnown(storage_gb) &&
+      storage_gb < source.storageGb &&
+      `storage_gb must be at least the source's, ${source.storageGb}.`,
+    isKnown(name) && Buffer.byteLength(name) > MOST_NAME_BYTES && `name must have at most ${MOST_NAME_BYTES} bytes.`,
+    typeof time === "string" && !earliest && "The source has no point in time to go back to. Restore a backup instead.",
+    typeof time === "string" &&
+      Date.parse(time) < Date.parse(earliest ?? "") &&
+      `point_in_time must be ${earliest} or later.`,
+    typeof backup === "string" &&
+      (await findTwice(api, databasePath(id) + path`/backups/${backup}`, v.unknown())) === null &&
+      `The source has no backup ${backup}.`,
+  );
+  return problems.filter((problem) => typeof problem === "string");
+}
+
+export async function verifyRestore(planned: Plan<Postgres>, api: Api): Promise<Objection<Postgres> | undefined> {
+  const problems = await problemsWith(planned, api);
+  if (problems.length === 0) return undefined;
+  const detail = `${problems.join("\n")}\n\nFor a new, empty instance, remove restore_from.`;
+  return { summary: "The restore would fail", detail, at: "restore_from" };
+}
+
+export async function restoreRequest(input: Input<Postgres>, api: Api, tags: Tags | undefined): Promise<Creation> {
+  const from = input.restore_from;
+  if (!from) return {};
+  const problems = await problemsWith(input, api);
+  if (problems.length > 0) throw new ApiError(problems.join("\n"), { field: "restore_from" });
+  return {
+    path: `${databasePath(from.source_instance_id)}/restore`,
+    body: {
+      targetName: input.name,
+      backupId: from.backup_id ?? undefined,
+      pitrTimestamp: from.point_in_time ?? undefined,
+      tags,
+    },
+    isFinal: ({ facts }) => facts.status === 503 && facts.shape === "flat",
+    neverTaint: true,
+  };
+}
+
+/** Gives the copy the size and the settings that the configuration asks for. */
+export async function finishRestore<X>(created: Created<Postgres, X>): Promise<void> {
+  const { input } = created;
+  let copy = await created.awaitReady();
+  const differing = () => INHERITED.filter((name) => input[name] !== null && input[name] !== copy.shown[name]);
+  if ((copy.shown.storage_gb ?? 0) < input.storage_gb) {
+    const backupSchedule = differing().includes("backup_schedule") ? input.backup_schedule : undefined;
+    const body = { storageGb: input.storage_gb, backupSchedule };
+    await sendResize(created, body, ({ shown }) => shown.storage_gb === input.storage_gb);
+    copy = await created.get();
+  }
+  if (differing().length > 0) await sendSettings(created, partialBody(postgresAttributes, input, differing()));
+}

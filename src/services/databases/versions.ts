@@ -1,0 +1,67 @@
+import type { Api } from "../../api/api";
+import { listOnce } from "../../api/paging";
+import {
+  bool,
+  catalog,
+  catalogLookup,
+  computed,
+  listOf,
+  notOffered,
+  nullableString,
+  object,
+  string,
+} from "../../engine";
+import { MYSQL, POSTGRES, type Software } from "./software";
+
+const versionAttributes = {
+  version: computed(string, "What an instance gives as its `version`."),
+  status: computed(string, "`current`, `supported`, `deprecated`, `eol` or `innovation`."),
+  end_of_life: computed(nullableString, "When support for it ends, if that is decided."),
+};
+
+const versionsOf = ({ type }: Software) =>
+  catalog({ path: "/v1/databases/versions", query: { type }, key: "versions" }, versionAttributes);
+
+export function verifyVersion(software: Software) {
+  const versions = versionsOf(software);
+  return async (wanted: string, api: Api) => {
+    const offered = (await listOnce(api, versions)).map(({ version }) => version);
+    return notOffered(`${software.title} version`, wanted, offered);
+  };
+}
+
+const versionsLookup = (software: Software) =>
+  catalogLookup(versionsOf(software), {
+    name: "versions",
+    noun: `${software.title} versions`,
+    doc: `The versions of ${software.title} that the platform has.`,
+  });
+
+export const postgresVersions = versionsLookup(POSTGRES);
+export const mysqlVersions = versionsLookup(MYSQL);
+
+const typesRoute = { path: "/v1/databases/types", key: "types" };
+const type = computed(string, "`postgresql` or `mysql`.", { readAs: ["type", "engine"] });
+const isDefault = computed(bool, "Whether the platform recommends it.");
+const versions = computed(listOf(object({ ...versionAttributes, is_default: isDefault })), "Its versions.");
+
+export const databaseTypes = catalogLookup(catalog(typesRoute, { type, versions }), {
+  name: "types",
+  noun: "kinds of database",
+  doc: "The kinds of database that the platform runs, each with its versions.",
+});
+
+const engines = catalogLookup(catalog(typesRoute, { engine: type, versions }), {
+  name: "engines",
+  noun: "kinds of database",
+  doc: "Deprecated: use `frostmoln_database_types`, which has the same values.",
+});
+
+export const databaseEngines: typeof engines = {
+  ...engines,
+  validate: (_, { warn }) =>
+    warn(
+      "frostmoln_database_engines is deprecated",
+      "Use frostmoln_database_types. It has the same values, with types and type in place of engines and engine.",
+    ),
+};
