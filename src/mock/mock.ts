@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { IncomingHttpHeaders } from "node:http";
+import { Readable } from "node:stream";
 import { sleep } from "../runtime/abort";
 import { createCloud } from "./cloud";
 import { answerApi } from "./http/api";
@@ -23,7 +24,8 @@ export interface MockRequest {
   url: string;
   /** Names may have any letter case. */
   headers?: IncomingHttpHeaders;
-  body?: string | Uint8Array;
+  /** Only an upload may be a stream. */
+  body?: string | Uint8Array | Readable;
   /** Aborts when the client hangs up, which ends an event stream. */
   signal?: AbortSignal;
 }
@@ -34,7 +36,10 @@ export type Answer = Reply | "reset" | "hang";
 export const ALL_SERVICES = register(Object.values(services));
 
 const decoder = new TextDecoder();
-const textOf = (body: string | Uint8Array) => (typeof body === "string" ? body : decoder.decode(body));
+const textOf = (body: MockRequest["body"]) =>
+  typeof body === "string" ? body : body instanceof Uint8Array ? decoder.decode(body) : "";
+const streamOf = (body: string | Uint8Array | Readable) =>
+  body instanceof Readable ? body : Readable.from(Buffer.from(body));
 
 function parseBody(text: string, headers: IncomingHttpHeaders): unknown {
   return isForm(headers) && !text.startsWith("{") ? Object.fromEntries(new URLSearchParams(text)) : parseJson(text);
@@ -68,7 +73,7 @@ export function createMock(
     }
   }
 
-  async function carryOut(arrival: Arrival, upload?: Uint8Array): Promise<Reply> {
+  async function carryOut(arrival: Arrival, upload?: Readable): Promise<Reply> {
     try {
       return upload ? await answerUpload(registry.uploads, arrival, upload) : answerApi(registry.api, arrival);
     } catch (error) {
@@ -77,7 +82,7 @@ export function createMock(
   }
 
   // This uses the arrival's cloud, since a request that is under way during a reset must not reach the new state.
-  async function answerWithFaults(arrival: Arrival, upload?: Uint8Array): Promise<Answer> {
+  async function answerWithFaults(arrival: Arrival, upload?: Readable): Promise<Answer> {
     const fault = arrival.cloud.faults.forReply(arrival.request);
     await pause(arrival.cloud.settings.latency);
     if (!fault) return carryOut(arrival, upload);
@@ -96,7 +101,7 @@ export function createMock(
     if (/^\/_mock(\/|$)/.test(path)) return answerControl(method, path, query, textOf(body));
 
     const headers = Object.fromEntries(Object.entries(given).map(([name, value]) => [name.toLowerCase(), value]));
-    const upload = path.startsWith(`${UPLOADS}/`) ? Buffer.from(body) : undefined;
+    const upload = path.startsWith(`${UPLOADS}/`) ? streamOf(body) : undefined;
     const text = upload ? "" : textOf(body);
     const request: LoggedRequest = {
       method,

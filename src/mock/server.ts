@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
+import { finished } from "node:stream/promises";
 import { getRequestListener } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { MAX_BODY_BYTES, MAX_UPLOAD_BYTES, readBody } from "./http/request-body";
+import { MAX_BODY_BYTES, readBody } from "./http/request-body";
 import { UPLOADS } from "./http/uploads";
 import { ALL_SERVICES, type Answer, createMock, type MockRequest } from "./mock";
 import { nested } from "./platform/refusal";
@@ -22,17 +23,17 @@ export interface Mock {
 
 /** One loopback origin, which serves either the uploads or everything else. */
 async function listen(port: number, forUploads: boolean, answer: (request: MockRequest) => Promise<Answer>) {
-  const limit = forUploads ? MAX_UPLOAD_BYTES : MAX_BODY_BYTES;
-
   async function receive({ method, url, signal }: Request, incoming: IncomingMessage): Promise<Answer> {
-    const body = await readBody(incoming, limit);
-    if (!body) return nested(413, "INVALID_REQUEST", `the body is over ${limit} bytes`).toReply();
+    const body = forUploads ? incoming : await readBody(incoming);
+    if (!body) return nested(413, "INVALID_REQUEST", `the body is over ${MAX_BODY_BYTES} bytes`).toReply();
     if (incoming.url?.startsWith(UPLOADS) !== forUploads) return nested(404, "NOT_FOUND", "not found").toReply();
     return answer({ method, url, headers: incoming.headers, body, signal });
   }
 
   async function respond(request: Request, incoming: IncomingMessage): Promise<Response> {
     const reply = await receive(request, incoming);
+    // A refused upload is read to its end, so that the client gets the answer and no broken pipe.
+    if (forUploads && typeof reply !== "string") await finished(incoming.resume()).catch(() => {});
     if (reply === "reset" && !incoming.socket.destroyed) incoming.socket.resetAndDestroy();
     return typeof reply === "string" ? RESPONSE_ALREADY_SENT : new Response(reply.body || null, reply);
   }

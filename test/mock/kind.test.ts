@@ -1,3 +1,4 @@
+import { buffer } from "node:stream/consumers";
 import * as v from "valibot";
 import { expect, onTestFinished, test } from "vitest";
 import { uploadUrl } from "../../src/mock/http/uploads";
@@ -69,7 +70,7 @@ const limitKind = kind(limits, {
 const service = (list = {}) => ({
   name: "brokers",
   kinds: [brokerKind(list), userKind, limitKind],
-  uploads: { "POST /files/:name": ({ params, bytes }) => json({ params, bytes: [...bytes] }) },
+  uploads: { "POST /files/:name": async ({ params, body }) => json({ params, bytes: [...(await buffer(body))] }) },
 });
 
 async function start(list = {}) {

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { beforeChange } from "../platform/lag";
 import { nested, raise } from "../platform/refusal";
 import type { Reply } from "../platform/reply";
@@ -13,7 +14,8 @@ export interface Upload {
   tenant: Tenant;
   request: LoggedRequest;
   params: string[];
-  bytes: Uint8Array;
+  /** It can be far larger than memory. See `receiveFile`. */
+  body: Readable;
 }
 
 export type UploadHandler = (upload: Upload) => Reply | Promise<Reply>;
@@ -22,10 +24,10 @@ export type UploadHandler = (upload: Upload) => Reply | Promise<Reply>;
 export const uploadUrl = ({ uploadOrigin, tenant }: Call, path: string) =>
   `${uploadOrigin}${UPLOADS}/${tenant.id}${path}`;
 
-export function answerUpload(router: Router<UploadHandler>, { cloud, request }: Arrival, bytes: Uint8Array) {
+export function answerUpload(router: Router<UploadHandler>, { cloud, request }: Arrival, body: Readable) {
   const notFound = () => raise(nested(404, "NOT_FOUND", "not found"));
   const { handler, params } = router.match(request.method, request.path) ?? notFound();
   const tenant = cloud.findTenant(params.shift() ?? "") ?? notFound();
   beforeChange(tenant);
-  return handler({ tenant, request, params, bytes });
+  return handler({ tenant, request, params, body });
 }
