@@ -8,7 +8,7 @@ import { newRecord, type Stored } from "../../platform/record";
 import { optionalText, parse, requiredText } from "../../platform/refusal";
 import { json } from "../../platform/reply";
 import type { Tenant } from "../../platform/tenant";
-import { omitEmpty } from "../../platform/wire";
+import { omitEmpty, shownTags } from "../../platform/wire";
 import { GIB } from "./flavors";
 
 export interface Image extends Stored {
@@ -16,6 +16,7 @@ export interface Image extends Stored {
   osVersion?: string;
   minDisk: number;
   minRam: number;
+  visibility: "public" | "private";
   /** More fields for the API to show, on an image that another service made. */
   details?: Record<string, unknown>;
 }
@@ -27,6 +28,8 @@ export const imageWire: Wire<Image> = (image, spell) => {
   const id = spell("img", image.id);
   return {
     ...omitEmpty({ id, name, osDistro, osVersion, minDisk, minRam, status, createdAt, minDiskBytes: minDisk * GIB }),
+    ...omitEmpty({ description: image.description, visibility: image.visibility }),
+    resourceTags: shownTags(image),
     ...image.details,
   };
 };
@@ -35,11 +38,26 @@ const fixedId = (serial: number) => `11111111-0000-4000-8000-${String(serial).pa
 export const DEFAULT_IMAGE_ID = fixedId(1);
 
 const addImage = (tenant: Tenant, fields: Partial<Image>) =>
-  images.add(tenant, { ...newRecord(tenant, "active"), minDisk: 10, minRam: 512, platformMade: true, ...fields });
+  images.add(tenant, {
+    ...newRecord(tenant, "active"),
+    minDisk: 10,
+    minRam: 512,
+    visibility: "private",
+    platformMade: true,
+    ...fields,
+  });
 
 export function addFirstImages(tenant: Tenant): void {
   const add = (serial: number, name: string, osDistro?: string, osVersion?: string, status = "active") =>
-    addImage(tenant, { id: fixedId(serial), name, osDistro, osVersion, status, createdAt: "2026-01-01T00:00:00Z" });
+    addImage(tenant, {
+      id: fixedId(serial),
+      name,
+      osDistro,
+      osVersion,
+      status,
+      visibility: serial < 100 ? "public" : "private",
+      createdAt: "2026-01-01T00:00:00Z",
+    });
   add(1, "ubuntu-24.04", "ubuntu", "24.04");
   add(2, "ubuntu-22.04", "ubuntu", "22.04");
   add(3, "debian-12", "debian", "12");
