@@ -12,7 +12,7 @@ const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
   engine: ["runtime", "framework", "api"],
   services: ["runtime", "framework", "engine", "api", "ssh", "userdata"],
   mock: ["runtime"],
-  cli: ["runtime", "mock"],
+  cli: ["runtime", "mock", "framework", "engine"],
 };
 
 /** What imports what. */

@@ -2,13 +2,15 @@ import { messageOf } from "./runtime/errors";
 
 const MAGIC_COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
 
+const loadProvider = async () => (await import("./provider")).frostmoln;
+
 async function main(args: string[]): Promise<void> {
   const debugging = args[0] === "--debug" || args[0] === "-debug";
   const launchedByTerraform = args.length === 0 && process.env.TF_PLUGIN_MAGIC_COOKIE === MAGIC_COOKIE;
-  if (!debugging && !launchedByTerraform) return (await import("./cli/run-command")).runCommand(args);
+  if (!debugging && !launchedByTerraform) return (await import("./cli/run-command")).runCommand(args, loadProvider);
 
   const { serveDebugger, serveTerraform } = await import("./plugin/serve");
-  const { frostmoln } = await import("./provider");
+  const frostmoln = await loadProvider();
   return debugging ? serveDebugger(frostmoln) : serveTerraform(frostmoln);
 }
 

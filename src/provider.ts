@@ -1,5 +1,5 @@
 import { checkDefaultTags } from "./engine/default-tags";
-import { createPlatform, type PlatformProvider } from "./engine/platform";
+import { createPlatform, type PlatformProvider, refuseIfReadOnly } from "./engine/platform";
 import { platformSettings } from "./engine/settings";
 import { combineServices, provider } from "./framework";
 import * as services from "./services";
@@ -14,5 +14,6 @@ export const frostmoln = provider<typeof attributes, Configured>({
   attributes,
   validate: checkDefaultTags,
   configure: (settings) => ({ settings, platform: createPlatform(settings) }),
+  beforeChange: refuseIfReadOnly,
   ...combineServices<Configured>(Object.values(services)),
 });

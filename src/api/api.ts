@@ -28,6 +28,9 @@ export interface Reply {
 export interface Connection {
   send(request: Request, scope: Scope): Promise<Reply>;
   readonly tenantId: string;
+  /** These two are fit to show. */
+  readonly endpoint: string;
+  readonly credential: string;
   /** Calls back whenever something in the tenant may have changed. Returns how to stop. */
   watch(wakeUp: () => void): () => void;
   /** Whether the event stream is open. */

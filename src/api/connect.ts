@@ -13,6 +13,8 @@ import { createTransport } from "./transport";
 export interface ConnectOptions {
   readonly userAgent: string;
   readonly signal: AbortSignal;
+  /** The setting that forbids writes, if any. */
+  readonly readOnly?: string | null;
   log(line: string): void;
   warn(message: string): void;
 }
@@ -45,10 +47,17 @@ export async function connect(settings: SignInSettings, options: ConnectOptions)
   return {
     ...events,
     tenantId,
+    endpoint: shown(signedIn.endpoint),
+    credential: `${signedIn.credential.kind === "key" ? "API key" : "login"} from ${signedIn.credential.origin}`,
     cache,
     secrets,
     serverTime,
     async send(request, scope) {
+      if (options.readOnly && request.method !== "GET") {
+        throw new ApiError(
+          `${options.readOnly} is set, so the ${request.method} was not sent. Unset it to make changes.`,
+        );
+      }
       const forget = () => request.method !== "GET" && cache.clear();
       const whole = request.path.startsWith("/v1/") ? request : { ...request, path: tenantPath + request.path };
       forget();

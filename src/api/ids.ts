@@ -1,6 +1,6 @@
 const BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
-const PUBLIC_ID = /^([a-z]+)_([1-9A-HJ-NP-Za-km-z]{22})$/;
+const PUBLIC_ID = /^([a-z][a-z\d]*)_([1-9A-HJ-NP-Za-km-z]{22})$/;
 
 /** An ID has two spellings: a UUID, and `prefix_` followed by the same 128 bits in base 58. */
 function parseId(id: string): { key: string; kind?: string } {

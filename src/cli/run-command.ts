@@ -1,3 +1,5 @@
+import type { PlatformProvider } from "../engine/platform";
+import type { AnyProvider } from "../framework/provider";
 import { version } from "../version";
 
 const HELP = `terraform-provider-frostmoln ${version}
@@ -5,18 +7,23 @@ const HELP = `terraform-provider-frostmoln ${version}
 This is a plugin: Terraform and OpenTofu start it themselves. By hand it offers:
 
   install [--dir DIR]    Put the provider where "terraform init" finds it offline
+  check [--json]         Sign in, read the account with GETs only, and say whether the API is as we expect
   mock [--port N] [--latency MS] [--operation-time MS]
                          Serve a mock Frostmoln API on loopback, to test modules against
   --debug                Serve a debugger session, and print TF_REATTACH_PROVIDERS
   --version              Print the version
   --help                 Print this text`;
 
-export async function runCommand([command, ...args]: string[]): Promise<void> {
+export async function runCommand<P extends PlatformProvider>(
+  [command, ...args]: string[],
+  loadProvider: () => Promise<AnyProvider<P>>,
+): Promise<void> {
   if (command === "--version" || command === "-version" || command === "-v") return console.log(version);
   if ([command, ...args].some((word) => word === "--help" || word === "-h") || command === "help") {
     return console.log(HELP);
   }
   if (command === "install") return (await import("./install-command")).runInstallCommand(args);
+  if (command === "check") return (await import("./check-command")).runCheckCommand(args, await loadProvider());
   if (command === "mock") return (await import("./mock-command")).runMockCommand(args);
   throw new Error(
     `${command === undefined ? "nothing to do" : `unknown command ${JSON.stringify(command)}`}\n\n${HELP}`,

@@ -24,16 +24,22 @@ interface Lookup<S> {
 }
 
 /** A data source that asks the API. Any 404 is an error here. */
-export const lookup = <S extends Schema>({ noun, read, ...declaration }: Lookup<S>) =>
-  dataSource<S, PlatformProvider>({
+export function lookup<S extends Schema>({ noun, read, ...declaration }: Lookup<S>) {
+  const source = dataSource<S, PlatformProvider>({
     ...declaration,
     async read(input, context) {
       const api = await context.provider.platform.api(context);
-      return read(input, api, context).catch((error: unknown) => {
-        throw error instanceof ApiError ? new Failure(`Cannot look up ${noun}`, error.message) : error;
+      return read(input, api, context).catch((cause: unknown) => {
+        throw cause instanceof ApiError
+          ? Object.assign(new Failure(`Cannot look up ${noun}`, cause.message), { cause })
+          : cause;
       });
     },
   });
+  return { ...source, asksApi: true };
+}
+
+export const isLookup = (source: object): boolean => "asksApi" in source;
 
 export interface Selector {
   readonly noun: string;

@@ -57,6 +57,9 @@ export function keyed<S extends Schema, X = undefined>(declaration: KeyedDeclara
   );
 }
 
+/** Undefined for a resource that is no API object. */
+export const objectTypeOf = (resource: { readonly type?: ObjectType; readonly doc: string }) => resource.type;
+
 function objectResource<S, X>(declaration: EntityDeclaration<S, X>): ObjectResource<S, X> {
   // Both casts are safe because the engine builds every value that it hands over from this same declaration.
   const type = objectType(declaration as unknown as AnyDeclaration);

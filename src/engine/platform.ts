@@ -4,7 +4,7 @@ import { type Context, Failure, type Service, type Unknown } from "../framework"
 import { messageOf } from "../runtime/errors";
 import { version } from "../version";
 import { defaultTagsOf } from "./default-tags";
-import { type PlatformSettings, signInSettings, unknownSettings } from "./settings";
+import { type PlatformSettings, readOnlyBecause, signInSettings, unknownSettings } from "./settings";
 
 type Caller = Pick<Context<unknown, unknown>, "signal" | "log"> & { warn(summary: string, detail: string): void };
 
@@ -13,6 +13,8 @@ export interface Platform {
   readonly defaultTags: Tags | Unknown;
   readonly strictUserData: boolean;
   readonly strictReplacement: boolean;
+  /** The setting that forbids changes, if any. */
+  readonly readOnly: string | null;
   /** The sign-in settings that only apply will know. While there are any, the API is out of reach. */
   readonly unknownSettings: readonly string[];
   /** Signs in on first use. `secrets` are kept out of whatever the server says to this caller. */
@@ -36,9 +38,18 @@ export function perRun<T extends object>(make: () => T): (provider: PlatformProv
   };
 }
 
+export function refuseIfReadOnly({ platform: { readOnly } }: PlatformProvider, typeName: string): void {
+  if (readOnly === null) return;
+  throw new Failure(
+    "The provider is read-only",
+    `${readOnly} is set, so nothing was sent for this ${typeName}. Unset it to make changes.`,
+  );
+}
+
 export function createPlatform(settings: PlatformSettings): Platform {
   const unknown = unknownSettings(settings);
   const signIn = signInSettings(settings, process.env);
+  const readOnly = readOnlyBecause(settings, process.env);
   const notices: string[] = [];
   let connection: Promise<Connection> | undefined;
 
@@ -47,6 +58,7 @@ export function createPlatform(settings: PlatformSettings): Platform {
     return connect(signIn, {
       userAgent: `terraform-provider-frostmoln-node/${version}`,
       signal,
+      readOnly,
       log: (line) => log("debug", line),
       warn(message) {
         log("warn", message);
@@ -61,6 +73,7 @@ export function createPlatform(settings: PlatformSettings): Platform {
     defaultTags: defaultTagsOf(settings),
     strictUserData: settings.strict_user_data === true,
     strictReplacement: settings.strict_replacement !== false,
+    readOnly,
     unknownSettings: unknown,
     async api(caller, secrets = []) {
       if (unknown.length > 0) {

@@ -30,6 +30,10 @@ export const platformSettings = {
     "Path of the fm CLI's file. Falls back to `FROSTMOLN_CLI_CONFIG`, then to `~/.fm/config.yaml`.",
   ),
   cli_context: optional(string, "Context in the fm CLI's file. Falls back to its `current_context`."),
+  read_only: optional(
+    bool,
+    "Whether to refuse every change, in the API and on hosts, before anything is sent. `FROSTMOLN_READ_ONLY=1` turns it on too, whatever this says. Renewing the fm CLI's login is still allowed.",
+  ),
   strict_user_data: optional(
     bool,
     "Whether mistakes in the user data of a new instance are errors instead of warnings.",
@@ -65,7 +69,8 @@ export function signInSettings(settings: PlatformSettings, env: NodeJS.ProcessEn
         : from("FROSTMOLN_API_ENDPOINT", env.FROSTMOLN_API_ENDPOINT || null),
     apiKey: sourced("api_key", "FROSTMOLN_API_KEY"),
     tenantId: sourced("tenant_id", "FROSTMOLN_TENANT_ID"),
-    useCliConfig: use_cli_config === null ? parseSwitch(env.FROSTMOLN_USE_CLI_CONFIG) : use_cli_config === true,
+    useCliConfig:
+      use_cli_config === null ? (parseSwitch(env, "FROSTMOLN_USE_CLI_CONFIG") ?? true) : use_cli_config === true,
     cliConfigPath: sourced("cli_config_path", "FROSTMOLN_CLI_CONFIG")?.value ?? null,
     cliContext: textOf(settings.cli_context),
   };
@@ -73,8 +78,16 @@ export function signInSettings(settings: PlatformSettings, env: NodeJS.ProcessEn
 
 const from = (origin: string, value: string | null): Sourced | null => (value === null ? null : { origin, value });
 
-function parseSwitch(text = ""): boolean {
-  if (/^(|1|t|T|true|True|TRUE)$/.test(text)) return true;
+/** The setting that forbids changes, if any. One that is not known yet may turn out true. */
+export function readOnlyBecause({ read_only }: PlatformSettings, env: NodeJS.ProcessEnv): string | null {
+  if (parseSwitch(env, "FROSTMOLN_READ_ONLY")) return "FROSTMOLN_READ_ONLY";
+  return read_only ? "read_only" : null;
+}
+
+function parseSwitch(env: NodeJS.ProcessEnv, variable: string): boolean | undefined {
+  const text = env[variable];
+  if (!text) return undefined;
+  if (/^(1|t|T|true|True|TRUE)$/.test(text)) return true;
   if (/^(0|f|F|false|False|FALSE)$/.test(text)) return false;
-  throw new Failure("Invalid FROSTMOLN_USE_CLI_CONFIG", `It is ${JSON.stringify(text)}. Set it to true or false.`);
+  throw new Failure(`Invalid ${variable}`, `It is ${JSON.stringify(text)}. Set it to true or false.`);
 }

@@ -36,6 +36,7 @@ export async function planChange<P>(
       Object.assign(derived, values);
       Object.assign(planned, values);
     },
+    updates: () => prior !== null && needsUpdate(schema, planned, prior),
     replace(name) {
       draft.set({ [name]: UNKNOWN });
       requiresReplace = [...requiresReplace, [name]];
@@ -56,9 +57,15 @@ export async function planChange<P>(
 /** The configuration with its defaults, and with unknowns for what is computed. */
 export const planCreate = (schema: Schema, config: Values): Values => propose(schema, config, null, () => false);
 
+/** A change of `local` attributes inside an object is no change of the object. */
 export function differs(schema: Schema, name: string, a: Values, b: Values): boolean {
-  const attribute = schema[name];
-  return attribute !== undefined && !equivalent(attribute.type, a[name] ?? null, b[name] ?? null);
+  const type = schema[name]?.type;
+  const after = childAt(a, name);
+  const before = childAt(b, name);
+  if (type?.kind === "object" && type.attributes && isObject(after) && isObject(before)) {
+    return needsUpdate(type.attributes, after, before);
+  }
+  return type !== undefined && !equivalent(type, after, before);
 }
 
 export const needsUpdate = (schema: Schema, planned: Values, prior: Values): boolean =>

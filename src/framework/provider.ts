@@ -49,6 +49,8 @@ export interface Provider<S, P> extends Catalogs<P> {
   validate?(config: Config<S>, report: Report<S>): void;
   /** Does no I/O. At plan time any setting may be unknown, which is not the same as unset. */
   configure(config: Config<S>, context: Report<S> & { readonly log: Log }): P;
+  /** Runs before every create, update, delete and action. It throws to refuse them. */
+  beforeChange?(configured: P, typeName: string): void;
 }
 
 export type AnyProvider<P> = Provider<Schema, P>;

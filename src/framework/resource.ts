@@ -37,6 +37,8 @@ export interface Draft<S> {
   set(values: Derived<S>): void;
   /** Plans the change of a create-only attribute as an update instead of a replacement. */
   adopt(name: Name<S>): void;
+  /** Whether the plan so far calls `update`, and does not merely store a change. */
+  updates(): boolean;
   /** Replaces the object because of a computed attribute, which is then planned as unknown. */
   replace(name: Name<S>): void;
 }

@@ -65,6 +65,7 @@ function actionHandlers<P>({ provider, answer }: Session<P>) {
     PlanAction: validate,
     InvokeAction: async (request, { send }) => {
       const completed = await answer("invoke", provider.actions, request.actionType, async (action, call) => {
+        provider.beforeChange?.(call.provider, call.typeName);
         const config = decodeConfig(action, request.config);
         // Only now is everything known, and Terraform does not validate an action again.
         validateConfig(action, config, { error: call.diagnostics.error, warn: () => {} });

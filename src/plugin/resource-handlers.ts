@@ -13,7 +13,7 @@ import { decodeConfig, decodeObject, encodeObject, identityMessage, pathMessage 
 import type { ProviderHandlers } from "./method";
 import type { Session } from "./session";
 
-export const resourceHandlers = <P>({ provider: { resources, source }, answer }: Session<P>) =>
+export const resourceHandlers = <P>({ provider: { resources, source, beforeChange }, answer }: Session<P>) =>
   ({
     ValidateResourceConfig: (request) =>
       answer("validate", resources, request.typeName, (resource, { diagnostics }) => {
@@ -70,6 +70,7 @@ export const resourceHandlers = <P>({ provider: { resources, source }, answer }:
       private: request.plannedPrivate,
       newIdentity: request.plannedIdentity,
       ...(await answer("apply", resources, request.typeName, async (resource, call) => {
+        beforeChange?.(call.provider, call.typeName);
         const prior = decodeObject(resource, request.priorState);
         const planned = decodeObject(resource, request.plannedState);
         // The create half of a replacement is handed the old object's private state.

@@ -21,3 +21,7 @@ test.each([
   ["gp1.small", "GP1.small"],
   [null, null],
 ])("%s is not %s", (a, b) => expect([sameId(a, b), sameId(b, a)]).toEqual([false, false]));
+
+test("a prefix may have a digit in it", () => {
+  expect(sameId("k8s_37EWfXHPPeDwCqkCAyqKNk", "11111111-2222-4333-8444-555555555555")).toBe(true);
+});

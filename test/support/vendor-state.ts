@@ -3,7 +3,7 @@ import vendorSchema from "../fixtures/vendor-schema.json";
 
 /** Every public ID in a text, as a UUID. */
 export const withUuids = (text) =>
-  text.replace(/\b[a-z]{2,3}_([1-9A-HJ-NP-Za-km-z]{22})\b/g, (_, digits) =>
+  text.replace(/\b[a-z][a-z\d]{1,3}_([1-9A-HJ-NP-Za-km-z]{22})\b/g, (_, digits) =>
     Buffer.from(base58.decode(digits))
       .toString("hex")
       .padStart(32, "0")

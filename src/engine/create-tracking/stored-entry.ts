@@ -85,7 +85,7 @@ async function whatItMade(
   const fitsCloserLook = (found: AnyFound) => passesCloserLook(type, found, stored, sentTags, reading);
   const doubt = (objects: readonly AnyFound[]) =>
     new ApiError(
-      `Its create never said what it made. Remove the entry with terraform state rm, then import the one of these that is yours, if any:\n${importCommands(type, reading.typeName, stored, objects)}`,
+      `Its create never said what it made. Remove the entry with terraform state rm (which also forgets a deposed object at that address, so note its ID first), then import the one of these that is yours, if any:\n${importCommands(type, reading.typeName, stored, objects)}`,
     );
 
   const mayYetAppear =

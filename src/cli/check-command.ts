@@ -1,0 +1,57 @@
+import { parseArgs } from "node:util";
+import { checkAccount, type Row } from "../engine/check";
+import type { PlatformProvider } from "../engine/platform";
+import { withDefaults } from "../framework/defaults";
+import { printable } from "../framework/diagnostics";
+import type { AnyProvider } from "../framework/provider";
+import { messageOf } from "../runtime/errors";
+import { version } from "../version";
+
+function readFlags(args: string[]) {
+  try {
+    return parseArgs({ args, options: { json: { type: "boolean" } } }).values;
+  } catch (cause) {
+    throw new Error(`${messageOf(cause)}\nUsage: terraform-provider-frostmoln check [--json]`, { cause });
+  }
+}
+
+function table(rows: readonly Row[]): string {
+  const width = Math.max(...rows.map(({ type }) => type.length));
+  const lines = rows.map(
+    ({ type, verdict, details }) =>
+      `${type.padEnd(width)}  ${[verdict, details.join("; ")].filter(Boolean).join(": ")}`,
+  );
+  const verdicts = [...new Set(rows.map(({ verdict }) => verdict))].sort();
+  const totals = verdicts.map((verdict) => `${verdict}: ${rows.filter((row) => row.verdict === verdict).length}`);
+  return [`terraform-provider-frostmoln ${version}`, "", ...lines, "", totals.join(", ")].join("\n");
+}
+
+/** Only the result goes to stdout. It holds nothing of the account, so it can be pasted into a bug report. */
+export async function runCheckCommand<P extends PlatformProvider>(
+  args: string[],
+  provider: AnyProvider<P>,
+): Promise<void> {
+  const { json } = readFlags(args);
+  const say = (line: string) => console.error(printable(line));
+  const caller = {
+    signal: new AbortController().signal,
+    log() {},
+    warn: (summary: string, detail: string) => say(`${summary}: ${detail}`),
+  };
+  const configured = provider.configure(withDefaults(provider.attributes, { read_only: true }), {
+    ...caller,
+    error: caller.warn,
+  });
+  const api = await configured.platform.api(caller);
+  const { credential, endpoint, tenantId } = api.connection;
+  say(`Credential: ${credential}\nEndpoint:   ${endpoint}\nTenant:     ${tenantId}\n`);
+
+  const rows = await checkAccount(provider, { ...caller, warn() {}, provider: configured }, api, (type, done, total) =>
+    say(`[${done}/${total}] ${type}`),
+  );
+  const result = json ? JSON.stringify({ version, types: rows }, null, 2) : `\n${table(rows)}`;
+  // Idle connections would keep the process alive.
+  process.stdout.write(`${printable(result)}\n`, () =>
+    process.exit(rows.some(({ verdict }) => verdict === "differs") ? 1 : 0),
+  );
+}
