@@ -33,7 +33,9 @@ test("check passes on a tenant that holds every type, with GETs only, and prints
   expect(result.code).toBe(0);
   expect(rows.map(([type]) => type)).toEqual(expect.arrayContaining(Object.keys(resource)));
   expect(rows.filter(([, { verdict }]) => verdict === "fits").length).toBeGreaterThan(rows.length * 0.8);
-  expect(result.stderr).toMatch(new RegExp(`login from the fm CLI file.*${mock.endpoint}.*${mock.tenantId}.*\\[1/`, "s"));
+  expect(result.stderr).toMatch(
+    new RegExp(`login from the fm CLI file.*${mock.endpoint}.*${mock.tenantId}.*\\[1/`, "s"),
+  );
 
   const requests = await mock.requests();
   expect(requests.filter(({ method }) => method !== "GET")).toEqual([]);
