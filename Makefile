@@ -19,7 +19,9 @@ lint: $(INSTALLED)
 typecheck: build
 	node_modules/.bin/tsc
 
+# SEED=N picks another sequence. FAULTS=N sets the length of the first soak, and ROUNDS=N that of the second.
 soak: build
+	SOAK=1 node_modules/.bin/vitest run test/soak
 	SOAK=1 node_modules/.bin/vitest run test/acceptance/model
 
 # BASELINE=/path/to/another/terraform-provider-frostmoln runs the API rows with that build too. ONLY=regex picks rows.

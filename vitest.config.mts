@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { defineConfig } from "vitest/config";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 
 const TESTS = join(import.meta.dirname, "test");
 // These need root, or tools that only .ci/run installs.
@@ -26,27 +26,30 @@ const holdClockForImports = {
   },
 };
 
-export default defineConfig({
+const project = (test: TestProjectInlineConfiguration["test"]) => ({
   plugins: [holdClockForImports],
   test: {
-    // Most of a test is spent waiting for Terraform, so two cores keep three workers busy.
-    maxWorkers: 3,
     maxConcurrency: 2,
     testTimeout: 180_000,
     hookTimeout: 180_000,
     // Compiling src/ is most of the time that a short run takes.
     experimental: { fsModuleCache: true },
+    ...test,
+  },
+});
+
+export default defineConfig({
+  test: {
+    // Most of a test is spent waiting for Terraform, so two cores keep three workers busy.
+    maxWorkers: 3,
     projects: [
-      { extends: true, test: { name: "in-process", include: inProcess, exclude: ciOnly, isolate: false } },
-      {
-        extends: true,
-        test: {
-          name: "main",
-          include: ["test/**/*.test.ts"],
-          exclude: [...ciOnly, ...inProcess],
-          globalSetup: "test/support/global-setup.ts",
-        },
-      },
+      project({ name: "in-process", include: inProcess, exclude: ciOnly, isolate: false }),
+      project({
+        name: "main",
+        include: ["test/**/*.test.ts"],
+        exclude: [...ciOnly, ...inProcess],
+        globalSetup: "test/support/global-setup.ts",
+      }),
     ],
   },
 });

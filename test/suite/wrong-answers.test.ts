@@ -1,7 +1,7 @@
 // Every type through answers that are untrue, or not true yet.
 import { expect } from "vitest";
 import { calmDown } from "./recovery";
-import { before, STEPS, scenario } from "./scenario";
+import { before, FORBIDDEN, LOST, STEPS, scenario } from "./scenario";
 
 const FLAT_404 = { kind: "status", status: 404, body: { code: "NOT_FOUND", message: "not found" } };
 
@@ -57,10 +57,24 @@ scenario(
   "a create fails, but leaves an object",
   (seen) => seen.makesObject && seen.create.slowWrites.length > 0,
   async (typeCase, { create }) => {
-    const { mock, run, recover } = await before("create", typeCase);
-    await mock.fault({ ...create.writes[0], kind: "failOperation", leaveBehind: true });
-    const result = await run();
-    expect(result.ok).toBe(false);
-    await recover(result);
+    for (const listLag of [0, 3000]) {
+      const { mock, run, recover } = await before("create", typeCase, { listLag });
+      await mock.fault({ ...create.writes[0], kind: "failOperation", leaveBehind: true });
+      const result = await run();
+      expect(result.ok).toBe(false);
+      await recover(result);
+    }
+  },
+);
+
+scenario(
+  "a create's answer is lost, and the search meets a refusal while the list lags",
+  (seen) => seen.makesObject,
+  async (typeCase, { create }) => {
+    const { mock, run, recover } = await before("create", typeCase, { listLag: 3000 });
+    await mock.fault({ ...create.writes[0], ...LOST });
+    const refusals = create.readsBefore.map((route) => ({ ...route, ...FORBIDDEN, times: 1 }));
+    mock.when({ ...create.writes[0], afterEffect: true }, () => mock.fault(...refusals));
+    await recover(await run());
   },
 );
