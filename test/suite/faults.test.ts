@@ -34,8 +34,8 @@ function onEachWrite(title, which, fault, check = (_) => {}) {
 onEachWrite("an answer is lost after the effect", "writes", LOST);
 onEachWrite("a request is lost before its effect", "writes", { kind: "html", status: 502 });
 onEachWrite("a write is refused", "writes", FORBIDDEN, ({ result }) => expect(result.ok).toBe(false));
-onEachWrite("an operation fails", "slowWrites", { kind: "failOperation", error: "no room" }, ({ result }) =>
-  expect(result.errors.join()).toContain("no room"),
+onEachWrite("an operation fails", "slowWrites", { kind: "failOperation", error: "no room" }, ({ result, typeCase }) =>
+  expect(result.errors.join()).toContain(typeCase.failureReason ?? "no room"),
 );
 onEachWrite("an operation is cancelled", "slowWrites", { kind: "cancelOperation" });
 onEachWrite("an operation is cancelled after its effect", "slowWrites", { kind: "cancelOperation", afterEffect: true });
