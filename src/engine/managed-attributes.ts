@@ -49,6 +49,15 @@ export const managedAttributes = {
   updated_at: updatedAt,
 };
 
+export const adminPasswordNote =
+  "No attribute has the administrator's password, since the API has no known route for it. Copy it from the portal.";
+
+/** For `advice`. */
+export const managedAdvice = {
+  REQUIRE_TLS_UNAVAILABLE: "This region does not offer TLS for it. Leave require_tls out.",
+  SIZE_BELOW_ALLOCATED: "Set storage_gb to more than size_bytes divided by 1,000,000,000.",
+};
+
 /** Options for `version`. */
 export const softwareVersion = {
   sendAs: "typeVersion",

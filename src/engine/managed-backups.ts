@@ -51,11 +51,19 @@ export const policyWhenEnabling = ({ input, prior }: { readonly input: Policy; r
     : {};
 
 export function warnOfShorterRetention(
-  { prior, planned }: { readonly prior: Policy | null; readonly planned: { readonly backup_retention_days: unknown } },
+  {
+    prior,
+    planned,
+    replacedBy,
+  }: {
+    readonly prior: Policy | null;
+    readonly planned: { readonly backup_retention_days: unknown };
+    replacedBy(): readonly string[];
+  },
   { warn }: Report<{ backup_retention_days: unknown }>,
 ): void {
   const [before, after] = [prior?.backup_retention_days, planned.backup_retention_days];
-  if (!before || typeof after !== "number" || after >= before) return;
+  if (!before || typeof after !== "number" || after >= before || replacedBy().length > 0) return;
   warn(
     "This plan lets the platform delete backups",
     `backup_retention_days goes from ${before} to ${after}. That loses the backups that are older than ${after} days at the platform's next sweep, even with backups off.`,

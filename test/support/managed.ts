@@ -19,3 +19,17 @@ export const writesOf = async (mock) =>
       `${method} ${path.replace(/^.*\/tenants\/[^/]+\/\w+\/?[^/]*/, "")}`.trim(),
       body,
     ]);
+
+/** Changes the body of every successful reply to a GET of such a path. */
+export const editReplies = (mock, path, edit) =>
+  mock.intercept(async (request, proceed) => {
+    const reply = await proceed();
+    if (request.method !== "GET" || !path.test(request.path) || reply.status !== 200) return reply;
+    return { ...reply, body: JSON.stringify(edit(JSON.parse(reply.body))) };
+  });
+
+/** Puts other values into an object's state, as an older release would have left it. */
+export function editState(tf, address, values) {
+  const all = tf.instances();
+  tf.setState({ ...all, [address]: { ...all[address], attributes: { ...all[address].attributes, ...values } } });
+}

@@ -17,6 +17,7 @@ import {
 import {
   fixedFlavor,
   growingStorage,
+  managedAdvice,
   managedAttributes,
   softwareVersion,
   warnOfSmallGrowth,
@@ -72,12 +73,8 @@ export const databaseDeclaration = ({ type, title }: Software) =>
 export const databaseAdvice = {
   restore_from_instance_in_progress:
     "A copy is being restored from it. Wait until that copy is running, then try again.",
-  REQUIRE_TLS_UNAVAILABLE: "This region does not offer TLS for it. Leave require_tls out.",
-  SIZE_BELOW_ALLOCATED: "Set storage_gb to more than size_bytes divided by 1,000,000,000.",
+  ...managedAdvice,
 };
-
-export const ADMIN_PASSWORD_NOTE =
-  "No attribute has the administrator's password, since the API has no known route for it. Copy it from the portal.";
 
 const noParameterGroups = {
   summary: "Parameter groups have no effect",
@@ -93,7 +90,7 @@ const hasParameterGroup = ({ parameter_group_id: id }: Planning["planned"]) => i
 
 export function planDatabase(draft: Planning & { replacedBy(): readonly string[] }, report: Report<Attributes>): void {
   warnOfSmallGrowth(draft, report);
-  if (draft.replacedBy().length === 0) warnOfShorterRetention(draft, report);
+  warnOfShorterRetention(draft, report);
   if (hasParameterGroup(draft.planned))
     reportRetired(noParameterGroups, { prior: draft.prior, changed: draft.changed("parameter_group_id") }, report);
 }

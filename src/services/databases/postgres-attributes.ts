@@ -20,7 +20,7 @@ import { POSTGRES } from "./software";
 
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)T([01]\d|2[0-3]):\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
 
-function checkTime(text: string): string | undefined {
+export function checkTime(text: string): string | undefined {
   const day = RFC_3339.exec(text)?.[1];
   // Date takes the 31st of any month.
   const isTime = day && !Number.isNaN(Date.parse(text)) && new Date(day).toISOString().startsWith(day);

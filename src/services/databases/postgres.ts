@@ -1,17 +1,18 @@
 import { ApiError } from "../../api/api-error";
 import { type Created, Failure, type Found, type Update } from "../../engine";
+import { adminPasswordNote } from "../../engine/managed-attributes";
 import { policyWhenEnabling } from "../../engine/managed-backups";
 import { changeSettings, managedService, resize } from "../../engine/managed-service";
 import { messageOf } from "../../framework";
 import { offeredExtensions, planExtensions, whyNotOffered, without } from "./extension-plan";
 import { changeExtensions, readExtensions } from "./extensions";
-import { ADMIN_PASSWORD_NOTE, databaseAdvice, databaseDeclaration } from "./instance";
-import { type Postgres, postgresAttributes } from "./postgres-attributes";
+import { databaseAdvice, databaseDeclaration } from "./instance";
+import { checkTime, type Postgres, postgresAttributes } from "./postgres-attributes";
 import { planPostgres, refusePostgresUpdate, validatePostgres } from "./postgres-plan";
 import { finishRestore, INHERITED, restoreRequest, verifyRestore } from "./restore";
 import { POSTGRES } from "./software";
 
-const notes = `${ADMIN_PASSWORD_NOTE}
+const notes = `${adminPasswordNote}
 
 **Point-in-time recovery** can only be turned on for an instance that was made with it, or for a restored copy. Once it or backups are turned off, it stays off for 24 hours.
 
@@ -19,15 +20,23 @@ const notes = `${ADMIN_PASSWORD_NOTE}
 
 **Extensions** that the server loads at its start, such as \`timescaledb\`, restart it. An instance with a standby cannot change its extensions. One that fails on a new instance is a warning, and the next apply tries it again.`;
 
+const timeIn = (detail: unknown) => (typeof detail === "string" && !checkTime(detail) ? detail : undefined);
+
 export const postgres = managedService({
   ...databaseDeclaration(POSTGRES),
   doc: "A PostgreSQL server that the platform runs in one of your subnets.",
   notes,
   attributes: postgresAttributes,
-  advice: () => ({
+  advice: (_verb, _known, { details }) => ({
     ...databaseAdvice,
-    pitr_out_of_window: "Choose a time from the source's earliest_restorable_time to its latest_restorable_time.",
-    pitr_cooldown: "Recovery stays off for 24 hours after it, or backups, were turned off.",
+    pitr_out_of_window: {
+      text: `Choose a time from ${timeIn(details?.earliest) ?? "the source's earliest_restorable_time"} to ${timeIn(details?.latest) ?? "its latest_restorable_time"}.`,
+      at: "restore_from",
+    },
+    pitr_cooldown: {
+      text: `Recovery stays off for 24 hours after it, or backups, were turned off. Try again ${timeIn(details?.retryAfter)?.replace(/^/, "after ") ?? "then"}.`,
+      at: "pitr_enabled",
+    },
   }),
   validate: validatePostgres,
   async plan(draft, context) {
@@ -44,6 +53,7 @@ export const postgres = managedService({
   readMore: async (path, _, { api }) => ({ extensions: await readExtensions(api, path) }),
 
   create: (input, { api, tags }) => restoreRequest(input, api, tags),
+  sentLater: ({ restore_from }) => (restore_from ? ["storage_gb", ...INHERITED] : []),
   async completeCreate(created) {
     created.save({ extensions: [] });
     if (created.input.restore_from) await finishRestore(created);

@@ -109,6 +109,7 @@ export async function restoreRequest(input: Input<Postgres>, api: Api, tags: Tag
       tags,
     },
     isFinal: ({ facts }) => facts.status === 503 && facts.shape === "flat",
+    once: true,
     neverTaint: true,
   };
 }
