@@ -1,7 +1,10 @@
 // One line for each service.
+
+export { caches } from "./caches";
 export { compute } from "./compute";
 export { databases } from "./databases";
 export { dns } from "./dns";
+export { messaging } from "./messaging";
 export { network } from "./network";
 export { remote } from "./remote";
 export { storage } from "./storage";

@@ -1,0 +1,3 @@
+data "frostmoln_messaging_instance" "events" {
+  id = frostmoln_messaging_instance.events.id
+}

@@ -1,0 +1,3 @@
+data "frostmoln_redis_instance" "sessions" {
+  id = frostmoln_redis_instance.sessions.id
+}

@@ -1,0 +1,3 @@
+data "frostmoln_valkey_instance" "pages" {
+  id = frostmoln_valkey_instance.pages.id
+}

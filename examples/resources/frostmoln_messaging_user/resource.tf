@@ -1,0 +1,5 @@
+resource "frostmoln_messaging_user" "worker" {
+  instance_id    = frostmoln_messaging_instance.events.id
+  name           = "worker"
+  store_password = false
+}

@@ -1,0 +1,12 @@
+import type { ApiService } from "../../engine/platform";
+
+export const caches: ApiService = {
+  resources: {
+    frostmoln_redis_instance: async () => (await import("./redis")).redis,
+    frostmoln_valkey_instance: async () => (await import("./valkey")).valkey,
+  },
+  dataSources: {
+    frostmoln_redis_instance: async () => (await import("./redis")).redisLookup,
+    frostmoln_valkey_instance: async () => (await import("./valkey")).valkeyLookup,
+  },
+};

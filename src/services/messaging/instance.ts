@@ -1,0 +1,100 @@
+import * as v from "valibot";
+import { flag, numberOrZero } from "../../api/shapes";
+import {
+  bool,
+  computed,
+  defaulted,
+  isKnown,
+  lookupOf,
+  nullable,
+  nullableString,
+  number,
+  oneOf,
+  optionalComputed,
+  required,
+  string,
+} from "../../engine";
+import {
+  adminPasswordNote,
+  fixedFlavor,
+  managedAdvice,
+  managedAttributes,
+  portNumber,
+  softwareVersion,
+} from "../../engine/managed-attributes";
+import { changeSettings, managedService } from "../../engine/managed-service";
+
+const LAVINMQ = "lavinmq";
+const software = { check: oneOf([LAVINMQ]), readAs: ["type", "engine"] } as const;
+
+/** Replies have the port even where it is closed. */
+const plainPort = (field: "port" | "managementPort", doc: string) =>
+  computed(nullable(number), `${doc} Null if TLS is required.`, {
+    stable: true,
+    read: v.pipe(
+      v.object({ requireTls: flag, port: numberOrZero, managementPort: numberOrZero }),
+      v.transform((reply) => (!reply.requireTls && reply[field]) || null),
+    ),
+  });
+
+export const broker = managedService({
+  noun: "messaging instance",
+  doc: "A LavinMQ message broker that the platform runs in one of your subnets.",
+  notes: `${adminPasswordNote} For applications, make a \`frostmoln_messaging_user\`.
+
+The first part of \`hostname\` comes from the name that the instance is made with, and must be unique in the VPC. So \`create_before_destroy\` needs a new name.`,
+  version: 2,
+  collection: "/messaging",
+  software: LAVINMQ,
+  loses: "all its messages, vhosts, users and permissions",
+  attributes: {
+    ...managedAttributes,
+    type: defaulted(string, LAVINMQ, "The broker's software.", { ...software, replace: "it is other software" }),
+    engine: defaulted(string, LAVINMQ, "The older name of `type`.", { ...software, local: true, deprecated: true }),
+    version: optionalComputed(nullableString, "LavinMQ version, such as `2.3`. Left out, the platform picks one.", {
+      ...softwareVersion,
+      // State without a version shows no change.
+      replaceIf: (planned, prior) => Boolean(planned && prior),
+      unchangeable: "for another version, replace the instance with -replace",
+    }),
+    flavor_id: required(string, "Flavor, such as `mq.gp1.small`. It also sets the storage.", fixedFlavor),
+    persistence_mode: optionalComputed(
+      string,
+      "`persistent` keeps messages on disk, and `none` does not. Left out, a new instance gets `persistent`.",
+      { stable: true, absent: "persistent", check: oneOf(["persistent", "none"]) },
+    ),
+    port: plainPort("port", "Port for AMQP without TLS."),
+    management_port: plainPort("managementPort", "Port of the management interface without TLS."),
+    amqps_port: portNumber("Port for AMQP with TLS."),
+    tls_enabled: computed(bool, "Whether it offers TLS."),
+    public_name: computed(nullableString, "Its public DNS name, while it has a public address."),
+  },
+  upgrade: (stored) => ({ ...stored, type: stored.type ?? stored.engine }),
+  advice: () => ({
+    ...managedAdvice,
+    INSTANCE_DNS_NAME_TAKEN: {
+      text: "Choose another name. An instance keeps the DNS name that it was made with, also after a rename, so create_before_destroy needs a new name too.",
+      at: "name",
+    },
+  }),
+  plan({ prior, planned, config, set, replacedBy }, { error, warn }) {
+    if (prior) {
+      if (prior.persistence_mode !== "persistent" || planned.persistence_mode !== "none" || replacedBy().length > 0)
+        return;
+      const detail = "persistence_mode becomes none. That loses its messages whenever the broker restarts.";
+      return warn("This plan stops keeping messages on disk", detail, "persistence_mode");
+    }
+    if (config.persistence_mode === null) set({ persistence_mode: "persistent" });
+    if (isKnown(planned.name) && !/[A-Za-z\d]/.test(planned.name))
+      error("Invalid name", "It becomes a host name, so it needs at least one ASCII letter or digit.", "name");
+  },
+  create: (_, { request }) => ({ body: { typeVersion: "", ...request.body } }),
+  update: (update) => changeSettings(update, ["name", "persistence_mode"]),
+});
+
+export const brokerLookup = lookupOf(broker, {
+  doc: "Finds a messaging instance by its ID.",
+  omit: ["size_bytes"],
+  emptyTags: true,
+  attributes: { engine: computed(string, "The older name of `type`.", { readAs: software.readAs, deprecated: true }) },
+});

@@ -1,0 +1,88 @@
+import { ApiError, isGone } from "../../api/api-error";
+import {
+  bool,
+  type Created,
+  computed,
+  defaulted,
+  isKnown,
+  keyed,
+  lookupOf,
+  nullableString,
+  required,
+  string,
+  UNKNOWN,
+  type Update,
+} from "../../engine";
+import { messageOf } from "../../framework";
+import { deleteObject } from "./changes";
+import { awaitCredentials, isNotReady, readCredentials } from "./credentials";
+import { checkName, objectAttributes, objectDeclaration, objectRoute, type Progress } from "./objects";
+
+const id = "{instance_id}/{name}";
+const createPath = "/messaging/{instance_id}/users";
+const common = objectDeclaration("messaging user");
+
+const attributes = {
+  ...objectAttributes(id),
+  name: required(string, "Name of the user.", {
+    replace: "the broker cannot rename a user",
+    check: (name) => (name === "guest" ? "The broker reserves this name. Choose another." : checkName(name)),
+  }),
+  password: computed(nullableString, "Its password. Null if `store_password` is false.", {
+    field: false,
+    sensitive: true,
+    stable: true,
+  }),
+  store_password: defaulted(bool, true, "Whether `password` is read into state.", { local: true }),
+};
+type User = typeof attributes;
+
+const unreadable = (name: string | null, error: unknown) =>
+  [
+    `The password of the messaging user ${JSON.stringify(name)} cannot be read just now`,
+    `${messageOf(error)}\n\nState keeps what it has, and the next refresh tries again.`,
+  ] as const;
+
+export const user = keyed<User, Progress>({
+  ...common,
+  doc: "A user of a messaging instance. The platform makes its password. It can do nothing until it has a `frostmoln_messaging_permission`.",
+  notes:
+    "To keep the password out of state, set `store_password = false` and read it with the ephemeral `frostmoln_messaging_user`.",
+  key: ["instance_id", "name"],
+  id,
+  createPath,
+  route: { ...objectRoute, path: `${createPath}/{name}`, list: { key: "users", partial: true } },
+  loses: ({ status }) =>
+    status === "error" ? "nothing, since the broker never had it" : "its password, so its clients need the new one",
+  attributes,
+  plan(draft) {
+    const { store_password } = draft.planned;
+    common.plan(draft);
+    if (store_password === false) draft.set({ password: null });
+    else if (!isKnown(store_password) || draft.changed("store_password")) draft.set({ password: UNKNOWN });
+  },
+  async readMore(_, { instance_id, name, store_password }, { api, warn, listing }) {
+    if (store_password === false || listing) return {};
+    try {
+      return { password: (await readCredentials(api, instance_id, name)).password };
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      if (!isNotReady(error) && !isGone(error)) warn(...unreadable(name, error));
+      return {};
+    }
+  },
+  reviewCreate: (_, created) => savePassword(created),
+  update: savePassword,
+  delete: deleteObject,
+});
+
+async function savePassword({ api, input, save, warn }: Created<User, Progress> | Update<User, Progress>) {
+  const { instance_id, name, store_password } = input;
+  if (!store_password) return;
+  await awaitCredentials(api, instance_id, name).then(
+    ({ password }) => save({ password }),
+    (error: unknown) => warn(...unreadable(name, error)),
+  );
+}
+
+export const userLookup = lookupOf(user, { doc: "Finds a user of a messaging instance. It gives no password." });
