@@ -5,7 +5,7 @@ import type { Values } from "../../framework";
 import { abandonOnAbort, sleep } from "../../runtime/abort";
 import { type AnyFound, keyOf, type ObjectType } from "../object-type";
 import { type PlatformProvider, perRun } from "../platform";
-import { openStore } from "../store";
+import { listScope, openStore } from "../store";
 
 /** A create of this run that has no ID, and may yet have made something. */
 export interface OpenCreate {
@@ -69,14 +69,12 @@ function openTracker(type: ObjectType, known: Values): CreateTracker {
   const list: CreateTracker["list"] = async (api, like) => {
     if (type.key) return [(await store.find(api, keyOf(type, known))) ?? []].flat();
     const query = JSON.stringify(store.listRoute(like).query);
-    // A parent that is gone has no children.
-    const fetch = (asking: Api) =>
-      type.identity.length > 1
-        ? store
-            .list(asking, like)
-            .catch(nullIfGone)
-            .then((rows) => rows ?? [])
-        : store.list(asking, like);
+    async function fetch(asking: Api) {
+      if (listScope(type).length === 0) return store.list(asking, like);
+      // A parent that is gone has no children, but one "not found" is a doubt.
+      const read = () => store.list(asking, like).catch(nullIfGone);
+      return (await read()) ?? (await read()) ?? [];
+    }
     const shared = lists.get(query) ?? sharedFetch(fetch);
     lists.set(query, shared);
     return shared(api);
