@@ -9,7 +9,7 @@ import { notices } from "./notices";
 import { EXECUTABLE, ROOT } from "./paths";
 
 /** Large packages that most launches never use. Each is compiled apart, when it is first required. */
-const HEAVY = ["undici", "ssh2", "re2js", "yaml", "pako", "socks", "tar-stream"];
+const HEAVY = ["undici", "ssh2", "re2js", "yaml", "pako", "socks", "ssh-config", "tar-stream"];
 
 /** The one export of undici that is used. Its index would also load fetch, WebSocket and their kin. */
 const UNDICI = `

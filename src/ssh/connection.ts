@@ -9,14 +9,23 @@ import type { Address } from "./settings";
 export const MAX_SESSIONS = 5;
 /** An idle connection that stays silent this long is dead, as it is after a reboot. */
 const ANSWER_MS = 8_000;
+/** How long a machine that has answered may take to log us in, as with slow PAM. It is sshd's own default limit. */
+export const SLOW_LOGIN_MS = 120_000;
 const REFUSALS = 40;
+
+/** The parts of ssh2's Client that send a request which every server answers. */
+type Pinging = Client & { _callbacks: (() => void)[]; _protocol: { ping(): void } };
 
 /** One login on a machine, which many sessions share. */
 export class Connection {
   alive = true;
   /** The login's home directory, once someone has asked for it. */
   home?: string;
+  /** The connection to the bastion that carries this one. */
+  via?: Connection;
   #sessions = 0;
+  #chunksReceived = 0;
+  #settlingUntil = Date.now() + SLOW_LOGIN_MS;
   #waiting = new Set<() => void>();
 
   constructor(
@@ -26,6 +35,17 @@ export class Connection {
   ) {
     for (const event of ["end", "close"]) socket.once(event, () => this.#drop());
     client.on("error", () => this.#drop());
+    socket.on("data", () => this.#chunksReceived++);
+    const { _callbacks, _protocol } = client as Pinging;
+    _callbacks.push(() => {
+      this.#settlingUntil = 0;
+    });
+    _protocol.ping();
+  }
+
+  /** Whether the server is still setting up the login that it accepted. Until it has, it answers nothing. */
+  get settling(): boolean {
+    return this.alive && Date.now() < this.#settlingUntil;
   }
 
   /** Starts a command when a session is free. Resolves to nothing if the connection turns out to be dead. */
@@ -57,14 +77,26 @@ export class Connection {
   }
 
   /** A byte stream from this machine to another. */
-  forward({ host, port }: Address): Promise<Duplex> {
-    return new Promise((resolve, reject) => {
+  forward({ host, port }: Address): Promise<ClientChannel> {
+    const stopWatching = this.#dropIfSilent(() => this.#sessions === 0);
+    return new Promise<ClientChannel>((resolve, reject) => {
       this.client.forwardOut("127.0.0.1", 0, host, port, (error, stream) => (error ? reject(error) : resolve(stream)));
-    });
+    }).finally(stopWatching);
+  }
+
+  /** Watches until the returned function is called. A live server is never silent for long: it answers keep-alives. */
+  #dropIfSilent(isIdle: () => boolean): () => void {
+    let received = this.#chunksReceived;
+    const timer = setInterval(() => {
+      if (received === this.#chunksReceived && !this.settling && isIdle()) this.#drop();
+      received = this.#chunksReceived;
+    }, ANSWER_MS);
+    return () => clearInterval(timer);
   }
 
   #open(command: string): Promise<ClientChannel> {
-    const silence = this.#sessions++ === 0 ? setTimeout(() => this.#drop(), ANSWER_MS) : undefined;
+    const wasIdle = this.#sessions++ === 0;
+    const stopWatching = this.#dropIfSilent(() => wasIdle);
     const release = () => {
       this.#sessions--;
       this.#wake();
@@ -76,7 +108,7 @@ export class Connection {
         release();
         throw error;
       })
-      .finally(() => clearTimeout(silence));
+      .finally(stopWatching);
   }
 
   #drop(): void {

@@ -19,15 +19,22 @@ export class ConnectError extends Error {
   }
 }
 
+/** The server accepted one proof and wants another that we do not have, so trying again cannot help. */
+export class IncompleteLoginError extends ConnectError {
+  constructor(reason: string) {
+    super("refused", reason);
+  }
+}
+
 export class HostKeyError extends ConnectError {
   constructor(
     readonly target: Target,
     readonly offered: readonly string[],
   ) {
+    const expected = target.fingerprint ? `the expected ${target.fingerprint}` : `the one in ${target.known?.file}`;
     super(
       "host-key",
-      `The host key of ${formatAddress(target)} is ${offered.join(" or ")}, not the expected ${target.fingerprint}. ` +
-        "No credentials were sent.",
+      `The host key of ${formatAddress(target)} is ${offered.join(" or ")}, not ${expected}. No credentials were sent.`,
     );
   }
 }

@@ -1,13 +1,15 @@
 import type { ClientChannel } from "ssh2";
 import { sleep, waitAtMost } from "../runtime/abort";
 import type { Connection } from "./connection";
-import { ConnectError } from "./errors";
-import { acquire, noAnswer, type Route } from "./pool";
+import { ConnectError, IncompleteLoginError } from "./errors";
+import { acquire, noAnswer, pinnedTo } from "./pool";
 import { formatAddress, type Target } from "./settings";
 
 export interface ConnectOptions {
   signal: AbortSignal;
   timeoutMs: number;
+  /** How much longer to wait while a machine has answered and is logging us in. */
+  slowLoginMs?: number;
   /** Keep trying until the timeout, as for a machine that is still booting. Otherwise a refusal is final. */
   waitForBoot: boolean;
 }
@@ -16,7 +18,8 @@ export interface ConnectOptions {
 export interface Host {
   readonly address: string;
   readonly fingerprint: string;
-  readonly bastionFingerprint: string | undefined;
+  /** The way to the machine, with each hop bound to the key that it showed. */
+  readonly target: Target;
   readonly sudoPassword: string | undefined;
   readonly connection: Connection;
   readonly options: ConnectOptions;
@@ -25,18 +28,16 @@ export interface Host {
 
 /** A failure is remembered this long, so that later callers do not each wait for the same dead machine. */
 const REMEMBER_FAILURE_MS = 30_000;
+const STEP_MS = 250;
 const recentFailures = new Map<string, { error: ConnectError; until: number }>();
 
 export async function connect(target: Target, options: ConnectOptions): Promise<Host> {
-  const route = await reach(target, options);
-  const { fingerprint } = route.connection;
-  const bastionFingerprint = route.bastion?.fingerprint;
-  const bastion = target.bastion && { ...target.bastion, fingerprint: bastionFingerprint };
-  let { connection } = route;
+  let connection = await reach(target, options);
+  const pinned = pinnedTo(connection, target);
   return {
     address: formatAddress(target),
-    fingerprint,
-    bastionFingerprint,
+    fingerprint: connection.fingerprint,
+    target: pinned,
     sudoPassword: target.sudoPassword,
     options,
     get connection() {
@@ -47,13 +48,13 @@ export async function connect(target: Target, options: ConnectOptions): Promise<
         const channel = await connection.start(command, options.signal);
         if (channel) return channel;
         if (reconnects === (options.waitForBoot ? 3 : 1)) throw noAnswer(target);
-        ({ connection } = await reach({ ...target, fingerprint, bastion }, options));
+        connection = await reach(pinned, options);
       }
     },
   };
 }
 
-async function reach(target: Target, options: ConnectOptions): Promise<Route> {
+async function reach(target: Target, options: ConnectOptions): Promise<Connection> {
   if (options.waitForBoot) return retry(target, options);
   const key = JSON.stringify(target);
   const recent = recentFailures.get(key);
@@ -64,20 +65,28 @@ async function reach(target: Target, options: ConnectOptions): Promise<Route> {
   });
 }
 
-async function retry(target: Target, { signal, timeoutMs, waitForBoot }: ConnectOptions): Promise<Route> {
-  const deadline = Date.now() + timeoutMs;
+async function retry(target: Target, options: ConnectOptions): Promise<Connection> {
+  const { signal, timeoutMs, waitForBoot, slowLoginMs = 0 } = options;
+  const start = Date.now();
+  let deadline = start + timeoutMs;
   let last = noAnswer(target);
   for (let failures = 0, refusals = 0; Date.now() < deadline; ) {
     try {
-      const route = await waitAtMost<Route | undefined>(
-        deadline - Date.now(),
-        acquire(target),
-        () => undefined,
-        signal,
-      );
-      if (route) return route;
+      let isLoggingIn = () => false;
+      const acquiring = acquire(target, (check) => {
+        isLoggingIn = check;
+      });
+      do {
+        const step = Math.min(STEP_MS, deadline - Date.now());
+        const connection = await waitAtMost<Connection | undefined>(step, acquiring, () => undefined, signal);
+        if (connection) return connection;
+        // The clock stands still while a machine logs us in.
+        if (isLoggingIn()) deadline = Math.min(deadline + STEP_MS, start + timeoutMs + slowLoginMs);
+      } while (Date.now() < deadline);
+      if (isLoggingIn()) last = new ConnectError("refused", `${formatAddress(target)} did not finish logging us in.`);
     } catch (error) {
       if (!(error instanceof ConnectError) || error.failure === "host-key") throw error;
+      if (error instanceof IncompleteLoginError) throw error;
       if (!waitForBoot && error.failure !== "dropped") throw error;
       last = error;
       // A booting machine refuses logins until its keys are in place, but sshd penalises quick retries.

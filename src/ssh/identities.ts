@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
-import { messageOf } from "../runtime/errors";
+import { codeOf, messageOf } from "../runtime/errors";
 import { type AgentIdentity, listAgent } from "./agent";
 import { localPath } from "./local-path";
 import { type Identity, parsePrivateKey } from "./private-key";
-import { isCertificate, keyTypeOf, parsePublicKeys } from "./public-key";
+import { fingerprintOf, isCertificate, keyTypeOf, parsePublicKeys } from "./public-key";
 import type { Credentials } from "./settings";
 
 export interface Identities {
@@ -14,21 +14,35 @@ export interface Identities {
 }
 
 export async function loadIdentities(credentials: Credentials, signal: AbortSignal): Promise<Identities> {
+  const { identityFiles = [], passphrase, certificate, password } = credentials;
   const key = await loadKey(credentials);
-  const hasOwn = key !== undefined || credentials.password !== undefined;
-  const agent = await loadAgent(credentials, signal).catch((error) => {
-    // A stale SSH_AUTH_SOCK must not stop a login that does not need it.
-    if (hasOwn) return [];
-    throw new Error(`There is no private key or password, and the SSH agent cannot be used: ${messageOf(error)}.`);
-  });
-  const keys = key ? [key] : [];
-  const certified = credentials.certificate ? [certify(credentials.certificate, [...keys, ...agent])] : [];
-  return { own: [...certified, ...keys], agent };
+  // What cannot be used, such as a stale SSH_AUTH_SOCK, must not stop a login that does not need it.
+  const problems: string[] = [];
+  const passOver = (what: string) => (error: unknown) => {
+    problems.push(`${what} cannot be used: ${messageOf(error)}`);
+    return [];
+  };
+  const agent = await loadAgent(credentials, signal).catch(passOver("the SSH agent"));
+  const keys: Identity[] = [];
+  for (const path of identityFiles) {
+    keys.push(...(await loadIdentityFile(path, passphrase, agent).catch(passOver(`the IdentityFile ${path}`))));
+  }
+  if (key) keys.push(key);
+  if (problems.length > 0 && keys.length + agent.length === 0 && password === undefined) {
+    throw new Error(`There is no private key or password, and ${problems.join("; and ")}.`);
+  }
+  const certified = certificate ? [certify(certificate, [...keys, ...agent])] : [];
+  return {
+    own: [...certified, ...keys],
+    agent: agent.filter(({ blob }) => !keys.some((own) => own.blob.equals(blob))),
+  };
 }
 
 async function loadKey({ privateKey, privateKeyPath, passphrase }: Credentials): Promise<Identity | undefined> {
   // A key given in place of its path must not end up in a message.
-  if (privateKeyPath?.includes("PRIVATE KEY")) throw new Error("The private key's path holds a key, not a path.");
+  if (/PRIVATE KEY|^\s*(PuTTY-User-Key-File|LS0tLS1CRUdJTi)/.test(privateKeyPath ?? "")) {
+    throw new Error("The private key's path holds a key, not a path.");
+  }
   try {
     const text = privateKeyPath ? await readFile(localPath(privateKeyPath), "utf8") : privateKey;
     return text === undefined ? undefined : parsePrivateKey(text, passphrase);
@@ -37,23 +51,54 @@ async function loadKey({ privateKey, privateKeyPath, passphrase }: Credentials):
   }
 }
 
+const publicKeysAt = async (path: string) => parsePublicKeys(await readFile(localPath(path), "utf8").catch(() => ""));
+
+/** As in OpenSSH, the agent signs for a file whose key it holds, and a certificate beside the file is offered too. */
+async function loadIdentityFile(path: string, passphrase: string | undefined, agent: Identity[]): Promise<Identity[]> {
+  const stem = path.replace(/\.pub$/, "");
+  const [publicHalf] = await publicKeysAt(`${stem}.pub`);
+  const key =
+    agent.find(({ blob }) => publicHalf?.equals(blob)) ?? parsePrivateKey(await readKeyFile(path), passphrase);
+  const certificates = (await publicKeysAt(`${stem}-cert.pub`)).filter((blob) => isIssuedFor(blob, key));
+  return [...certificates.map((blob) => ({ blob, sign: key.sign })), key];
+}
+
+const readKeyFile = (path: string) =>
+  readFile(localPath(path), "utf8").catch((error) => {
+    throw codeOf(error) === "ENOENT" ? new Error("it does not exist") : error;
+  });
+
 async function loadAgent({ agent }: Credentials, signal: AbortSignal): Promise<Identity[]> {
   if (!agent) return [];
   const held = await listAgent(agent.socket, signal);
-  const { identity } = agent;
-  if (!identity) return held;
-  // The identity is a key's comment, or the path of either of its halves.
-  const publicHalf = `${localPath(identity).replace(/\.pub$/, "")}.pub`;
-  const [named] = parsePublicKeys(await readFile(publicHalf, "utf8").catch(() => ""));
-  const preferred = ({ blob, comment }: AgentIdentity) => comment === identity || named?.equals(blob) === true;
-  return held.toSorted((a, b) => Number(preferred(b)) - Number(preferred(a)));
+  const preferred = agent.identity ? await named(agent.identity, held) : [];
+  return [...new Set([...preferred, ...held])];
 }
+
+/** An identity is a key's comment, its fingerprint, the text of its public half, or the path of either half. */
+async function named(identity: string, held: AgentIdentity[]): Promise<AgentIdentity[]> {
+  const blobs = [...parsePublicKeys(identity), ...(await publicKeysAt(`${identity.replace(/\.pub$/, "")}.pub`))];
+  return held.filter(
+    (key) =>
+      [key.comment, fingerprintOf(key.blob)].includes(identity.trim()) ||
+      blobs.some((blob) => blob.equals(key.blob) || isIssuedFor(key.blob, { blob })),
+  );
+}
+
+/** Whether the credentials name an identity that the agent does not hold. */
+export async function lacksAgentIdentity({ agent }: Credentials, signal: AbortSignal): Promise<boolean> {
+  if (!agent?.identity) return false;
+  return (await named(agent.identity, await listAgent(agent.socket, signal).catch(() => []))).length === 0;
+}
+
+/** A certificate repeats the fields that follow the type in its key. */
+const isIssuedFor = (certificate: Buffer, { blob }: Pick<Identity, "blob">) =>
+  isCertificate(certificate) && certificate.includes(blob.subarray(4 + keyTypeOf(blob).length));
 
 function certify(text: string, keys: Identity[]): Identity {
   const blob = parsePublicKeys(text).find(isCertificate);
   if (!blob) throw new Error("The certificate is not an OpenSSH certificate. Give the text of the -cert.pub file.");
-  // A certificate repeats the fields that follow the type in its key.
-  const key = keys.find((key) => blob.includes(key.blob.subarray(4 + keyTypeOf(key.blob).length)));
+  const key = keys.find((key) => isIssuedFor(blob, key));
   if (!key) throw new Error("The certificate was issued neither for the private key nor for a key in the agent.");
   return { blob, sign: key.sign };
 }

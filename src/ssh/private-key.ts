@@ -1,6 +1,6 @@
 import { createPrivateKey, type KeyObject, sign } from "node:crypto";
 import { utils } from "ssh2";
-import { parsePublicKeys } from "./public-key";
+import { describeNonKey, describeUnreadable } from "./key-mistakes";
 import { mpint, strings } from "./wire";
 
 /** Something to log in with: a public key or a certificate, and a way to sign for it. */
@@ -33,20 +33,14 @@ function decode(text: string, passphrase?: string): KeyObject {
     .split(/\r\n?|\n/)
     .map((line) => line.trim())
     .join("\n");
-  if (!pem.includes("PRIVATE KEY-----")) {
-    throw new Error(
-      parsePublicKeys(pem).length > 0 || pem.includes("PUBLIC KEY-----")
-        ? "it is a public key. Give the private half"
-        : 'it has no "-----BEGIN ... PRIVATE KEY-----" line. Give the text of a key in OpenSSH or PEM form',
-    );
-  }
+  if (!/PRIVATE KEY-----\n/.test(pem)) throw new Error(describeNonKey(pem));
   const openssh = pem.includes("OPENSSH PRIVATE KEY") ? utils.parseKey(pem, passphrase) : undefined;
   try {
     if (openssh instanceof Error) throw openssh;
     return createPrivateKey({ key: openssh?.getPrivatePEM() ?? pem, passphrase: passphrase ?? "" });
   } catch {
     const encrypted = pem.includes("ENCRYPTED") || (openssh instanceof Error && /passphrase/i.test(openssh.message));
-    if (!encrypted) throw new Error("it is damaged, or of a kind that only an agent can use");
+    if (!encrypted) throw new Error(describeUnreadable(pem));
     throw new Error(passphrase ? "the passphrase is wrong" : "it is encrypted, and no passphrase is set");
   }
 }

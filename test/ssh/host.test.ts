@@ -79,7 +79,7 @@ describe("a bastion", () => {
       reach(targetOf(two, { bastion, fingerprint: two.hostKeys[1].fingerprint })),
     ]);
     expect(await Promise.all(hosts.map((host) => output(host, ["pwd"])))).toEqual([`${one.home}\n`, `${two.home}\n`]);
-    expect([hosts[0].bastionFingerprint, logins(jump)]).toEqual([jump.hostKeys[0].fingerprint, 1]);
+    expect([hosts[0].target.bastion?.fingerprint, logins(jump)]).toEqual([jump.hostKeys[0].fingerprint, 1]);
 
     const wrong = { ...bastion, fingerprint: one.key.fingerprint };
     await expect(reach(targetOf(one, { bastion: wrong }))).rejects.toMatchObject({ target: { port: jump.port } });

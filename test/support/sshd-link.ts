@@ -12,13 +12,18 @@ export interface Link {
   /** Takes connections and bytes and passes nothing on, like a machine that is gone behind a firewall. */
   silent: boolean;
   cut(): void;
+  /** Holds back everything for a while, and then passes it on. */
+  stall(ms: number): void;
   stop(): Promise<void>;
 }
 
 /** Relays to a port on loopback, and adds `roundTripMs` to each round trip. */
 export async function startLink(to: number, roundTripMs = 0): Promise<Link> {
   const sockets = new Set<Socket>();
-  const later = (step: () => void) => (roundTripMs > 0 ? setTimeout(step, roundTripMs / 2) : step());
+  let held: (() => void)[] | undefined;
+  const unlessHeld = (step: () => void) => (held ? held.push(step) : step());
+  const later = (step: () => void) =>
+    roundTripMs > 0 ? setTimeout(unlessHeld, roundTripMs / 2, step) : unlessHeld(step);
   const relay = (from: Socket, onward: Socket) => {
     sockets.add(from);
     from.on("data", (chunk) => later(() => link.silent || onward.write(chunk)));
@@ -49,6 +54,14 @@ export async function startLink(to: number, roundTripMs = 0): Promise<Link> {
     silent: false,
     cut() {
       for (const socket of sockets) socket.destroy();
+    },
+    stall(ms) {
+      const steps: (() => void)[] = [];
+      held = steps;
+      setTimeout(() => {
+        held = undefined;
+        for (const step of steps) step();
+      }, ms);
     },
     async stop() {
       link.cut();

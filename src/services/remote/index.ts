@@ -6,6 +6,13 @@ export const remote: Service<RemoteProvider> = {
     frostmoln_file: async () => (await import("./file")).file,
     frostmoln_remote_exec: async () => (await import("./remote-exec")).remoteExec,
   },
+  dataSources: {
+    frostmoln_file: async () => (await import("./file-read")).fileDataSource,
+  },
+  ephemeralResources: {
+    frostmoln_file: async () => (await import("./file-read")).ephemeralFile,
+    frostmoln_tunnel: async () => (await import("./tunnel")).tunnel,
+  },
   actions: {
     frostmoln_remote_exec: async () => (await import("./remote-exec-action")).remoteExecAction,
   },

@@ -1,30 +1,31 @@
-// What every type that works on a machine shares: its attributes, their plan, logging in, and what to say on failure.
+// What every type that works on a machine shares: its attributes, their plan, and what to say on failure.
 import { type Config, computed, type Draft, Failure, nullable, type Report, string, UNKNOWN } from "../../framework";
 import { messageOf } from "../../runtime/errors";
-import { ConnectError, HostKeyError } from "../../ssh/errors";
-import type { Host } from "../../ssh/host";
-import { formatAddress } from "../../ssh/settings";
+import { ConnectError } from "../../ssh/errors";
+import { isAnotherId } from "./resolve-target";
+import { DEFAULT_PORT, leadToOneAddress } from "./route";
 import type { RemoteProvider } from "./settings";
-import { resourceSsh, type SshBlock } from "./ssh-block";
-import { bastionRecord, DEFAULT_PORT, resolveTarget, type SeenKeys } from "./target";
+import { resourceSsh } from "./ssh-block";
+import { ALTERNATIVES, bothSet } from "./ssh-options";
+
+export { blockOf, type Caller, keysToKeep, openSession, type Session } from "./session";
 
 export const machineAttributes = {
   ssh: resourceSsh,
   host_key_fingerprint: computed(nullable(string), "The fingerprint of the host key that is required from now on.", {
     changesWith: ["ssh"],
   }),
-  bastion_fingerprint: computed(nullable(string), "The fingerprint of the bastion's key, followed by its address."),
+  bastion_fingerprint: computed(nullable(string), "The fingerprint of each bastion's key, followed by its address.", {
+    local: true,
+  }),
 };
 type Machine = typeof machineAttributes;
-
-/** How long a refresh or a destroy waits for a machine that may be gone. */
-const BRIEF_WAIT_MS = 8_000;
 
 export function validateSsh({ ssh }: Pick<Config<Machine>, "ssh">, report: Report<Pick<Machine, "ssh">>): void {
   if (ssh === null) report.error("Missing ssh block", 'Say where to log in, such as: ssh { host = "192.0.2.1" }');
   if (ssh === null || ssh === UNKNOWN) return;
-  if ([ssh.private_key, ssh.private_key_path].every((value) => value && value !== UNKNOWN)) {
-    report.error("Two private keys", "The ssh block sets both private_key and private_key_path. Keep one.");
+  for (const { summary, names } of ALTERNATIVES) {
+    if (names.every((name) => ssh[name] && ssh[name] !== UNKNOWN)) report.error(summary, bothSet(names));
   }
 }
 
@@ -41,64 +42,36 @@ export function exactlyOne<Name extends string>(
   report.error(`Exactly one of ${names.join(", ")} is needed`, found);
 }
 
-type MachineDraft = Pick<Draft<Machine>, "prior" | "planned" | "set" | "adopt">;
+type MachineDraft = Pick<Draft<Machine>, "prior" | "planned" | "set" | "adopt" | "updates">;
 
-export function planMachine({ prior, planned: { ssh }, set, adopt }: MachineDraft, provider: RemoteProvider): void {
+export async function planMachine(draft: MachineDraft, provider: RemoteProvider): Promise<void> {
+  const { prior, planned, set } = draft;
+  const { ssh } = planned;
   const defaults = provider.settings.ssh;
-  if (!prior?.ssh || !ssh || ssh === UNKNOWN || defaults === UNKNOWN) return;
-  // Writing out the port that was in use anyway, or leaving it to the default, names the same machine.
-  const usual = defaults?.port ?? DEFAULT_PORT;
-  const port = ssh.port ?? usual;
-  if (ssh.host === prior.ssh.host && port !== UNKNOWN && port === (prior.ssh.port ?? usual)) adopt("ssh");
-  if (!ssh.bastion_host && !defaults?.bastion_host && !prior.bastion_fingerprint) set({ bastion_fingerprint: null });
-}
-
-export interface Session {
-  readonly host: Host;
-  readonly seen: SeenKeys;
-  readonly scriptPath: string | undefined;
-}
-
-export interface Caller {
-  readonly provider: RemoteProvider;
-  readonly signal: AbortSignal;
-}
-
-export function blockOf(ssh: SshBlock | null): SshBlock {
-  if (!ssh) throw new Error("There is no ssh block.");
-  return ssh;
-}
-
-/** Logs in. An apply waits for a machine to boot; a refresh or a destroy does not. */
-export async function openSession(
-  ssh: SshBlock | null,
-  seen: SeenKeys | null,
-  wait: "for boot" | "briefly",
-  { provider, signal }: Caller,
-): Promise<Session> {
-  const { target, timeoutMs, scriptPath } = resolveTarget(blockOf(ssh), provider, seen);
-  const { connect } = await import("../../ssh/host");
-  const waitForBoot = wait === "for boot";
-  try {
-    const limit = waitForBoot ? timeoutMs : Math.min(timeoutMs, BRIEF_WAIT_MS);
-    const host = await connect(target, { signal, waitForBoot, timeoutMs: limit });
-    const bastion = target.bastion && host.bastionFingerprint && bastionRecord(target.bastion, host.bastionFingerprint);
-    return { host, scriptPath, seen: { host_key_fingerprint: host.fingerprint, bastion_fingerprint: bastion || null } };
-  } catch (error) {
-    if (!(error instanceof ConnectError)) throw error;
-    const isBastion = error instanceof HostKeyError && target.bastion !== undefined && !error.target.bastion;
-    throw new ConnectError(error.failure, error.reason, advice(error, isBastion));
+  if (!prior?.ssh || !ssh || ssh === UNKNOWN) return;
+  const before = prior.ssh;
+  const hasBastion = defaults === UNKNOWN || [ssh, defaults].some((block) => block?.bastion_host || block?.config_file);
+  if (!hasBastion && !prior.bastion_fingerprint) set({ bastion_fingerprint: null });
+  else if (isAnotherId(before.bastion_id, ssh.bastion_id)) {
+    // The rebuilt bastion's key is recorded at the next login. Those of the bastions before it stay.
+    const kept = prior.bastion_fingerprint?.split(", ").slice(1).join(", ") || null;
+    set({ bastion_fingerprint: ssh.bastion_id === UNKNOWN || draft.updates() ? UNKNOWN : kept });
   }
-}
 
-function advice(error: ConnectError, isBastion: boolean): string {
-  if (error.failure === "refused") return "Check the user and the credentials in the ssh block.";
-  if (!(error instanceof HostKeyError)) return "Check the address, and that a firewall lets SSH through.";
-  return (
-    `If ${formatAddress(error.target)} was rebuilt, check its new key, then set ` +
-    `${isBastion ? "bastion_host_key" : "host_key"} = "${error.offered[0]}" in the ssh block. ` +
-    "Where no key is pinned, `terraform apply -replace=<this resource>` also forgets the old one."
-  );
+  const { host, port, host_id, config_file } = ssh;
+  if (isAnotherId(before.host_id, host_id) || host === UNKNOWN || port === UNKNOWN) return;
+  if (host === before.host && port === before.port) return draft.adopt("ssh");
+  if (defaults === UNKNOWN || config_file === UNKNOWN) return;
+  // Writing out the port that was in use anyway, or moving the address to an ssh config, names the same machine.
+  const { port: usualPort = null, config_file: usualFile = null } = defaults ?? {};
+  if (usualPort === UNKNOWN || usualFile === UNKNOWN) return;
+  const now = { host, port: port ?? usualPort, file: config_file || usualFile };
+  const then = { host: before.host, port: before.port ?? usualPort, file: before.config_file || usualFile };
+  const same =
+    now.file || then.file
+      ? await leadToOneAddress(now, then)
+      : now.host === then.host && (now.port ?? DEFAULT_PORT) === (then.port ?? DEFAULT_PORT);
+  if (same) draft.adopt("ssh");
 }
 
 /** Whether the machine is unreachable or rebuilt, in which case a destroy goes on without it. */

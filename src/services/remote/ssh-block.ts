@@ -2,6 +2,7 @@ import { wholeNumber } from "../../engine/checks";
 import { checkDuration } from "../../engine/duration";
 import { block, bool, number, optional, required, type State, string } from "../../framework";
 import { messageOf } from "../../runtime/errors";
+import { expandCommand } from "../../ssh/patterns";
 import { parseHostKey } from "../../ssh/public-key";
 
 /** An empty string counts as left out, as it does in a `connection` block. */
@@ -13,21 +14,25 @@ const NO_WINRM = "WinRM and Windows hosts are not supported, only Unix hosts ove
 const winrmOnly = { check: () => `This argument belongs to WinRM. ${NO_WINRM} Remove it.` };
 const WINRM_DOC = "A WinRM setting. WinRM is not supported, so setting it is an error.";
 
-const checkPort = wholeNumber(1, 65_535);
+export const checkPort = wholeNumber(1, 65_535);
 
-const checkHost = (host: string) =>
+export const checkHost = (host: string) =>
   /^([^\s/@:[\]]+|\[?[\da-f]*:[\da-f]*:[\da-f:.]*(%\S+?)?\]?)$/i.test(host)
     ? undefined
     : `${JSON.stringify(host)} is not a host name or an IP address. A user and a port have arguments of their own.`;
 
-function checkHostKey(pin: string): string | undefined {
+function problemOf(parse: () => unknown): string | undefined {
   try {
-    parseHostKey(pin);
+    parse();
     return undefined;
   } catch (error) {
     return messageOf(error);
   }
 }
+
+const checkHostKey = (pin: string) => problemOf(() => parseHostKey(pin));
+const checkProxyCommand = (command: string) =>
+  problemOf(() => expandCommand(command, { h: "host", n: "host", p: "22", r: "user" }));
 
 const shared = {
   type: text("Only `ssh` is accepted.", (type) => (type === "ssh" ? undefined : `${NO_WINRM} Use "ssh".`)),
@@ -40,10 +45,22 @@ const shared = {
   private_key_passphrase: secret("The passphrase of an encrypted private key."),
   certificate: optional(string, "The text of an OpenSSH user certificate for the private key or a key in the agent."),
   agent: optional(bool, "Whether to offer the keys of the agent at `SSH_AUTH_SOCK`, by default whenever that is set."),
-  agent_identity: optional(string, "The comment or the path of the agent's key to offer first."),
+  agent_identity: optional(string, "The agent's key to offer first: its comment, path, public key or fingerprint."),
   host_key: text(
     "The public key that the host must show, or its SHA256 fingerprint. Without it, the first key seen is trusted.",
     checkHostKey,
+  ),
+  known_hosts_file: optional(
+    string,
+    "A local file in OpenSSH's `known_hosts` format. The host and each bastion must show a key that it lists for them, unless their key is pinned.",
+  ),
+  config_file: optional(
+    string,
+    "A local OpenSSH client config, such as `~/.ssh/config`, in which `host` and `bastion_host` are looked up. Arguments win over it.",
+  ),
+  wait_for_cloud_init: optional(
+    bool,
+    "Whether to wait, for up to `timeout`, until cloud-init has finished on the host, and to fail if it did.",
   ),
   timeout: text("How long to keep trying to connect, by default `5m`.", checkDuration),
   script_path: optional(
@@ -67,24 +84,58 @@ const shared = {
   proxy_port: optional(number, "The proxy's port, by default 80, 443 or 1080.", { check: checkPort }),
   proxy_user_name: optional(string, "The login on the proxy."),
   proxy_user_password: secret("The password on the proxy."),
+  proxy_command: text(
+    "A local shell command whose input and output carry the connection, like OpenSSH's `ProxyCommand`, with `%h`, `%n`, `%p` and `%r`. `none` connects directly.",
+    checkProxyCommand,
+  ),
   https: optional(bool, WINRM_DOC, winrmOnly),
   insecure: optional(bool, WINRM_DOC, winrmOnly),
   use_ntlm: optional(bool, WINRM_DOC, winrmOnly),
   cacert: optional(string, WINRM_DOC, winrmOnly),
 };
 
-const HOST_DOC = "The host's name or IP address.";
+const HOST_DOC = "The host's name or IP address, or its alias in `config_file`.";
 const BLOCK_DOC = "Where and how to log in, with the arguments of a `connection` block (required).";
 const replace = "another address is another machine";
 
 export const sshDefaults = block(shared, "Defaults for every `ssh` block. They appear in neither plans nor state.");
 
-export const actionSsh = block({ host: required(string, HOST_DOC, { check: checkHost }), ...shared }, BLOCK_DOC);
+const statelessId = (machine: string) =>
+  optional(string, `The ID of the ${machine}'s instance. Terraform then waits for that instance.`);
+
+/** For the types that have no state in which to remember a key. */
+export const actionSsh = block(
+  {
+    host: required(string, HOST_DOC, { check: checkHost }),
+    host_id: statelessId("host"),
+    bastion_id: statelessId("bastion"),
+    ...shared,
+  },
+  BLOCK_DOC,
+);
 
 export const resourceSsh = block(
-  { host: required(string, HOST_DOC, { check: checkHost, replace }), ...shared, port: { ...shared.port, replace } },
+  {
+    host: required(string, HOST_DOC, { check: checkHost, replace }),
+    host_id: optional(
+      string,
+      "The ID of the host's instance. A change from one ID to another replaces the resource and forgets the host's key. Adding or removing it changes only state.",
+      { local: true, replace: "another ID is another machine" },
+    ),
+    bastion_id: optional(
+      string,
+      "The ID of the bastion's instance. A change from one ID to another forgets the bastion's key, and runs nothing.",
+      { local: true },
+    ),
+    ...shared,
+    port: { ...shared.port, replace },
+  },
   BLOCK_DOC,
 );
 
 export type SshOptions = State<typeof shared>;
-export type SshBlock = SshOptions & { readonly host: string };
+export type SshBlock = SshOptions & {
+  readonly host: string;
+  readonly host_id: string | null;
+  readonly bastion_id: string | null;
+};

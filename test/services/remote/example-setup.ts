@@ -1,6 +1,9 @@
-/** These need an sshd, so examples.test.ts in this folder applies them. */
+/** These need an sshd, so the tests in this folder apply them. */
 export const appliedElsewhere = [
   "resources/frostmoln_file",
   "resources/frostmoln_remote_exec",
   "actions/frostmoln_remote_exec",
+  "data-sources/frostmoln_file",
+  "ephemeral-resources/frostmoln_file",
+  "ephemeral-resources/frostmoln_tunnel",
 ];

@@ -21,7 +21,9 @@ test("frostmoln_file plans no change, and its manifest still names the files", a
   tf.write("site/index.html", "hello");
   chmodSync(join(tf.dir, "site"), 0o755);
   chmodSync(join(tf.dir, "site/index.html"), 0o644);
-  await tf.expectEmptyPlan("-refresh=false");
+  // Until a refresh, Terraform itself calls it an update that the schema has gained a sensitive attribute.
+  const { before, after } = await tf.plannedChange("frostmoln_file.x", "-refresh=false");
+  expect(after).toEqual(before);
   expect((await tf.ok("plan")).text).toContain("/srv/frostmoln-example/site/index.html: missing");
 });
 
