@@ -104,7 +104,8 @@ export const whileBusy = <S>(
   async when(error, known, api) {
     if (error.facts.details?.reason !== undefined) return false;
     if (/backup is (in progress|running)/.test(error.message)) return true;
-    const status = (await api.find(instancePath(known), v.object({ status: textOrNull })))?.status ?? null;
+    const instance = await api.find(instancePath(known), v.object({ status: textOrNull })).catch(() => null);
+    const status = instance?.status ?? null;
     // It may have come back since the refusal.
     return isPassing(status) || (status === "running" && /not running|must be running/.test(error.message));
   },

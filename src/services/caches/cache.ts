@@ -37,19 +37,19 @@ export const cacheAttributes = (title: string, sampleVersion: string, modes: rea
   flavor_id: required(string, "Flavor, such as `cache.gp1.small`. Changing it restarts the cache.", {
     check: notEmpty,
   }),
-  storage_gb: optionalComputed(number, "Storage in GB. Left out, a new instance gets 10.", {
+  storage_gb: optionalComputed(number, "Storage in GB. Left out, a new instance gets 10. It cannot shrink.", {
     ...growingStorage,
     stable: true,
     check: wholeNumber(1),
   }),
   persistence_mode: optionalComputed(
     string,
-    `How it keeps its data on disk: ${modes.map((mode) => `\`${mode}\``).join(", ")}. Left out, a new instance gets \`rdb\`.`,
+    `How it keeps its data on disk: ${modes.map((mode) => `\`${mode}\``).join(", ")}. Left out, a new instance gets \`rdb\`. It cannot be changed.`,
     { ...atStartOnly, absent: "rdb", check: oneOf(modes) },
   ),
   eviction_policy: optionalComputed(
     string,
-    "What it drops when memory is full, such as `allkeys-lru`. Left out, a new instance gets `noeviction`.",
+    "What it drops when memory is full, such as `allkeys-lru`. Left out, a new instance gets `noeviction`. It cannot be changed.",
     { ...atStartOnly, absent: "noeviction", check: notEmpty },
   ),
   port: portNumber("Port for connections without TLS. Null if TLS is required."),

@@ -35,8 +35,8 @@ export const databaseAttributes = (software: Software, sampleVersion: string) =>
     check: notEmpty,
     verify: verifyVersion(software),
   }),
-  flavor_id: required(string, "Flavor, such as `db.gp1.small`.", fixedFlavor),
-  storage_gb: required(number, "Storage in GB. It grows while the database runs.", {
+  flavor_id: required(string, "Flavor, such as `db.gp1.small`. It cannot be changed.", fixedFlavor),
+  storage_gb: required(number, "Storage in GB. It grows while the database runs, and cannot shrink.", {
     ...growingStorage,
     check: wholeNumber(1, 10_000),
   }),

@@ -69,7 +69,7 @@ export const postgresAttributes = {
       check: (names) => names.map(notEmpty).find(Boolean) && "An extension's name must not be empty.",
     },
   ),
-  restore_from: optional(restoreSource, "Makes the instance as a copy of another. Removing it later keeps the copy.", {
+  restore_from: optional(restoreSource, "Makes the instance as a copy of another. It cannot be added later.", {
     field: false,
     replace: "a restore always makes a new instance, though removing restore_from keeps this one",
     replaceIf: (planned) => planned !== null,

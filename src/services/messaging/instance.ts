@@ -57,7 +57,11 @@ The first part of \`hostname\` comes from the name that the instance is made wit
       replaceIf: (planned, prior) => Boolean(planned && prior),
       unchangeable: "for another version, replace the instance with -replace",
     }),
-    flavor_id: required(string, "Flavor, such as `mq.gp1.small`. It also sets the storage.", fixedFlavor),
+    flavor_id: required(
+      string,
+      "Flavor, such as `mq.gp1.small`. It also sets the storage, and cannot be changed.",
+      fixedFlavor,
+    ),
     persistence_mode: optionalComputed(
       string,
       "`persistent` keeps messages on disk, and `none` does not. Left out, a new instance gets `persistent`.",
