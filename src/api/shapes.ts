@@ -33,7 +33,9 @@ export function parseAnswer<T>(
   { status, body }: { status: number; body: string },
   request: string,
 ): T {
-  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), shape), body);
+  // A double cannot hold a 64-bit ID. Within a string the quotes are escaped, so this only finds fields.
+  const exact = body.replace(/([{,]\s*"id"\s*:\s*)(\d{16,})(?=\s*[,}])/g, '$1"$2"');
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), shape), exact);
   if (parsed.success) return parsed.output;
   throw unexpected(`${request} answered HTTP ${status}`, parsed.issues[0], describeBody(body));
 }

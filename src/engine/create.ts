@@ -68,7 +68,7 @@ async function finishCreate(type: ObjectType, created: Created<Schema, unknown>)
   if (!found) return null;
   created.privateState.set(neverSeen, undefined);
   await type.reviewCreate?.(found, created);
-  return toState(type, found, created.input, created);
+  return toState(type, found, { ...created.input, tags_all: created.tags ?? null }, created);
 }
 
 /** If only this read fails, the create still stands. */

@@ -175,6 +175,8 @@ export interface Deletion<S, X> extends Target<S, X> {
   readonly prior: Stored<S>;
   /** Sends the usual DELETE, or the given request in its place, and waits until the object is gone. */
   remove(request?: Partial<Request>): Promise<void>;
+  /** The same wait with no request, for an object that is being deleted already. */
+  awaitGone(): Promise<void>;
 }
 
 export interface Finding<S, X> {

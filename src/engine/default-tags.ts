@@ -2,7 +2,7 @@ import type { Tags } from "../api/shapes";
 import { isKnown, type Report, UNKNOWN, type Unknown } from "../framework";
 import type { PlatformSettings, platformSettings } from "./settings";
 
-const MAX_DEFAULTS = 10;
+export const MAX_DEFAULTS = 10;
 const RESERVED =
   /^(frostmoln[_-]|__|os_|instance_|nova_)|^((request|customer|project|tenant)-id|created-at|acl|storage-class|quota-bytes|cors-config)$/i;
 const KEY = /^[a-z0-9]([a-z0-9._:-]{0,62}[a-z0-9])?$/i;
@@ -27,7 +27,7 @@ export function checkDefaultTags({ default_tags }: PlatformSettings, report: Rep
   }
 }
 
-function problemWith(key: string, value: string): string | undefined {
+export function problemWith(key: string, value: string): string | undefined {
   if (RESERVED.test(key)) return "The platform reserves this key. Choose another.";
   if (!KEY.test(key))
     return "A key has 1 to 64 ASCII letters, digits and . _ : -, with a letter or digit at both ends.";

@@ -1,17 +1,19 @@
 import type { Api, Request } from "../api/api";
 import { ApiError, factsOf, isGone } from "../api/api-error";
 import { findOperation, hasEnded, operationError, operationIdOf } from "../api/operations";
-import { briefly, pollUntil } from "../api/poll";
+import { briefly, type Limit, pollUntil } from "../api/poll";
 import { Failure, type Schema, type Values } from "../framework";
 import { findAfterDelete } from "./absence";
 import { awaitStored, noteDeleted } from "./create-tracking";
 import type { Target, Writing } from "./declaration";
-import type { ObjectType } from "./object-type";
+import { type AnyFound, isBroken, type ObjectType } from "./object-type";
 import { openStore, type Store } from "./store";
-import { openTarget } from "./target";
+import { failedStatus, openTarget } from "./target";
 
 /** How often a DELETE is sent while it gets "not found" for an object that reads still show. */
 const TRIES = 3;
+
+type Deleting = Target<Schema, unknown> & { readonly type: ObjectType; readonly store: Store };
 
 export async function deleteObject(type: ObjectType, prior: Values, writing: Writing<Schema>): Promise<void> {
   const id = await awaitStored(type, prior, writing);
@@ -20,67 +22,69 @@ export async function deleteObject(type: ObjectType, prior: Values, writing: Wri
   if (objection) throw new Failure(objection.summary, objection.detail);
 
   const target = openTarget(type, prior, id, writing);
-  const remove = (request: Partial<Request> = {}) =>
-    removeObject(type, openStore(type, prior), target, {
-      method: "DELETE",
-      path: target.path,
-      headers: type.route.headers,
-      ...request,
-    });
-  await (type.delete ? type.delete({ ...target, prior, remove }) : remove());
+  const deleting = { ...target, type, store: openStore(type, prior) };
+  const usual = { method: "DELETE", path: target.path, headers: type.route.headers } as const;
+  const remove = (request: Partial<Request> = {}) => removeObject(deleting, { ...usual, ...request });
+  const awaitGone = () => awaitDeletion(deleting, null, target.limit());
+  await (type.delete ? type.delete({ ...target, prior, remove, awaitGone }) : remove());
   noteDeleted(type, prior, id, writing);
 }
 
-async function removeObject(type: ObjectType, store: Store, target: Target<Schema, unknown>, request: Request) {
-  const { api, id, limit } = target;
-  let operationId: string | null = null;
-  let doubt: ApiError | undefined;
-  for (let tries = 1; ; tries++) {
-    try {
-      const reply = await api.send(request);
-      operationId = type.route.ignoreOperations ? null : operationIdOf(reply);
-      doubt = undefined;
-      break;
-    } catch (error) {
-      if (!(error instanceof ApiError) || api.signal.aborted) throw error;
-      doubt = error;
-      if (!isGone(error) && !error.facts.outcomeUnknown) throw error;
-      if (!isGone(error) || tries === TRIES) break;
-      if (!(await store.find(api, id))) return;
+async function removeObject(deleting: Deleting, request: Request, triesLeft = TRIES): Promise<void> {
+  const { type, api, limit } = deleting;
+  let operationId: string | null;
+  try {
+    const reply = await api.send(request);
+    operationId = type.route.ignoreOperations ? null : operationIdOf(reply);
+  } catch (error) {
+    if (!(error instanceof ApiError) || api.signal.aborted) throw error;
+    if (isGone(error) && triesLeft > 1) {
+      return (await deleting.find()) ? removeObject(deleting, request, triesLeft - 1) : undefined;
     }
+    if (!isGone(error) && !error.facts.outcomeUnknown) throw error;
+    // A conflict after a lost answer is most likely with our own first try, which is then at work.
+    const patience = error.facts.status === 409 ? limit() : briefly(limit());
+    return awaitDeletion(deleting, null, patience).catch((later: unknown) => {
+      throw factsOf(later).timedOut ? error.with(`The ${type.noun} is still there, and stays in state.`) : later;
+    });
   }
+  return awaitDeletion(deleting, operationId, limit());
+}
 
-  // A conflict after a lost answer is most likely with our own first try, which is then at work.
-  const isUnderWay = !doubt || doubt.facts.status === 409;
-  let status: string | null = null;
-  const hasGone = async (asking: Api) => {
-    const found = await findAfterDelete(store, id, asking);
-    status = found?.status ?? null;
-    return found === null;
-  };
+async function awaitDeletion({ type, store, id, api }: Deleting, operationId: string | null, limit: Limit) {
   const trustsOperation = !(type.waitUntilGone || type.statuses || type.key);
   let completed = false;
-  try {
-    await pollUntil(api, isUnderWay ? limit() : briefly(limit()), {
-      unannounced: operationId === null && !type.timeouts ? true : undefined,
-      describe: () =>
-        operationId && !completed && trustsOperation
-          ? `Operation ${operationId} was not seen to end. The ${type.noun} stays in state.`
-          : `The ${type.noun} was still there${status ? `, with the status ${status}` : ""}: the platform accepted the request, but does not show its effect. It stays in state.`,
-      async look(bounded) {
-        const operation = operationId === null || completed ? null : await findOperation(bounded, operationId);
-        completed ||= operation?.status === "completed";
-        if (completed && trustsOperation) return true;
-        if (operation && !hasEnded(operation) && !type.waitUntilGone) return undefined;
-        if (await hasGone(bounded)) return true;
-        if (!operation || completed || !hasEnded(operation)) return undefined;
-        throw operationError(api, operation).with("", { outcomeUnknown: false });
-      },
-    });
-  } catch (error) {
+  let last: AnyFound | null = null;
+  let wasSound = false;
+
+  async function hasGone(asking: Api): Promise<boolean> {
+    last = await findAfterDelete(store, id, asking);
+    if (last === null) return true;
+    // An object that was broken before the delete may stay so until it is gone. One that breaks now will not go.
+    if (!isBroken(type, last)) wasSound = true;
+    else if (wasSound && type.statuses) throw failedStatus(type, last, api).with("It stays in state.");
+    return false;
+  }
+
+  const describe = () =>
+    operationId && !completed && trustsOperation
+      ? `Operation ${operationId} was not seen to end. The ${type.noun} stays in state.`
+      : `The ${type.noun} was still there${last?.status ? `, with the status ${last.status}` : ""}: the platform accepted the request, but does not show its effect. It stays in state.`;
+
+  async function look(bounded: Api): Promise<true | undefined> {
+    const operation = operationId === null || completed ? null : await findOperation(bounded, operationId);
+    completed ||= operation?.status === "completed";
+    if (completed && trustsOperation) return true;
+    if (operation && !hasEnded(operation) && !type.waitUntilGone) return undefined;
+    if (await hasGone(bounded)) return true;
+    if (!operation || completed || !hasEnded(operation)) return undefined;
+    throw operationError(api, operation).with("", { outcomeUnknown: false });
+  }
+
+  const unannounced = operationId === null && !type.timeouts ? true : undefined;
+  await pollUntil(api, limit, { look, describe, unannounced }).catch(async (error: unknown) => {
     // The operation may be stuck or unreadable, though its work is done.
     const isWorthALastLook = operationId !== null && !api.signal.aborted && error instanceof ApiError;
-    if (isWorthALastLook && (await hasGone(api).catch(() => false))) return;
-    throw doubt && factsOf(error).timedOut ? doubt.with(`The ${type.noun} is still there, and stays in state.`) : error;
-  }
+    if (!(isWorthALastLook && (await hasGone(api).catch(() => false)))) throw error;
+  });
 }

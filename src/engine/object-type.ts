@@ -67,7 +67,7 @@ const NOTHING = v.pipe(
   v.transform(() => undefined),
 );
 
-/** A larger one has lost digits by now, and would name another object. */
+/** One that is too large for a double arrives as text. */
 const integerId = (json: unknown) => (Number.isSafeInteger(json) ? String(json) : undefined);
 
 function tagsIn(reply: unknown, family: TagFamily) {

@@ -72,7 +72,7 @@ function readAttribute(
   if (read) return readWith(read, reply, at) as Value | undefined;
   const field = fields.find((one) => fieldIn(reply, one) != null);
   const json = field === undefined ? undefined : fieldIn(reply, field);
-  const isEmpty = json === "" || (json === 0 && attribute.zeroIsAbsent);
+  const isEmpty = (json === "" && !attribute.emptyCounts) || (json === 0 && attribute.zeroIsAbsent);
   if (json !== undefined && !isEmpty) return readValue(type, json, at ? `${at}.${field}` : `${field}`);
 
   if (absent !== undefined) return absent === KEEP ? undefined : (absent as Value);

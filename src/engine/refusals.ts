@@ -32,15 +32,20 @@ export function withRefusalRules(api: Api, type: Refusals, known: Values, limit:
     const isFinal = (error: ApiError) =>
       request.isFinal?.(error) || finalRefusals.some((pattern) => isRefusal(error, pattern));
     const deadline = performance.now() + (type.timeouts ? limit().ms : LEAST_PATIENCE_MS);
+    let mayHaveLanded = false;
     for (let tries = 1; ; tries++) {
       try {
         return await api.connection.send({ ...request, isFinal }, scope);
-      } catch (error) {
-        if (!(error instanceof ApiError) || request.method === "GET") throw error;
+      } catch (caught) {
+        if (!(caught instanceof ApiError) || request.method === "GET") throw caught;
+        // A refusal of this try says nothing about an earlier one whose answer was lost.
+        mayHaveLanded ||= caught.facts.outcomeUnknown === true;
+        const error = caught.with("", { outcomeUnknown: mayHaveLanded });
         const rule = retryable.find(
           (one) => (one.method ?? request.method) === request.method && isRefusal(error, one),
         );
-        if (!rule || (await rule.when?.(error, known, api)) === false) throw error;
+        const applies = async () => rule !== undefined && (await rule.when?.(error, known, api)) !== false;
+        if (!(await applies().catch(() => false))) throw error;
         // Writers that collide must drift apart.
         const pause = Math.min(FIRST_PAUSE_MS * 2 ** (tries - 1), LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
         if (performance.now() + pause > deadline) throw error.with(`Gave up after ${tries} tries.`);

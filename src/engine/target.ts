@@ -12,6 +12,13 @@ import { openStore } from "./store";
 export const noLongerExists = ({ noun }: ObjectType) =>
   new ApiError(`The ${noun} no longer exists. Plan again to have it made anew.`);
 
+export function failedStatus({ noun, statuses }: ObjectType, found: AnyFound, api: Api): ApiError {
+  const reason = redact(statuses?.reason?.(found) ?? "", [...api.connection.secrets(), ...api.secrets]);
+  return new ApiError(
+    asSentence(`The status of the ${noun} ${found.id} became ${found.status}${reason && `: ${reason}`}`),
+  );
+}
+
 /** The ways to read, write and wait for one object. */
 export function openTarget(
   type: ObjectType,
@@ -47,8 +54,7 @@ export function openTarget(
 
   function isReady(found: AnyFound): boolean {
     if (!isBroken(type, found)) return statuses?.ready.includes(found.status ?? "") ?? true;
-    const reason = redact(statuses?.reason?.(found) ?? "", [...api.connection.secrets(), ...api.secrets]);
-    throw new ApiError(asSentence(`The status of the ${noun} ${id} became ${found.status}${reason && `: ${reason}`}`));
+    throw failedStatus(type, found, api);
   }
 
   return {

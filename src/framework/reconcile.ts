@@ -13,7 +13,7 @@ export function reconcile(attribute: Attribute, observed: Value, prior: Value): 
   const { mode, type } = attribute;
   if (mode === "computed") return respell(type, observed, prior);
   const mayBeConfigured = mode === "optional" || (mode !== "defaulted" && prior !== null);
-  if (mayBeConfigured && isEmpty(observed) && isEmpty(prior)) return prior;
+  if (mayBeConfigured && !attribute.emptyCounts && isEmpty(observed) && isEmpty(prior)) return prior;
   return reconcileNested(type, observed, prior) ?? absentValue(attribute);
 }
 

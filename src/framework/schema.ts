@@ -35,6 +35,8 @@ export interface Options<T> {
   readonly changesWith?: readonly string[];
   /** Lives in state alone: a change of such attributes and no others is stored without calling `update`. */
   readonly local?: true;
+  /** An empty value means something other than null, so a read tells the two apart. */
+  readonly emptyCounts?: true;
   readonly sensitive?: true;
   readonly deprecated?: true;
   /** Returns a message that says what is wrong and how to fix it. It only sees wholly known values that are not null. */

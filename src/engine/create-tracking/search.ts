@@ -9,7 +9,7 @@ import { type AnyFound, hasSettled, isBroken, isUnfinished } from "../object-typ
 import { openStore } from "../store";
 import { openTarget } from "../target";
 import type { Attempt, Search } from "./attempt";
-import { claim, importAdvice } from "./claim";
+import { claim, existsAlready, importAdvice } from "./claim";
 import { awaitListAfterFailure, couldBeLeftover } from "./evidence";
 import { UNANSWERED } from "./stored-entry";
 
@@ -105,7 +105,8 @@ export async function findLeftover(attempt: Attempt, cause: ApiError, namedId: s
   if (isEmpty(found)) {
     attempt.close(null);
     context.discard();
-    throw cause;
+    // A keyed object may be there without showing whether this create left it.
+    throw type.key && found.lookAlikes.length > 0 ? cause.with(existsAlready(attempt, found.lookAlikes)) : cause;
   }
   const id = claim(attempt, adoptable(attempt, found, cause).id);
   throw cause.with(`\n\nIt left the ${type.noun} ${id} behind. That is in state, and the next apply replaces it.`);
