@@ -42,10 +42,15 @@ export function makeMischief({ tf, mock, random, subjects, someoneElse, createsS
   let stopping;
   // Two false answers that agree are proof enough, so a command gets only one.
   let mayLie = true;
+  // A create that cannot see what was there before is the likeliest to take someone else's object.
+  const blinded = new Set(subjects.filter(({ seen }) => seen.makesObject && random.chance(0.3)));
+  const isListOf = ({ seen: { create, read } }, request) =>
+    create.readsBefore.some((route) => matches(route, request)) && !read.reads.some((route) => matches(route, request));
 
   function faultFor(request, isCreate) {
     if (request.path.includes("/operations/")) return random.chance(odds / 3) && random.pick(ON_READS);
     if (/\/(me|events)$/.test(request.path)) return random.chance(odds / 3) && random.pick(PASSING);
+    if ([...blinded].some((subject) => isListOf(subject, request))) return { kind: "status", status: 403 };
     const isRead = request.method === "GET";
     if (!random.chance(isRead ? odds : odds + 0.2)) return undefined;
     if (mayLie && random.chance(0.1)) {
@@ -66,6 +71,7 @@ export function makeMischief({ tf, mock, random, subjects, someoneElse, createsS
     if (creator) {
       const body = JSON.parse(request.body ?? "{}");
       createsSeen.push({ path, body });
+      blinded.delete(creator);
       const variants = lookAlikesOf(body, creator.lookAlike);
       if (variants.length > 0 && random.chance(0.2)) await someoneElse({ path, body: random.pick(variants) });
     }

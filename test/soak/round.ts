@@ -8,12 +8,12 @@ const NO_LAG = { readLag: 0, listLag: 0 };
 const WAYS = ["apply", "apply", "apply", "no refresh", "saved plan", "saved plan", "destroy"];
 
 /** Changes or deletes one of our objects from outside. `mayGo` collects the addresses whose objects may vanish. */
-async function meddle({ tf, mock, random, model, story, undoings }, mayGo) {
+async function meddle({ tf, mock, random, model, story, undoings }, mayGo, spared = []) {
   const { address, subject } = random.pick(model.resources);
   const { typeCase, drift, replacingDrift } = subject;
   const state = tf.attributes(address);
   if (!state || !(await typeCase.find(mock, state))) return;
-  const erases = typeCase.erase && !typeCase.outlivesDestroy && random.chance(0.4);
+  const erases = typeCase.erase && !typeCase.outlivesDestroy && !spared.includes(address) && random.chance(0.4);
   story.push(`${address} is ${erases ? "deleted" : "changed"} outside`);
   if (erases) mayGo.add(address);
   // The mock may refuse a change that no longer fits the object.
@@ -33,11 +33,16 @@ async function faultyRun(episode, mayGo, stop) {
   const { tf, random, model, story, tally } = episode;
   const way = random.pick(WAYS);
   const replace = model.resources.filter(() => random.chance(0.25)).map(({ address }) => address);
-  const createsFirst = model.resources.filter(({ subject }) => subject.seen.makesObject && random.chance(0.25));
+  // An object that goes by its name may be gone unnoticed. The new one would then be the old one too, which no
+  // provider can know, so create_before_destroy is kept apart from such deletions.
+  const isUnique = ({ subject }) => !subject.seen.allowsTwins;
+  const mayCreateFirst = (each) => each.subject.seen.makesObject && !(isUnique(each) && mayGo.has(each.address));
+  const createsFirst = model.resources.filter((each) => mayCreateFirst(each) && random.chance(0.25));
+  const spared = createsFirst.filter(isUnique).map(({ address }) => address);
   const options = { replace, refresh: way !== "no refresh" };
   tf.configure(model.configuration(createsFirst));
   const saved = way === "saved plan" ? await tf.run("plan", options) : undefined;
-  if (saved && random.chance(0.5)) await meddle(episode, mayGo);
+  if (saved && random.chance(0.5)) await meddle(episode, mayGo, spared);
 
   const end = makeMischief(episode, stop);
   const result = await tf
