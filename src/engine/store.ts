@@ -45,7 +45,11 @@ export function openStore(type: ObjectType, known: Partial<Values>): Store {
   const agrees = (name: string, { shown }: AnyFound) =>
     attributes[name] !== undefined && equivalent(attributes[name].type, shown[name] ?? null, known[name] ?? null);
 
-  const pathOf = (id: string) => fillPath(route.path, known) + (key ? "" : path`/${id}`);
+  function pathOf(id: string): string {
+    // A gateway that decodes the path before it routes would take such an ID to another object.
+    if (!key && id.includes("/")) throw new ApiError(`${JSON.stringify(id)} is not an ID: it has a slash in it.`);
+    return fillPath(route.path, known) + (key ? "" : path`/${id}`);
+  }
 
   function listRoute(like: Partial<Values> = {}): ListRoute<AnyFound> {
     const parameters = (names: { readonly [name: string]: string | undefined } = {}, values: Partial<Values>) =>

@@ -1,15 +1,17 @@
 // The baseline for the API rows when no other build is given: this provider, but refreshing as the vendor's does,
-// with a request for each instance and then one for its groups.
+// with a request for each object, and another for an instance's groups.
 import { serveTerraform } from "../../src/plugin/serve";
 import { frostmoln } from "../../src/provider";
-import { findGroups, instances } from "../../src/services/compute/instances";
 
-async function read(prior, context) {
-  const api = await context.provider.platform.api(context);
-  await instances.find(api, prior.id);
-  if (prior.security_groups) await findGroups(api, prior.id);
-  return prior;
+function oneByOne(resource) {
+  async function read(prior, context) {
+    const api = await context.provider.platform.api(context);
+    await resource.find(api, prior);
+    await resource.type.readMore?.(resource.pathOf(prior), prior, { ...context, api });
+    return prior;
+  }
+  return resource.type ? { ...resource, read } : resource;
 }
 
-const frostmoln_instance = async () => ({ ...(await frostmoln.resources.frostmoln_instance()), read });
-serveTerraform({ ...frostmoln, resources: { ...frostmoln.resources, frostmoln_instance } });
+const resources = Object.entries(frostmoln.resources).map(([name, load]) => [name, () => load().then(oneByOne)]);
+serveTerraform({ ...frostmoln, resources: Object.fromEntries(resources) });

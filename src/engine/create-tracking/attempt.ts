@@ -74,7 +74,7 @@ export function beginAttempt(
   function isNew(found: AnyFound): boolean {
     const age = notBefore - createdTime(found);
     // A list from just before the request shows what is new, unless it lags. No list lags as far as a wrong clock can.
-    return age <= 0 || (snapshotIsFresh && (Number.isNaN(age) || age > LONGEST_LAG_MS));
+    return age <= 0 || (snapshotIsFresh && (Number.isNaN(age) || (snapshot.isSurelyWhole && age > LONGEST_LAG_MS)));
   }
 
   let answer = () => {};

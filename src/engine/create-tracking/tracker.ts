@@ -1,6 +1,7 @@
 import type { Api } from "../../api/api";
 import { interrupted, nullIfGone } from "../../api/api-error";
 import { idKey } from "../../api/ids";
+import { pages } from "../../api/paging";
 import type { Values } from "../../framework";
 import { abandonOnAbort, sleep } from "../../runtime/abort";
 import { type AnyFound, keyOf, type ObjectType } from "../object-type";
@@ -19,6 +20,8 @@ export interface OpenCreate {
 export interface Snapshot {
   readonly objects: ReadonlyMap<string, AnyFound>;
   readonly takenAt: number;
+  /** False for a list without a total, which could be cut short unnoticed. */
+  readonly isSurelyWhole: boolean;
 }
 
 /** What one run knows about the siblings of a create: the objects among which its own would be. */
@@ -83,9 +86,19 @@ function openTracker(type: ObjectType, known: Values): CreateTracker {
   async function takeSnapshot(api: Api): Promise<Snapshot | null> {
     const takenAt = performance.now();
     try {
-      // Not `list`: a false "not found" for the parent would pass for an empty one.
-      const objects = type.key || type.uniqueBy ? await list(api) : await store.list(api);
-      return { objects: new Map(objects.map((found) => [idKey(found.id), found])), takenAt };
+      const objects = new Map<string, AnyFound>();
+      const add = (rows: readonly AnyFound[]) => {
+        for (const found of rows) objects.set(idKey(found.id), found);
+      };
+      let isSurelyWhole = true;
+      if (type.key || type.uniqueBy) add(await list(api));
+      else {
+        for await (const { items, total } of pages(api, store.listRoute())) {
+          add(store.own(items));
+          isSurelyWhole &&= total !== undefined;
+        }
+      }
+      return { objects, takenAt, isSurelyWhole };
     } catch {
       latest = undefined;
       return null;

@@ -154,7 +154,7 @@ test("names and IDs stay one segment of a path", async () => {
   expect(await mock.everything()).toEqual([]);
   tf.configure(instance());
   expect(await tf.fails("import", WEB, "..")).toContain("Invalid import ID");
-  expect(await tf.fails("import", WEB, "../vpcs")).toContain("Cannot import non-existent remote object");
+  expect(await tf.fails("import", WEB, "../vpcs")).toContain("is not an ID");
 });
 
 test.each([{ directReplies: true }, { eventStream: "refuse" }, { eventStream: "drop" }])(
