@@ -1,6 +1,7 @@
 import { type ApiError, nullIfGone } from "./api-error";
 import type { Query } from "./endpoint";
 import type { Shape } from "./shapes";
+import type { Transport } from "./transport";
 
 export interface Request {
   readonly method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -27,6 +28,8 @@ export interface Reply {
 /** The signed-in connection that all calls of a run share. */
 export interface Connection {
   send(request: Request, scope: Scope): Promise<Reply>;
+  /** One request to any host, through the same proxy. It carries no credential and follows no redirect. */
+  readonly openUnsigned: Transport["open"];
   readonly tenantId: string;
   /** These two are fit to show. */
   readonly endpoint: string;

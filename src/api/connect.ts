@@ -52,6 +52,7 @@ export async function connect(settings: SignInSettings, options: ConnectOptions)
     cache,
     secrets,
     serverTime,
+    openUnsigned: transport.open,
     async send(request, scope) {
       if (options.readOnly && request.method !== "GET") {
         throw new ApiError(

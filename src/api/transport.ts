@@ -17,7 +17,8 @@ export interface Exchange {
   readonly method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   readonly url: URL;
   readonly headers: { readonly [name: string]: string };
-  readonly body?: string;
+  /** One that comes in pieces needs a `content-length`. */
+  readonly body?: string | AsyncIterable<Buffer>;
   readonly signal?: AbortSignal;
 }
 
@@ -46,7 +47,8 @@ export function createTransport(userAgent: string): Transport {
       origin: url.origin,
       path: url.pathname + url.search,
       headers: { "user-agent": userAgent, accept: "application/json", ...basic, ...headers },
-      body,
+      // undici takes any async iterable, though its types do not say so.
+      body: body as Dispatcher.RequestOptions["body"],
       signal,
     });
   };

@@ -25,9 +25,10 @@ function bodyOf(body, signal) {
   };
 }
 
-async function textOf(body) {
+/** An upload stays bytes, since it need not be text. */
+async function wholeBody(body) {
   if (body === undefined || body === null || typeof body === "string") return body ?? undefined;
-  return new Response(body).text();
+  return Buffer.from(await new Response(body).arrayBuffer());
 }
 
 /**
@@ -43,7 +44,7 @@ export function replaceNetwork(answer) {
     if (new URL(origin).origin !== ORIGIN) throw new Error(`An in-process test cannot reach ${origin}.`);
     if (!processOf.has(this)) processOf.set(this, newest.signal);
     const ended = processOf.get(this);
-    const text = await textOf(body);
+    const whole = await wholeBody(body);
     signal?.throwIfAborted();
     if (ended.aborted) throw broken();
 
@@ -54,7 +55,7 @@ export function replaceNetwork(answer) {
         finish(outcome);
       };
       for (const each of [signal, ended]) each?.addEventListener("abort", hangUp);
-      answer({ method, url: ORIGIN + path, headers, body: text, signal: ended }).then(
+      answer({ method, url: ORIGIN + path, headers, body: whole, signal: ended }).then(
         (answered) => answered !== "hang" && settle(resolve)(answered),
         settle(reject),
       );
