@@ -9,6 +9,7 @@ import { findCli } from "../../scripts/tools/terraform";
 import { manyResources, memory, refresh, startUp } from "./plan-rows";
 import { scratch, seconds } from "./rig";
 import { files } from "./ssh-rows";
+import { upload } from "./upload-rows";
 import { benchUserData } from "./userdata";
 import { waits } from "./wait-rows";
 
@@ -36,7 +37,16 @@ async function main() {
   console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}, ${terraform}\n`);
   console.log("| Work | This provider | Baseline | Result | Target | Met |\n| --- | --- | --- | --- | --- | --- |");
   const baseline = await baselineBuild(process.env.BASELINE);
-  for (const [name, measure] of Object.entries({ startUp, manyResources, refresh, waits, files, userData, memory })) {
+  for (const [name, measure] of Object.entries({
+    startUp,
+    manyResources,
+    refresh,
+    waits,
+    files,
+    upload,
+    userData,
+    memory,
+  })) {
     if (!new RegExp(process.env.ONLY ?? "", "i").test(name)) continue;
     for (const row of await measure(baseline))
       console.log(`| ${row.slice(0, -1).join(" | ")} | ${row.at(-1) ? "yes" : "NO"} |`);

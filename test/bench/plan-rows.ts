@@ -1,7 +1,5 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { fleet, fleetConfiguration } from "./fleet";
-import { percent, project, race, scratch, seconds, times, withMock } from "./rig";
+import { percent, project, race, seconds, times, usageOf, withMock } from "./rig";
 
 // With -detailed-exitcode, a plan that is not empty fails the benchmark.
 const PLAN = "plan -detailed-exitcode";
@@ -85,27 +83,12 @@ export async function refresh(baseline) {
 }
 
 export async function memory() {
-  const probe = join(scratch, "probe.cjs");
-  writeFileSync(
-    probe,
-    'process.on("exit", () => require("fs").appendFileSync(process.env.USAGE, JSON.stringify(process.resourceUsage()) + "\\n"))',
-  );
   const rows = [];
   for (const [count, limit] of [
     [1000, 150],
     [10_000, 300],
   ]) {
-    const usage = await withMock(async (mock) => {
-      const made = await fleet(mock, count);
-      Object.assign(made.env, { NODE_OPTIONS: `--require ${probe}`, USAGE: join(made.cwd, "usage") });
-      await made.time(PLAN);
-      return readFileSync(made.env.USAGE, "utf8")
-        .trim()
-        .split("\n")
-        .map((line) => JSON.parse(line));
-    });
-    const peak = Math.max(...usage.map(({ maxRSS }) => maxRSS)) / 1024;
-    const cpuMs = usage.reduce((sum, { userCPUTime, systemCPUTime }) => sum + userCPUTime + systemCPUTime, 0) / 1000;
+    const { peakMib: peak, cpuMs } = await withMock(async (mock) => usageOf(await fleet(mock, count), PLAN));
     const work = `Provider's memory and CPU in a \`plan\` of ${count.toLocaleString("en")} instances`;
     rows.push([
       work,

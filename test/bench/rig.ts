@@ -52,6 +52,26 @@ export async function project(hcl, { provider = DIST, env = {} } = {}) {
   };
 }
 
+/** Times a command of a project, and measures the provider's processes in it. */
+export async function usageOf(made, command) {
+  const probe = join(made.cwd, "probe.cjs");
+  writeFileSync(
+    probe,
+    'process.on("exit", () => require("fs").appendFileSync(process.env.USAGE, JSON.stringify(process.resourceUsage()) + "\\n"))',
+  );
+  Object.assign(made.env, { NODE_OPTIONS: `--require ${probe}`, USAGE: join(made.cwd, "usage") });
+  const result = await made.time(command);
+  const usage = readFileSync(made.env.USAGE, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  return {
+    result,
+    peakMib: Math.max(...usage.map(({ maxRSS }) => maxRSS)) / 1024,
+    cpuMs: usage.reduce((sum, { userCPUTime, systemCPUTime }) => sum + userCPUTime + systemCPUTime, 0) / 1000,
+  };
+}
+
 /** The mock in a process of its own, as a user would run it. */
 export async function withMock(work) {
   const { env, stop } = await spawnMock(0);
