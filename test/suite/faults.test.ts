@@ -35,7 +35,7 @@ onEachWrite("an answer is lost after the effect", "writes", LOST);
 onEachWrite("a request is lost before its effect", "writes", { kind: "html", status: 502 });
 onEachWrite("a write is refused", "writes", FORBIDDEN, ({ result }) => expect(result.ok).toBe(false));
 onEachWrite("an operation fails", "slowWrites", { kind: "failOperation", error: "no room" }, ({ result, typeCase }) =>
-  expect(result.errors.join()).toContain(typeCase.failureReason ?? "no room"),
+  expect(result.errors.join()).toMatch(typeCase.failureReason ?? "no room"),
 );
 onEachWrite("an operation is cancelled", "slowWrites", { kind: "cancelOperation" });
 onEachWrite("an operation is cancelled after its effect", "slowWrites", { kind: "cancelOperation", afterEffect: true });

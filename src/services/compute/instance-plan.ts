@@ -6,7 +6,7 @@ import type { PlatformProvider } from "../../engine/platform";
 import { type Draft, isBlank, type Report, type ResourceContext, slot, UNKNOWN } from "../../framework";
 import type { Attributes } from "./instance-attributes";
 import { platformAdditions } from "./instance-first-boot";
-import { documentOf, reportUserData } from "./user-data-checks";
+import { reportUserData, userDataLimit } from "./user-data-checks";
 
 export const wasImported = slot("imported_v1", v.literal(true));
 
@@ -31,15 +31,7 @@ export const inferredLimits: readonly InferredLimit<Attributes>[] = [
     measure: ({ name }) => (typeof name === "string" ? [...name].length : undefined),
   },
   { attribute: "tags", most: 128, unit: "keys, with default_tags", measure: (_, tags) => tags.size },
-  {
-    attribute: "user_data",
-    most: 65_535,
-    unit: "bytes in base64",
-    measure({ user_data = null, user_data_wo = null }) {
-      const text = documentOf({ user_data, user_data_wo })?.text;
-      return text === undefined ? undefined : Math.ceil(Buffer.byteLength(text) / 3) * 4;
-    },
-  },
+  userDataLimit,
 ];
 
 export async function planInstance(

@@ -8,7 +8,7 @@ import { mustExist } from "../../engine";
 
 export { verifyFlavor } from "./flavors";
 export { verifyImage } from "./images";
-export { reportUserData } from "./user-data-checks";
+export { reportUserData, userDataLimit } from "./user-data-checks";
 
 const instancePath = (id: string) => path`/instances/${id}`;
 const Ports = v.object({ networks: many(v.object({ portId: textOrNull })) });

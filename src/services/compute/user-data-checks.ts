@@ -12,6 +12,17 @@ export function documentOf({ user_data, user_data_wo }: { readonly user_data: Te
     : undefined;
 }
 
+/** OpenStack's default. Nothing shows that Frostmoln has the same. */
+export const userDataLimit = {
+  attribute: "user_data",
+  most: 65_535,
+  unit: "bytes in base64",
+  measure({ user_data = null, user_data_wo = null }: { readonly user_data?: Text; readonly user_data_wo?: Text }) {
+    const text = documentOf({ user_data, user_data_wo })?.text;
+    return text === undefined ? undefined : Math.ceil(Buffer.byteLength(text) / 3) * 4;
+  },
+} as const;
+
 /** For user data that a new machine will get. */
 export async function reportUserData(
   config: { readonly user_data: Text; readonly user_data_wo: Text },

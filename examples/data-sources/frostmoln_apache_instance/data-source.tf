@@ -1,0 +1,3 @@
+data "frostmoln_apache_instance" "blog" {
+  id = frostmoln_apache_instance.blog.id
+}

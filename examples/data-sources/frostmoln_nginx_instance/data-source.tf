@@ -1,0 +1,3 @@
+data "frostmoln_nginx_instance" "site" {
+  id = frostmoln_nginx_instance.site.id
+}

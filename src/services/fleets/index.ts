@@ -1,0 +1,8 @@
+import type { ApiService } from "../../engine/platform";
+
+export const fleets: ApiService = {
+  resources: {
+    frostmoln_launch_template: async () => (await import("./launch-template")).launchTemplate,
+    frostmoln_scale_group: async () => (await import("./scale-group")).scaleGroup,
+  },
+};

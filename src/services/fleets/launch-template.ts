@@ -1,0 +1,75 @@
+import * as v from "valibot";
+import {
+  createdAt,
+  entity,
+  identifier,
+  idType,
+  isBlank,
+  mapOf,
+  notEmpty,
+  optional,
+  required,
+  setOf,
+  slot,
+  string,
+  updatedAt,
+  writeOnlyTwin,
+  writeOnlyVersion,
+} from "../../engine";
+import { reportUserData, userDataLimit } from "../compute/shared";
+import { fleetTags } from "./tags";
+
+/** Set before `user_data_wo` is sent. If that update fails, state still has `user_data`, and no refresh may fill it in. */
+const mayHoldSecret = slot("write_only_sent_v1", v.literal(true));
+
+export const launchTemplate = entity({
+  noun: "launch template",
+  doc: "What the instances of a scale group are launched with.",
+  notes: `Every argument changes in place, and only instances that are launched afterwards get the change.
+
+User data is checked like an instance's whenever it is about to be sent. The platform returns it in every read, so
+whoever can read the template can read \`user_data_wo\` too, though it stays out of state.`,
+  version: 1,
+  route: { path: "/launch-templates", list: { partial: true }, update: "PATCH" },
+  tags: fleetTags,
+  inferredLimits: [userDataLimit],
+  attributes: {
+    id: identifier("ID of the template."),
+    name: required(string, "Name of the template.", { check: notEmpty }),
+    flavor_id: required(string, "Flavor of the instances.", { check: notEmpty }),
+    image_id: required(idType, "Image that they boot from.", { check: notEmpty }),
+    vpc_id: required(idType, "VPC that they are in.", { check: notEmpty }),
+    ssh_key_ids: optional(setOf(string), "Names of the SSH keys to install. These are not IDs."),
+    security_group_ids: optional(setOf(idType), "Security groups of the instances."),
+    user_data: optional(string, "What they run at first boot, as plain text.", { sensitive: true }),
+    user_data_wo: writeOnlyTwin("user_data"),
+    user_data_wo_version: writeOnlyVersion("user_data"),
+    metadata: optional(mapOf(string), "Metadata for the instances. It is separate from the template's tags."),
+    created_at: createdAt,
+    updated_at: updatedAt,
+  },
+  advice: (verb) => ({
+    resource_in_use: verb === "delete" && "Destroy the scale groups that use it first, or give them another template.",
+  }),
+  observe: (_, prior, { privateState }) => (privateState.get(mayHoldSecret) ? { user_data: prior.user_data } : {}),
+  async plan({ config, changed }, context) {
+    if (!changed("user_data") && !changed("user_data_wo_version")) return;
+    const hasSshKeys = !isBlank(config.ssh_key_ids);
+    await reportUserData(config, { hasSshKeys, platformMerges: hasSshKeys }, context);
+  },
+  async update({ input, changed, send, privateState }) {
+    if (input.user_data_wo !== null) privateState.set(mayHoldSecret, true);
+    await send([
+      "name",
+      "flavor_id",
+      "image_id",
+      "vpc_id",
+      "ssh_key_ids",
+      "security_group_ids",
+      "user_data",
+      "metadata",
+      "tags",
+    ]);
+    if (input.user_data_wo === null && changed("user_data")) privateState.set(mayHoldSecret, undefined);
+  },
+});

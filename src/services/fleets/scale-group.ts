@@ -1,0 +1,113 @@
+import {
+  allTimeouts,
+  computed,
+  createdAt,
+  defaulted,
+  entity,
+  type Found,
+  identifier,
+  idType,
+  notEmpty,
+  nullableString,
+  number,
+  optional,
+  required,
+  setOf,
+  string,
+  type Update,
+  updatedAt,
+  wholeNumber,
+} from "../../engine";
+import { means } from "../../engine/match";
+import { sameTags } from "../../engine/tags";
+import { fleetTags } from "./tags";
+
+const HEALTH_CHECKS = ["instance", "lb", "both"];
+/** A reply may leave out a 0. */
+const count = { absent: 0, check: wholeNumber(0) };
+
+const settings = {
+  name: required(string, "Name of the group.", { check: notEmpty }),
+  launch_template_id: required(idType, "Template that new instances are launched from.", { check: notEmpty }),
+  min_size: required(number, "Least number of instances.", count),
+  max_size: required(number, "Greatest number of instances.", count),
+  desired_capacity: required(number, "Number of instances to keep running.", count),
+  subnet_ids: required(setOf(idType), "Subnets that the instances are spread over.", {
+    check: (ids) => (ids.length === 0 ? "It must name at least one subnet." : undefined),
+  }),
+  load_balancer_pool_ids: optional(setOf(idType), "Pools that the instances are made members of."),
+  health_check_type: defaulted(
+    string,
+    "instance",
+    "What shows that an instance is healthy: `instance`, `lb` or `both`.",
+  ),
+  health_check_grace_period: defaulted(number, 300, "Seconds before a new instance's health counts.", count),
+  cooldown_seconds: defaulted(number, 300, "Seconds between one change of size and the next.", count),
+  warmup_seconds: defaulted(number, 0, "Seconds that a new instance needs to be ready.", count),
+  termination_policy: defaulted(
+    string,
+    "oldest_first",
+    "Which instances go first, such as `oldest_first` or `newest_first`.",
+  ),
+};
+// Object.keys gives plain strings.
+const settingNames = Object.keys(settings) as (keyof typeof settings)[];
+
+const attributes = {
+  id: identifier("ID of the group."),
+  ...settings,
+  current_size: computed(number, "Number of instances that it has now."),
+  status: computed(nullableString, "Status, such as `active`."),
+  created_at: createdAt,
+  updated_at: updatedAt,
+};
+type Attributes = typeof attributes;
+
+export const scaleGroup = entity({
+  noun: "scale group",
+  doc: "A group of identical instances that the platform keeps at a size. Destroying it destroys its instances.",
+  notes: `An apply does not wait for the instances, so \`current_size\` may lag behind \`desired_capacity\`. If something else
+sets the capacity, name \`desired_capacity\` in \`ignore_changes\`, or each apply puts it back.`,
+  version: 1,
+  route: { path: "/scale-groups", list: { key: "data", partial: true }, update: "PATCH" },
+  attributes,
+  tags: fleetTags,
+  timeouts: allTimeouts("10m"),
+  statuses: { ready: ["active", "updating"], failed: ["error"], deleted: ["deleted"] },
+  validate({ min_size, max_size, health_check_type }, { error, warn }) {
+    if (typeof min_size === "number" && typeof max_size === "number" && min_size > max_size) {
+      error(
+        "min_size is above max_size",
+        `They are ${min_size} and ${max_size}. Lower min_size, or raise max_size.`,
+        "min_size",
+      );
+    }
+    if (typeof health_check_type === "string" && !HEALTH_CHECKS.includes(health_check_type)) {
+      const detail = `${JSON.stringify(health_check_type)} is not documented, and is sent as it is. The known ones are ${HEALTH_CHECKS.join(", ")}.`;
+      warn("The platform may not know this health_check_type", detail, "health_check_type");
+    }
+  },
+  // The plan has the capacity that will be sent, which under ignore_changes is not the configured one.
+  plan({ planned: { min_size, max_size, desired_capacity: desired } }, { warn }) {
+    if (typeof min_size !== "number" || typeof max_size !== "number" || typeof desired !== "number") return;
+    if (desired >= min_size && desired <= max_size) return;
+    const detail = `It is ${desired}. Keep it from min_size to max_size, which is ${min_size} to ${max_size}.`;
+    warn("The platform will probably refuse this desired_capacity", detail, "desired_capacity");
+  },
+  update: patchAndAwait,
+});
+
+/** The platform answers a PATCH before it has made the change, and may name no operation. */
+function patchAndAwait({ step, write, waitFor, path, prior, input }: Update<Attributes, undefined>): Promise<void> {
+  const changing = settingNames.filter((name) => !means(settings[name], prior[name], input[name]));
+  return step([...settingNames, "tags"], async (body) => {
+    const showsChange = ({ shown, tags }: Found<Attributes, undefined>) =>
+      changing.every((name) => !means(settings[name], shown[name] ?? null, prior[name])) &&
+      (!(body.tags instanceof Map) || !tags || sameTags(tags, body.tags));
+    await write({ method: "PATCH", path, body });
+    await waitFor(
+      `the platform, which accepted the change, to show the new ${changing.join(" and ") || "tags"}`,
+      showsChange,
+    );
+  });
+}

@@ -1,0 +1,84 @@
+import * as v from "valibot";
+import { flag, textOrNull } from "../../api/shapes";
+import {
+  computed,
+  createdAt,
+  defaulted,
+  identifier,
+  lengthBetween,
+  matching,
+  nullableString,
+  number,
+  oneOf,
+  optional,
+  optionalComputed,
+  required,
+  string,
+  wholeNumber,
+} from "../../engine";
+
+/** The platform converts what it is given, so what it shows later says nothing about these. */
+const describesUpload = { replace: "it describes the upload, which cannot be done again", showDrift: "never" } as const;
+const namesContent = { replace: "an image's content cannot be changed", field: false } as const;
+
+export const attributes = {
+  id: identifier("ID of the image."),
+  name: required(string, "Name of the image.", { check: lengthBetween(1, 255) }),
+  description: optional(string, "What the image is for."),
+  source_file: required(string, "Path of the disk file to upload.", namesContent),
+  source_file_hash: optional(
+    string,
+    "Any text that changes with the file, such as its `filesha256`. While it stays the same, `source_file` may move.",
+    namesContent,
+  ),
+  disk_format: required(string, "Format of the file: `qcow2` or `raw`.", {
+    ...describesUpload,
+    check: oneOf(["qcow2", "raw"]),
+  }),
+  container_format: defaulted(string, "bare", "Only `bare` is supported.", {
+    ...describesUpload,
+    check: oneOf(["bare"]),
+  }),
+  os_distro: optional(string, "Distribution, such as `debian`.", describesUpload),
+  os_version: optional(string, "Version of the distribution.", describesUpload),
+  architecture: optional(string, "Only `x86_64` is supported.", { ...describesUpload, check: oneOf(["x86_64"]) }),
+  default_user: optional(string, "The user that SSH keys are installed for.", {
+    // The reply's own `defaultUser` is a guess of the platform's where none was set.
+    readAs: "metadata.default_user",
+    check: matching(
+      /^[A-Za-z_][\w-]{0,31}$/,
+      "It must be 1 to 32 letters, digits, _ and -, and start with a letter or _.",
+    ),
+  }),
+  min_disk_gb: optionalComputed(
+    number,
+    "Least root disk that it needs, in GB. The platform raises it to fit the image.",
+    {
+      field: "minDisk",
+      stable: true,
+      check: wholeNumber(0),
+    },
+  ),
+  min_ram_mb: optionalComputed(number, "Least memory that it needs, in MB.", {
+    field: "minRam",
+    stable: true,
+    check: wholeNumber(0),
+  }),
+  status: computed(nullableString, "Status, such as `active`."),
+  size: computed(number, "Size of the stored data, in bytes.", { stable: true }),
+  virtual_size: computed(number, "Size of the disk, in bytes.", { stable: true }),
+  checksum: computed(string, "MD5 of the stored data. A qcow2 file is stored as raw, so its own differs.", {
+    stable: true,
+  }),
+  visibility: computed(nullableString, "Always `private`.", { stable: true }),
+  owner: computed(nullableString, "Project that owns it.", { stable: true }),
+  created_at: createdAt,
+};
+export type Attributes = typeof attributes;
+
+export const ImportOutcome = v.object({
+  importFailed: flag,
+  importFailureReason: textOrNull,
+  importFailedStores: v.nullish(v.union([v.string(), v.array(v.string())]), ""),
+});
+export type ImportOutcome = v.InferOutput<typeof ImportOutcome>;

@@ -1,0 +1,62 @@
+import { sizeOfFile } from "../../api/upload";
+import { allTimeouts, entity, strictTags } from "../../engine";
+import { findMindingHomeTenant } from "../../engine/home-tenant";
+import { attributes, ImportOutcome } from "./image-attributes";
+import { IMPORTED, planImage } from "./image-plan";
+import { uploadAndImport } from "./image-upload";
+
+const DAY_SECONDS = 86_400;
+
+export const image = entity({
+  noun: "image",
+  doc: "A private machine image, uploaded from a local disk file.",
+  notes: `The file's content is not watched. Set \`source_file_hash\` to have a new build replace the image. Setting or
+removing that argument changes only state.
+
+The platform does not delete an image that instances were launched from. For an image in use, set
+\`create_before_destroy\`, so that the instances move to the new one first.
+
+The file is streamed to the platform's object storage, which is another host. The upload may take an hour, and
+\`timeouts.create\` limits the conversion that follows. A tenant converts one image at a time, so others wait their turn.
+If either step fails, the image stays in state as tainted, since it counts against the quota until it is deleted.
+
+After \`terraform import\`, the first \`source_file\` and \`disk_format\` are taken on trust, and nothing is uploaded.`,
+  version: 1,
+  route: { path: "/images", list: { key: "images", partial: true }, update: "PUT", ignoreOperations: true },
+  attributes,
+  extra: ImportOutcome,
+  tags: { ...strictTags, field: "resourceTags" },
+  timeouts: allTimeouts("60m"),
+  statuses: { ready: ["active"], failed: ["killed", "deactivated"], deleted: ["deleted", "pending_delete"] },
+  loses: "the stored image and its ID, and the old one cannot be deleted while instances launched from it exist",
+  retryable: [
+    {
+      method: "DELETE",
+      status: 409,
+      reason: "import_running",
+      // The figure only says that the import is healthy. It stays the same all through it.
+      when({ facts }) {
+        const seconds = Number(facts.details?.retryAfterSeconds);
+        return seconds > 0 && seconds <= DAY_SECONDS;
+      },
+    },
+  ],
+  advice: () => ({
+    quota_exceeded: "Delete images that are not needed. Those left in the status queued by a failed upload count too.",
+    resource_in_use: "Replace or destroy the instances that were launched from it first.",
+    import_running: "It can be deleted once its conversion has ended.",
+  }),
+  find: findMindingHomeTenant("image", "/images"),
+  otherType: ({ id, shown }) =>
+    shown.visibility === "public"
+      ? `${id} is one of the platform's public images. Use the data source frostmoln_image for it.`
+      : undefined,
+  matches: ({ status }) => status === "queued",
+  observe: (_, prior) => ({ source_file: prior.source_file ?? IMPORTED }),
+  plan: planImage,
+  async create({ source_file }) {
+    await sizeOfFile(source_file);
+    return {};
+  },
+  completeCreate: uploadAndImport,
+});

@@ -1,0 +1,5 @@
+import type { ApiService } from "../../engine/platform";
+
+export const images: ApiService = {
+  resources: { frostmoln_image: async () => (await import("./image")).image },
+};

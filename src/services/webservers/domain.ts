@@ -1,0 +1,61 @@
+import {
+  bool,
+  createdAt,
+  entity,
+  identifier,
+  matching,
+  optionalComputed,
+  parentId,
+  required,
+  spelled,
+  strictTags,
+} from "../../engine";
+
+const domainName = spelled((a, b) => a.toLowerCase() === b.toLowerCase());
+const unchanging = "the platform changes only a binding's tags";
+const NO_TLS = "A binding sets up no certificate. Remove tls_enabled.";
+
+export const webserverDomain = entity({
+  noun: "web server domain",
+  doc: "Records a domain name on an Nginx or Apache instance.",
+  notes: "The platform only stores the binding. It sets up no virtual host, no certificate and no DNS record.",
+  version: 1,
+  route: { path: "/webservers/{instance_id}/domains", list: { key: "domains" }, read: "list", update: "PATCH" },
+  nameAttribute: "domain_name",
+  tags: strictTags,
+  attributes: {
+    id: identifier("ID of the binding."),
+    instance_id: parentId("The Nginx or Apache instance.", unchanging),
+    domain_name: required(domainName, "The name, such as `www.example.com`.", {
+      replace: unchanging,
+      check: matching(/^[^\s/]+$/, 'It must be a bare domain name, such as "www.example.com".'),
+    }),
+    tls_enabled: optionalComputed(bool, "The platform no longer takes `true`, so leave it out.", {
+      absent: false,
+      replace: unchanging,
+      // The new binding would be refused.
+      replaceIf: (planned) => planned !== true,
+    }),
+    is_default: optionalComputed(bool, "Whether it is the instance's default domain.", {
+      absent: false,
+      replace: unchanging,
+    }),
+    created_at: createdAt,
+  },
+  validate({ tls_enabled }, { warn }) {
+    if (tls_enabled === true) warn("tls_enabled turns nothing on", NO_TLS, "tls_enabled");
+  },
+  refuseUpdate: ({ planned, changed }) =>
+    changed("tls_enabled") && planned.tls_enabled === true
+      ? { summary: "A domain cannot be given TLS", detail: NO_TLS, at: "tls_enabled" }
+      : undefined,
+  plan({ prior, config, replacedBy }, { error, warn }) {
+    if (!prior && config.tls_enabled === true) error("A domain cannot be given TLS", NO_TLS, "tls_enabled");
+    if (!prior || config.is_default !== true || !replacedBy().includes("is_default")) return;
+    warn(
+      `This plan replaces the binding of ${prior.domain_name}`,
+      "It is not the default, and only a new binding can be made so. If it was before, another domain has been made the default since. Set is_default on one domain of the instance only.",
+      "is_default",
+    );
+  },
+});

@@ -1,0 +1,117 @@
+import * as v from "valibot";
+import { ApiError } from "../../api/api-error";
+import { path } from "../../api/endpoint";
+import { awaitOperation } from "../../api/operations";
+import { textOrEmpty, textOrNull } from "../../api/shapes";
+import { type Draft, isRefusal, lookupOf, type Target } from "../../engine";
+import { warnOfSmallGrowth } from "../../engine/managed-attributes";
+import { changeSettings, managedService, resize } from "../../engine/managed-service";
+import type { Report } from "../../framework";
+import { type Attributes, attributesFor } from "./instance-attributes";
+import { applyConfig, holdBackUnappliedConfig } from "./instance-config";
+
+const PHP_VERSIONS = ["8.1", "8.2", "8.3"];
+const BUSY = ["provisioning", "resizing"];
+const Status = v.object({ status: textOrEmpty });
+
+const webServer = (name: string, versions: readonly [string, ...string[]]) =>
+  managedService({
+    noun: `${name} instance`,
+    doc: `A managed ${name} web server in one of your subnets. \`frostmoln_webserver_deployment\` gives it its content.`,
+    notes: `A replacement loses the site's content and its public address, and the plan says so. \`flavor_id\` cannot change and
+\`storage_gb\` cannot shrink: the plan warns, and the apply fails before it writes anything.
+
+If the server rejects a \`config\`, state keeps the one before, and each plan warns until one is accepted. Applying a
+\`config\` is given two hours, or \`timeouts.update\` if that is longer.
+
+Where the platform offers TLS, every new instance serves HTTPS under its \`hostname\`. \`require_tls\` only turns port 80
+into a redirect. \`public = true\` gives the VPC a gateway if it has none.`,
+    version: 2,
+    collection: "/webservers",
+    software: name.toLowerCase(),
+    siblings: { nginx: "frostmoln_nginx_instance", apache: "frostmoln_apache_instance" },
+    route: { list: { key: "instances", partial: true } },
+    attributes: attributesFor(versions[0]),
+    loses: "the site's content and its public address",
+    upgrade: ({ flavor, ...stored }) => ({ ...stored, flavor_id: stored.flavor_id ?? flavor }),
+    retryable: [
+      {
+        status: 409,
+        code: "invalid_state",
+        when: async (_, { id }, api) =>
+          id !== null && BUSY.includes((await api.find(path`/webservers/${id}`, Status))?.status ?? ""),
+      },
+    ],
+    advice: () => ({
+      invalid_state: "It can only be changed while it is running.",
+      require_tls_unavailable: "The platform offers no TLS here. Remove require_tls.",
+    }),
+    validate({ tls_enabled }, { warn }) {
+      if (tls_enabled !== true) return;
+      const detail =
+        "The platform decides whether an instance serves HTTPS, and an apply fails if this one does not. Remove tls_enabled.";
+      warn("tls_enabled turns nothing on", detail, "tls_enabled");
+    },
+    plan(draft, context) {
+      warnOfSmallGrowth(draft, context);
+      warnOfUnknownVersion(draft, "version", versions, context);
+      warnOfUnknownVersion(draft, "php_version", PHP_VERSIONS, context);
+      if (draft.prior || draft.config.tls_enabled !== false) return;
+      const detail = "Where the platform offers it, every new instance serves HTTPS. Remove tls_enabled.";
+      context.error("TLS cannot be turned off", detail, "tls_enabled");
+    },
+    readMore: holdBackUnappliedConfig,
+    async completeCreate({ input, awaitReady, waitFor }) {
+      if (!input.public && !input.tls_enabled) return;
+      const { shown } = await awaitReady();
+      if (input.public && !shown.public) await waitFor("its public address", (found) => found.shown.public === true);
+      if (input.tls_enabled && !shown.tls_enabled) {
+        throw new ApiError("tls_enabled is true, but the platform made the instance without TLS. Remove tls_enabled.");
+      }
+    },
+    async update(update) {
+      const { input } = update;
+      await resize(update, ["storage_gb"], ({ shown }) => shown.storage_gb === input.storage_gb);
+      await changeSettings(update, ["name"]);
+      await update.step(["config"], (body) => applyConfig(update, body));
+      await update.step(["public"], () => setExposure(update, input.public === true));
+    },
+  });
+
+/** The platform has no list of versions to ask, and a replacement destroys before it is refused. */
+function warnOfUnknownVersion(
+  { planned, replacedBy }: Draft<Attributes>,
+  name: "version" | "php_version",
+  known: readonly string[],
+  { warn }: Report<Attributes>,
+): void {
+  const wanted = planned[name];
+  if (!replacedBy().includes(name) || typeof wanted !== "string" || known.includes(wanted)) return;
+  const detail = `${JSON.stringify(wanted)} is not among those known here: ${known.join(", ")}. If it is refused, the old instance is gone by then. Check it, or set create_before_destroy.`;
+  warn(`The platform may not offer this ${name}`, detail, name);
+}
+
+async function setExposure<X>({ api, path, limit, waitFor }: Target<Attributes, X>, exposed: boolean): Promise<void> {
+  try {
+    const reply = await api.send({
+      method: "POST",
+      path: `${path}/${exposed ? "expose" : "unexpose"}`,
+      repeatable: true,
+    });
+    const operationId = reply.isEmpty ? null : reply.parse(v.object({ operationId: textOrNull })).operationId;
+    if (operationId) await awaitOperation(api, operationId, limit());
+  } catch (error) {
+    // It is so already, or on its way there.
+    if (!isRefusal(error, { status: 409, code: "conflict" })) throw error;
+  }
+  await waitFor(`its public address${exposed ? "" : " to go"}`, ({ shown }) => shown.public === exposed);
+}
+
+export const nginxInstance = webServer("Nginx", ["1.31", "1.30"]);
+export const apacheInstance = webServer("Apache", ["2.4"]);
+
+export const nginxLookup = lookupOf(nginxInstance, { doc: "An existing Nginx instance, by its ID.", emptyTags: true });
+export const apacheLookup = lookupOf(apacheInstance, {
+  doc: "An existing Apache instance, by its ID.",
+  emptyTags: true,
+});
