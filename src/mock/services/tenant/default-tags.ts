@@ -55,6 +55,7 @@ export const defaultTagsKind = kind(sets, {
     },
   },
   control: {
+    hidden: (_set, spell, tenant) => ({ tenantId: spell("ten", tenant.id) }),
     seedDefaults: { tags: { seeded: "yes" } },
     sharedFields: [],
     patch: { body, apply: (_set, { tags }, tenant) => replace(tenant, tags) },
