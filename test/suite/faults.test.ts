@@ -43,6 +43,10 @@ onEachWrite("an operation names no object", "slowWrites", { kind: "omitResourceI
 
 onEachWrite("an operation never ends", "slowWrites", { kind: "holdOperation" }, async (subject) => {
   const { tf, address, state, find, typeCase, step, result, isTheCreate } = subject;
+  if (isTheCreate && typeCase.foundByKey) {
+    expect(result.warnings.join()).toContain("its operation was not seen to end");
+    return expect(await find()).toBeTruthy();
+  }
   expect(result.errors.join()).toContain("Timed out after");
   if (typeCase.schema.attributes.timeouts) expect(result.errors.join()).toContain(`(timeouts.${step})`);
   expect(tf.instances()).toHaveProperty([address]);
@@ -123,7 +127,7 @@ scenario(
   async (typeCase, seen) => {
     const { tf, mock, state, find, recover } = await before("read", typeCase);
     const last = state();
-    await mock.fault({ path: "/tenants/", kind: "routing404", times: "always" });
+    await mock.fault({ path: "/(tenants|organizations)/", kind: "routing404", times: "always" });
     const result = await tf.run("apply");
     expect(result.ok).toBe(false);
     if (seen.delete.writes.length > 0) await tf.fails("destroy", { refresh: false });

@@ -188,7 +188,7 @@ forEveryType(
     const filters = schemas.list[typeCase.type].attributes;
     const found = await tf.list(
       typeCase.type,
-      pick(values, (name) => filters[name]?.required),
+      pick({ ...state(), ...values }, (name) => filters[name]?.required),
     );
     const own = found.filter(
       ({ identity }) => JSON.stringify(identity) === JSON.stringify(tf.instances()[address].identity),
