@@ -51,7 +51,7 @@ type Changes = v.InferOutput<typeof changes>;
 
 /** Gives the pool that the changes name. */
 function check(tenant: Tenant, balancer: Balancer, { allowedCidrs, defaultPoolId }: Changes) {
-  if (balancer.type === "l4" && allowedCidrs && !["0.0.0.0/0", "::/0"].includes(allowedCidrs.join()))
+  if (balancer.type === "l4" && allowedCidrs?.length && !["0.0.0.0/0", "::/0"].includes(allowedCidrs.join()))
     throw invalid("allowedCidrs", 'an l4 load balancer takes only ["0.0.0.0/0"] or ["::/0"]');
   return defaultPoolId ? pools.require(tenant, defaultPoolId, { parent: balancer, late: true }) : undefined;
 }
@@ -104,6 +104,10 @@ export const listenerKind = kind(listeners, {
   control: {
     parentField: "loadBalancerId",
     seedDefaults: { name: "seeded", protocol: "tcp", protocolPort: 80, allowedCidrs: ["0.0.0.0/0"] },
-    patch: { body: changes, apply: change },
+    patch: {
+      // The portal can make a listener with no list at all.
+      body: v.object({ ...changes.entries, allowedCidrs: v.nullish(v.array(cidr)) }),
+      apply: change,
+    },
   },
 });
