@@ -1,5 +1,6 @@
 // One line for each service.
 
+export { balancers } from "./balancers";
 export { caches } from "./caches";
 export { compute } from "./compute";
 export { databases } from "./databases";
@@ -10,5 +11,6 @@ export { messaging } from "./messaging";
 export { network } from "./network";
 export { remote } from "./remote";
 export { storage } from "./storage";
+export { tenant } from "./tenant";
 export { userdata } from "./userdata";
 export { webservers } from "./webservers";

@@ -1,0 +1,3 @@
+resource "frostmoln_tenant_default_tags" "tenant" {
+  tags = { cost-centre = "retail" }
+}

@@ -1,0 +1,64 @@
+import {
+  createdAt,
+  defaulted,
+  identifier,
+  keyed,
+  matching,
+  number,
+  oneOf,
+  optional,
+  required,
+  string,
+  updatedAt,
+  wholeNumber,
+} from "../../engine";
+import { balancerId, fixed, partOfBalancer, poolId, verifyPart } from "./parts";
+
+const path = "/load-balancers/{load_balancer_id}/pools/{pool_id}/healthmonitor";
+
+const count = (fallback: number, doc: string) =>
+  defaulted(number, fallback, doc, { check: wholeNumber(1, 2 ** 31 - 1), alwaysSend: true });
+
+/** The platform fills in `usual` where nothing is given, and has no other way to clear the value. */
+const forHttp = (doc: string, usual: string, pattern: RegExp, rule: string) =>
+  optional(string, `${doc} Only for \`http\` and \`https\`. Left out, it is \`${usual}\`.`, {
+    showDrift: "ifSet",
+    clearWith: usual,
+    check: (text) => (text ? matching(pattern, rule)(text) : undefined),
+  });
+
+export const healthMonitor = keyed({
+  ...partOfBalancer,
+  noun: "health monitor",
+  doc: "Checks the members of a pool, and sends no traffic to those that fail. A pool has at most one.",
+  key: ["load_balancer_id", "pool_id"],
+  route: { path, update: "PUT" },
+  createPath: path,
+  attributes: {
+    id: identifier("ID of the health monitor."),
+    load_balancer_id: balancerId,
+    pool_id: poolId,
+    type: required(string, "`tcp`, `http` or `https`.", { replace: fixed, check: oneOf(["tcp", "http", "https"]) }),
+    delay: count(5, "Seconds between checks."),
+    timeout: count(3, "Seconds to wait for an answer."),
+    max_retries: count(3, "Checks in a row that it takes to change a member's health."),
+    url_path: forHttp("Path to request.", "/", /^\//, 'It must start with "/", as in "/health".'),
+    http_method: forHttp("Method to request it with.", "GET", /^[A-Za-z]+$/, 'Write a method such as "GET" or "HEAD".'),
+    expected_codes: forHttp(
+      "Statuses of a healthy answer, such as `200-299` or `200,202`.",
+      "200",
+      /^\d{3}(-\d{3}|(, ?\d{3})*)$/,
+      'Write one status, a range or a list: "200", "200-299" or "200,202".',
+    ),
+    created_at: createdAt,
+    updated_at: updatedAt,
+  },
+  validate(config, { error }) {
+    if (config.type !== "tcp") return;
+    for (const name of ["url_path", "http_method", "expected_codes"] as const) {
+      if (typeof config[name] !== "string" || config[name] === "") continue;
+      error("A tcp monitor makes no HTTP request", `Remove ${name}, or set type to "http" or "https".`, name);
+    }
+  },
+  verify: ({ load_balancer_id, pool_id }, api) => verifyPart(api, load_balancer_id, "pool", pool_id, "pool_id"),
+});

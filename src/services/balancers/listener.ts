@@ -1,0 +1,96 @@
+import {
+  bool,
+  computed,
+  createdAt,
+  entity,
+  identifier,
+  idType,
+  isKnown,
+  KEEP,
+  listOf,
+  mapOf,
+  notEmpty,
+  number,
+  optional,
+  optionalComputed,
+  required,
+  string,
+  updatedAt,
+  wholeNumber,
+} from "../../engine";
+import { canonicalCidr, checkCidr, cidrType } from "../../engine/addresses";
+import {
+  balancerId,
+  findBalancer,
+  notOnL4,
+  partOfBalancer,
+  port,
+  protocol,
+  protocolNotOnL4,
+  verifyPart,
+} from "./parts";
+
+const EVERYONE = '["0.0.0.0/0"]';
+
+function checkSources(cidrs: readonly string[]): string | undefined {
+  if (cidrs.length === 0) return `An empty list would let nobody in. For everyone, write ${EVERYONE}.`;
+  const wrong = cidrs.find((cidr) => canonicalCidr(cidr) === undefined);
+  return wrong === undefined ? undefined : checkCidr(wrong);
+}
+
+const inOrder = (cidrs: readonly string[] | null | undefined) => cidrs?.map(canonicalCidr).sort().join();
+
+export const listener = entity({
+  ...partOfBalancer,
+  noun: "listener",
+  doc: "A port on which a load balancer takes traffic.",
+  notes: `Link a listener and its pool from one side only, usually with the pool's \`listener_id\`. The other side then stays null.
+
+The platform may ignore the removal of \`default_pool_id\` or \`insert_headers\`. The apply then fails, and \`-replace\` is the way out.`,
+  route: { path: "/load-balancers/{load_balancer_id}/listeners", list: { key: "listeners" }, update: "PUT" },
+  attributes: {
+    id: identifier("ID of the listener."),
+    load_balancer_id: balancerId,
+    name: required(string, "Name of the listener.", { check: notEmpty, alwaysSend: true }),
+    protocol,
+    protocol_port: port("Port to listen on."),
+    allowed_cidrs: required(
+      listOf(cidrType),
+      `Sources that may connect. All others are denied. For everyone write \`${EVERYONE}\`; an \`l4\` balancer takes only that or \`["::/0"]\`.`,
+      {
+        check: checkSources,
+        alwaysSend: true,
+        // A listener from the portal may have none, and the platform refuses an empty list.
+        send: (cidrs) => (cidrs.length > 0 ? cidrs : undefined),
+        absent: [],
+        matches: (shown, wanted) => inOrder(shown) === inOrder(wanted),
+      },
+    ),
+    insert_headers: optional(mapOf(string), 'Headers to add to requests, such as `{ "X-Forwarded-For" = "true" }`.'),
+    default_pool_id: optional(idType, "Pool that gets the traffic. Set this or the pool's `listener_id`.", {
+      showDrift: "ifSet",
+    }),
+    tls_certificate_id: optional(string, "Certificate for `terminated_https`.", {
+      absent: KEEP,
+      unchangeable: "the platform would go on using the old certificate, so apply with -replace for a new listener",
+    }),
+    connection_limit: optionalComputed(number, "Most connections at once. `-1` means no limit.", {
+      stable: true,
+      check: wholeNumber(-1, 2 ** 31 - 1),
+    }),
+    admin_state_up: computed(bool, "Whether it is switched on."),
+    created_at: createdAt,
+    updated_at: updatedAt,
+  },
+  observe: ({ shown }, { allowed_cidrs }) =>
+    inOrder(shown.allowed_cidrs) === inOrder(allowed_cidrs) ? { allowed_cidrs } : {},
+  async verify({ load_balancer_id, protocol, allowed_cidrs, default_pool_id }, api) {
+    const isL4 = (await findBalancer(api, load_balancer_id))?.type === "l4";
+    const filters = isKnown(allowed_cidrs) && !["0.0.0.0/0", "::/0"].includes(inOrder(allowed_cidrs) ?? "");
+    if (isL4 && filters) return notOnL4("allowed_cidrs", `${EVERYONE} or ["::/0"]`);
+    return (
+      (isL4 ? protocolNotOnL4(protocol) : undefined) ??
+      verifyPart(api, load_balancer_id, "pool", default_pool_id, "default_pool_id")
+    );
+  },
+});

@@ -1,0 +1,131 @@
+import { path } from "../../api/endpoint";
+import {
+  allTimeouts,
+  checkId,
+  computed,
+  createdAt,
+  defaulted,
+  entity,
+  identifier,
+  idType,
+  isBlank,
+  KEEP,
+  lookupOf,
+  looseTags,
+  mustExist,
+  notEmpty,
+  nullable,
+  nullableString,
+  oneOf,
+  optional,
+  optionalComputed,
+  parentId,
+  required,
+  string,
+  UNKNOWN,
+  updatedAt,
+} from "../../engine";
+import { addressType, checkAddress } from "../../engine/addresses";
+import { bothNames, checkTypesAgree, planType, typeAttributes, upgradeType, wantedType } from "./balancer-type";
+import { isBusy } from "./busy";
+import { fixed } from "./parts";
+import { verifyPlacement } from "./placement";
+
+export const loadBalancer = entity({
+  noun: "load balancer",
+  doc: "An address that spreads traffic over several servers. Listeners, pools, members and health monitors are resources of their own.",
+  notes: `Attaching a public IP makes a gateway in a VPC that has none, and keeps a gateway from being removed. So give a public balancer a \`depends_on\` on your \`frostmoln_gateway\`.
+
+The platform calls a balancer public for as long as a public IP is attached to it. If that is detached elsewhere, the next plan replaces the balancer, and warns you first.
+
+Writes to one balancer and its parts are made one at a time.`,
+  version: 2,
+  upgrade: upgradeType,
+  route: {
+    path: "/load-balancers",
+    list: { key: "loadBalancers", filters: { name: "name", vpc_id: "vpcId" } },
+    update: "PUT",
+  },
+  tags: looseTags,
+  timeouts: allTimeouts("15m"),
+  lock: "id",
+  retryable: [{ status: 409, when: (refusal, { id }, api) => isBusy(refusal, id, api) }],
+  loses: ({ vip_address }) =>
+    `its address${vip_address ? ` ${vip_address}` : ""} unless vip_address is set, every open connection, and all its listeners, pools and members`,
+  verify: verifyPlacement,
+  attributes: {
+    id: identifier("ID of the load balancer."),
+    name: required(string, "Name of the load balancer.", { check: notEmpty, alwaysSend: true }),
+    description: optional(string, "What the load balancer is for.", { alwaysSend: true }),
+    vpc_id: parentId("VPC that it is in.", fixed, { verify: mustExist("VPC", (id) => path`/vpcs/${id}`) }),
+    subnet_id: parentId("Subnet that its address is in.", fixed, {
+      verify: mustExist("subnet", (id) => path`/subnets/${id}`),
+    }),
+    ...typeAttributes,
+    scheme: defaulted(string, "internal", "`internal` or `public`. A public one needs `public_ip_id`.", {
+      replace: "a balancer only gets its public IP at creation",
+      absent: "internal",
+      check: oneOf(["internal", "public"], { private: "internal", external: "public", "internet-facing": "public" }),
+    }),
+    public_ip_id: optional(idType, "Public IP that leads to it. It must be attached to nothing else.", {
+      replace: fixed,
+      absent: KEEP,
+      verify: mustExist("public IP", (id) => path`/public-ips/${id}`),
+    }),
+    flavor_id: optional(string, "Size of an `l7` balancer. Left out, the platform chooses.", {
+      replace: fixed,
+      showDrift: "ifSet",
+      absent: KEEP,
+    }),
+    vip_address: optionalComputed(nullable(addressType), "Its address in the subnet. Left out, the platform chooses.", {
+      stable: true,
+      unchangeable: "for another address, apply with -replace, which makes a new balancer",
+      check: (address) => (address ? checkAddress(address) : undefined),
+    }),
+    vip_port_id: computed(nullable(idType), "ID of the port that has the address.", { stable: true }),
+    public_ip_address: computed(nullableString, "Its public address, if it has one.", { stable: true }),
+    status: computed(nullableString, "Sums up the other two statuses. It is `active` when all is well."),
+    provisioning_status: computed(nullableString, "`ACTIVE`, or such as `PENDING_UPDATE` during a change."),
+    operating_status: computed(nullableString, "Whether it serves traffic, such as `ONLINE`."),
+    created_at: createdAt,
+    updated_at: updatedAt,
+  },
+
+  validate(config, { error }) {
+    const { scheme, public_ip_id, flavor_id } = config;
+    checkTypesAgree(config, error);
+    if (wantedType(config) === "l4" && typeof flavor_id === "string" && flavor_id !== "") {
+      error("An l4 load balancer has no flavor", 'Remove flavor_id, or set type = "l7".', "flavor_id");
+    }
+    if (scheme === UNKNOWN || public_ip_id === UNKNOWN) return;
+    if (scheme === "public" && isBlank(public_ip_id)) {
+      const cure = "Set public_ip_id to the id of a frostmoln_public_ip.";
+      error("A public load balancer needs a public IP", cure, "public_ip_id");
+    } else if ((scheme ?? "internal") === "internal" && !isBlank(public_ip_id)) {
+      const cure = 'Set scheme = "public", or remove public_ip_id.';
+      error("An internal load balancer has no public IP", cure, "public_ip_id");
+    }
+  },
+  plan: (draft) => planType(draft),
+  observe({ shown }, prior, { warn }) {
+    const types = bothNames(shown.type ?? prior.type ?? "l7");
+    if (shown.scheme === "public" || !prior.public_ip_id) return types;
+    warn(
+      `The public IP was detached from load balancer "${prior.name}"`,
+      `Terraform can only attach ${prior.public_ip_id} by replacing the balancer. To keep the balancer and its address, attach the IP to the port ${shown.vip_port_id ?? prior.vip_port_id} in the portal, and plan again.`,
+      "public_ip_id",
+    );
+    return { ...types, public_ip_id: null };
+  },
+});
+
+export const loadBalancerLookup = lookupOf(loadBalancer, {
+  doc: "An existing load balancer, by its ID or its name. Those inside a managed service cannot be found.",
+  by: ["id", "name"],
+  narrowBy: ["vpc_id"],
+  attributes: {
+    id: optionalComputed(idType, "ID of the load balancer. Set this or `name`.", { check: checkId }),
+    type: computed(string, "`l7` or `l4`.", { absent: "l7" }),
+    tenant_id: computed(nullable(idType), "Tenant that it belongs to."),
+  },
+});

@@ -1,0 +1,101 @@
+import * as v from "valibot";
+import {
+  createdAt,
+  defaulted,
+  entity,
+  identifier,
+  idType,
+  isBlank,
+  KEEP,
+  notEmpty,
+  number,
+  object,
+  oneOf,
+  optional,
+  required,
+  shapeOf,
+  string,
+  UNKNOWN,
+  updatedAt,
+  wholeNumber,
+} from "../../engine";
+import {
+  balancerId,
+  findBalancer,
+  fixed,
+  notOnL4,
+  partOfBalancer,
+  protocol,
+  protocolNotOnL4,
+  verifyPart,
+} from "./parts";
+
+const persistence = {
+  type: required(string, "`SOURCE_IP`, `HTTP_COOKIE` or `APP_COOKIE`.", {
+    check: oneOf(["SOURCE_IP", "HTTP_COOKIE", "APP_COOKIE"]),
+  }),
+  cookie_name: optional(string, "Your application's cookie. `APP_COOKIE` needs it."),
+  persistence_timeout: optional(number, "Seconds for which a client stays with its member.", {
+    zeroIsAbsent: true,
+    check: wholeNumber(1, 2 ** 31 - 1),
+  }),
+  persistence_granularity: optional(string, "Netmask within which addresses count as one client."),
+};
+
+// The platform writes "none" as an empty type.
+const readPersistence = v.pipe(
+  v.object({ sessionPersistence: v.nullish(shapeOf(persistence)) }),
+  v.transform(({ sessionPersistence }) => (sessionPersistence?.type ? sessionPersistence : null)),
+);
+
+export const pool = entity({
+  ...partOfBalancer,
+  noun: "pool",
+  doc: "A group of servers among which a load balancer spreads a listener's traffic.",
+  notes:
+    "The platform may ignore the removal of `session_persistence`. The apply then fails, and `-replace` is the way out.",
+  route: { path: "/load-balancers/{load_balancer_id}/pools", list: { key: "pools" }, update: "PUT" },
+  loses: "its members and its health monitor, also those that a scale group or another state added",
+  attributes: {
+    id: identifier("ID of the pool."),
+    load_balancer_id: balancerId,
+    listener_id: optional(idType, "Listener whose traffic it gets. Set this or the listener's `default_pool_id`.", {
+      replace: fixed,
+      showDrift: "ifSet",
+      absent: null,
+    }),
+    name: required(string, "Name of the pool.", { check: notEmpty, alwaysSend: true }),
+    protocol,
+    lb_algorithm: required(
+      string,
+      "`round_robin`, `least_connections`, `source_ip` or `source_ip_port`. An `l4` balancer takes only the last.",
+      { check: oneOf(["round_robin", "least_connections", "source_ip", "source_ip_port"]), alwaysSend: true },
+    ),
+    proxy_protocol: defaulted(string, "none", "Version of the PROXY header that members get: `none`, `v1` or `v2`.", {
+      absent: KEEP,
+      unchangeable: "for another, apply with -replace, which makes a new pool",
+      check: oneOf(["none", "v1", "v2"]),
+    }),
+    session_persistence: optional(object(persistence), "Keeps a client with one member.", {
+      read: readPersistence,
+      clearWith: { type: "" },
+    }),
+    created_at: createdAt,
+    updated_at: updatedAt,
+  },
+  validate({ session_persistence: wanted }, { error }) {
+    if (wanted === UNKNOWN || wanted?.type !== "APP_COOKIE" || !isBlank(wanted.cookie_name)) return;
+    const cure = "Set cookie_name, or use HTTP_COOKIE, for which the balancer sets a cookie of its own.";
+    error("APP_COOKIE needs the cookie's name", cure, "session_persistence");
+  },
+  async verify({ load_balancer_id, protocol, lb_algorithm, listener_id }, api) {
+    const isL4 = (await findBalancer(api, load_balancer_id))?.type === "l4";
+    if (isL4 && lb_algorithm !== UNKNOWN && lb_algorithm !== "source_ip_port") {
+      return notOnL4("lb_algorithm", "source_ip_port");
+    }
+    return (
+      (isL4 ? protocolNotOnL4(protocol) : undefined) ??
+      verifyPart(api, load_balancer_id, "listener", listener_id, "listener_id")
+    );
+  },
+});

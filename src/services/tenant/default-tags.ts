@@ -1,0 +1,148 @@
+import * as v from "valibot";
+import type { Api } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import { path } from "../../api/endpoint";
+import { sameId } from "../../api/ids";
+import { type Tags, tags } from "../../api/shapes";
+import {
+  allTimeouts,
+  bool,
+  checkId,
+  computed,
+  defaulted,
+  identifier,
+  idType,
+  isKnown,
+  keyed,
+  lookup,
+  mapOf,
+  optionalComputed,
+  required,
+  string,
+  type Target,
+} from "../../engine";
+import { MAX_DEFAULTS, problemWith } from "../../engine/default-tags";
+import { sameTags } from "../../engine/tags";
+import { applyToExisting, isUnconfirmed, warnOfRun } from "./default-tags-run";
+
+const readSet = async (api: Api, tenantId: string) =>
+  (await api.get(path`/v1/tenants/${tenantId}/default-tags`, v.object({ tags }))).tags;
+
+const writeSet = <S>({ write, path }: Target<S, { tags: Tags }>, wanted: Tags) =>
+  write({ method: "PUT", path, body: { tags: wanted } }, ({ extra }) => sameTags(extra.tags, wanted));
+
+function checkSet(tags: Tags): string | undefined {
+  if (tags.size > MAX_DEFAULTS) return `There are ${tags.size} tags, and a tenant takes at most ${MAX_DEFAULTS}.`;
+  const problems = [...tags].flatMap(([key, value]) => {
+    const problem = problemWith(key, value);
+    return problem ? [`${JSON.stringify(key)}: ${problem}`] : [];
+  });
+  return problems.join("\n") || undefined;
+}
+
+/** `current` is undefined if it could not be read. */
+function warnOfOverwrite(current: Tags | undefined, wanted: Tags, warn: (summary: string, detail: string) => void) {
+  if (!current) {
+    return warn("The tenant's default tags could not be read", "Whatever defaults it has now are overwritten.");
+  }
+  const lost = [...current]
+    .filter(([key, value]) => wanted.get(key) !== value)
+    .map(([key]) => `${key} is ${wanted.has(key) ? "changed" : "removed"}`);
+  if (lost.length === 0) return;
+  warn(
+    "This overwrites the tenant's default tags",
+    `The resource owns the whole set, so ${lost.join(", ")}. To keep a tag, put it into tags.`,
+  );
+}
+
+export const defaultTags = keyed({
+  noun: "set of default tags",
+  doc: "Tags that the platform copies onto every new object in the tenant, whoever makes it. Destroying it empties the set.",
+  notes: `A tenant has one set, so declare this once. Creating it overwrites what is there, and the plan warns of each key that is lost. The API key needs the scopes \`organizations:read\` and \`organizations:write\`.
+
+The copies show in each object's \`tags_all\`. Give objects a \`depends_on\` on this resource, and mind that a change can take 30 seconds to reach new objects. For tags that Terraform keeps up to date, use the provider's \`default_tags\`.`,
+  version: 1,
+  key: ["tenant_id"],
+  id: "{tenant_id}",
+  route: { path: "/v1/tenants/{tenant_id}/default-tags" },
+  extra: v.object({ tags }),
+  overwrites: true,
+  timeouts: allTimeouts("30m"),
+  finalRefusals: [{ code: "NOT_AVAILABLE" }],
+  advice: () => ({ INSUFFICIENT_SCOPE: "The API key needs organizations:read and organizations:write." }),
+  attributes: {
+    id: identifier("The same as `tenant_id`."),
+    tenant_id: computed(idType, "The provider's tenant.", { stable: true, field: false }),
+    tags: required(mapOf(string), "The whole set, of at most 10 tags.", {
+      check: checkSet,
+      sendEmpty: true,
+      absent: new Map(),
+    }),
+    apply_to_existing_on_change: defaulted(
+      bool,
+      false,
+      "Whether a change of `tags` also adds the missing keys to objects that exist. That never changes a value, and leaves out images, boot volumes and instance snapshots.",
+      { local: true },
+    ),
+  },
+
+  async plan({ prior, planned, set, replace }, context) {
+    const { platform } = context.provider;
+    if (platform.unknownSettings.length > 0) return;
+    const api = await platform.api(context);
+    const { tenantId } = api.connection;
+    if (!prior) {
+      set({ id: tenantId, tenant_id: tenantId });
+      if (!isKnown(planned.tags)) return;
+      warnOfOverwrite(await readSet(api, tenantId).catch(() => undefined), planned.tags, context.warn);
+    } else if (!sameId(prior.tenant_id, tenantId)) {
+      replace("tenant_id");
+      context.warn(
+        "This plan empties the default tags of another tenant",
+        `They were set in ${prior.tenant_id}, and the provider now uses ${tenantId}. To leave the first tenant's tags as they are, run terraform state rm on this resource first.`,
+      );
+    }
+  },
+  async readMore(_path, { tenant_id }, { api, importing }) {
+    const { tenantId } = api.connection;
+    if (!importing || sameId(tenant_id, tenantId)) return {};
+    throw new ApiError(`Only the provider's own tenant can be imported, and that is ${tenantId}.`);
+  },
+  create(input, { existing, warn }) {
+    warnOfOverwrite(existing?.extra.tags, input.tags, warn);
+    return {};
+  },
+  // An error would taint the resource, and its replacement would empty the set for a moment.
+  async reviewCreate(_found, created) {
+    const { tags, apply_to_existing_on_change } = created.input;
+    if (!apply_to_existing_on_change || tags.size === 0) return;
+    await applyToExisting(created).catch((error: unknown) => warnOfRun(error, created.warn));
+  },
+  async update(update) {
+    const { tags, apply_to_existing_on_change } = update.input;
+    await writeSet(update, tags);
+    update.save({ tags, apply_to_existing_on_change });
+    if (!apply_to_existing_on_change || tags.size === 0) return;
+    await applyToExisting(update).catch((error: unknown) => {
+      if (isUnconfirmed(error)) return warnOfRun(error, update.warn);
+      throw error instanceof ApiError ? error.with(NOT_APPLIED) : error;
+    });
+  },
+  delete: (deletion) => writeSet(deletion, new Map()),
+});
+
+const NOT_APPLIED =
+  "\n\nThe default tags are saved, and new objects get them. They were not added to the objects that exist; the next change of tags tries that again.";
+
+export const defaultTagsLookup = lookup({
+  noun: "default tags",
+  doc: "The tags that the platform copies onto every new object in a tenant.",
+  attributes: {
+    tenant_id: optionalComputed(idType, "ID of the tenant. The default is the provider's.", { check: checkId }),
+    tags: computed(mapOf(string), "The tags, or `{}` if there are none."),
+  },
+  async read(input, api) {
+    const tenant_id = input.tenant_id ?? api.connection.tenantId;
+    return { tenant_id, tags: await readSet(api, tenant_id) };
+  },
+});

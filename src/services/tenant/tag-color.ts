@@ -1,0 +1,118 @@
+import * as v from "valibot";
+import { path } from "../../api/endpoint";
+import { sameId } from "../../api/ids";
+import { many, text } from "../../api/shapes";
+import {
+  asComputed,
+  computed,
+  createdAt,
+  entity,
+  identifier,
+  idType,
+  lengthBetween,
+  listOf,
+  lookup,
+  matching,
+  nullable,
+  object,
+  optional,
+  optionalComputed,
+  required,
+  shapeOf,
+  string,
+  updatedAt,
+} from "../../engine";
+import { messageOf } from "../../runtime/errors";
+import { askedOnce, checkOrganizationId, Owner, tenantsOrganization } from "./organization";
+
+const checkVisible = matching(/^[^\p{Cc}\p{Cf}\p{Zl}\p{Zp}]*$/u, "It must have no line break or invisible character.");
+const checkUnreserved = matching(/^(?!frostmoln[_-])/, "The platform reserves keys with this prefix. Choose another.");
+
+// Null and "" are different rules, so both are read and sent as they are.
+const readValue = v.pipe(
+  v.object({ value: v.nullish(text, null) }),
+  v.transform(({ value }) => value),
+);
+const bodyOf = ({ key, value, color }: Record<"key" | "value" | "color", string | null>) => ({ key, value, color });
+
+export const tagColor = entity({
+  noun: "tag color",
+  doc: "The color in which the portal shows a tag, for a whole organization.",
+  notes:
+    "An organization has one rule for each key and value, and at most 200 rules. A rule of the tenant's own organization can also be imported by its ID alone.",
+  version: 1,
+  route: { path: "/v1/organizations/{organization_id}/tag-colors", list: { key: "rules" }, update: "PUT" },
+  nameAttribute: "key",
+  attributes: {
+    id: identifier("ID of the rule."),
+    organization_id: optionalComputed(idType, "Organization that has the rule. The default is the tenant's.", {
+      replace: "a rule belongs to its organization",
+      check: checkOrganizationId,
+    }),
+    key: required(string, "Key of the tag.", {
+      check: (key) => lengthBetween(1, 255)(key) ?? checkVisible(key) ?? checkUnreserved(key),
+    }),
+    value: optional(string, 'Value of the tag. Left out, the rule is for any value; `""` is for the empty one only.', {
+      read: readValue,
+      emptyCounts: true,
+      check: (value) => lengthBetween(0, 256)(value) ?? checkVisible(value),
+    }),
+    color: required(string, "Color, such as `#1f77b4`.", {
+      check: matching(/^#[\da-f]{6}$/i, 'Write # and six hexadecimal digits, as in "#1f77b4".'),
+    }),
+    created_at: createdAt,
+    updated_at: updatedAt,
+  },
+  parseImportId: (id) => (id.includes("/") ? undefined : { id }),
+  locate: async (_id, api) => ({ organization_id: await tenantsOrganization(api) }),
+  matches: ({ shown }, { value }) => shown.value === value,
+  advice: (_verb, { organization_id }, { details }) => ({
+    TAG_COLOR_RULE_EXISTS: `Choose another key or value, or import that rule: terraform import frostmoln_tag_color.NAME ${organization_id}/${details?.ruleId ?? "ID"}`,
+    TAG_COLOR_RULE_LIMIT_REACHED: `An organization can have ${details?.max ?? 200} rules. Remove one first.`,
+    PERMISSION_DENIED: "An API key only reaches the organization of its own tenant.",
+  }),
+
+  async plan({ config, prior, set }, context) {
+    const { provider } = context;
+    if (config.organization_id !== null || provider.platform.unknownSettings.length > 0) return;
+    const api = await provider.platform.api(context);
+    const asked = askedOnce(provider);
+    asked.organization ??= tenantsOrganization(api);
+    const organization_id = await asked.organization.catch((error: unknown) => {
+      if (!prior)
+        context.error("Cannot find the organization", `${messageOf(error)} Set organization_id.`, "organization_id");
+    });
+    if (!organization_id) return;
+    if (!prior) set({ organization_id });
+    else if (!sameId(prior.organization_id, organization_id)) {
+      context.warn(
+        "The tag color is not in the tenant's organization",
+        `It stays in ${prior.organization_id}. To move it, set organization_id = "${organization_id}".`,
+        "organization_id",
+      );
+    }
+  },
+  create: (input) => ({ body: bodyOf(input) }),
+  update: ({ input, send }) => send(["key", "value", "color"], { body: bodyOf(input) }),
+});
+
+const rule = asComputed(tagColor.declared, ["id", "key", "value", "color"]);
+const Rules = v.object({ ...Owner.entries, rules: many(shapeOf(rule)) });
+
+export const tagColorsLookup = lookup({
+  noun: "tag colors",
+  doc: "The colors in which the portal shows an organization's tags.",
+  attributes: {
+    organization_id: optionalComputed(nullable(idType), "ID of the organization. The default is the tenant's.", {
+      check: checkOrganizationId,
+    }),
+    rules: computed(listOf(object(rule)), "The rules, by key and then by value."),
+  },
+  async read({ organization_id: id }, api) {
+    const { organizationId, rules } = await api.get(
+      id ? path`/v1/organizations/${id}/tag-colors` : "/tag-colors",
+      Rules,
+    );
+    return { organization_id: id ?? organizationId, rules };
+  },
+});
