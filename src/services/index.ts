@@ -1,5 +1,6 @@
 // One line for each service.
 
+export { appgw } from "./appgw";
 export { balancers } from "./balancers";
 export { caches } from "./caches";
 export { compute } from "./compute";

@@ -1,0 +1,130 @@
+// The platform keeps one authorization for each gateway, group and port, and answers a second request with the first.
+import * as v from "valibot";
+import { path } from "../../api/endpoint";
+import { idKey, sameId } from "../../api/ids";
+import { flag } from "../../api/shapes";
+import {
+  bool,
+  computed,
+  createdAt,
+  defaulted,
+  entity,
+  Failure,
+  identifier,
+  mustExist,
+  number,
+  parentId,
+  strictTags,
+  string,
+} from "../../engine";
+import { explain, importCommands } from "../../engine/explain";
+import { textIn } from "../../engine/fields";
+import { withLock } from "../../engine/locks";
+import { type PlatformProvider, perRun } from "../../engine/platform";
+import type { ApplyContext, Schema, Values } from "../../framework";
+import { backend } from "./backend";
+import { GATEWAY, gatewayId, partRoute } from "./common";
+
+const replace = "the rule is revoked and made again";
+
+/** Thrown from within a create that finds its authorization there already. */
+class Shared extends Error {
+  constructor(readonly id: string) {
+    super(`The authorization ${id} exists already.`);
+  }
+}
+
+const takenOver = perRun(() => new Set<string>());
+
+const unshared = entity({
+  noun: "backend authorization",
+  doc: "Lets an application gateway reach a backend's port, by adding an ingress rule to the backend's security group.",
+  notes: `It takes effect at once, with no config apply.
+
+The platform keeps one authorization for each gateway, security group and port, which serves every backend that has those. So declare one for each group and port, and not one for each backend. Destroying it closes the path for all of them, even if it was taken over with \`adopt_existing\`.`,
+  version: 1,
+  identity: ["gateway_id", "pool_id", "backend_id", "id"],
+  // A row names no pool or backend, which an import needs.
+  route: { ...partRoute(`${GATEWAY}/authorizations`), list: { key: "items", queryable: false }, read: "list" },
+  tags: strictTags,
+  attributes: {
+    id: identifier("ID of the authorization."),
+    gateway_id: gatewayId,
+    pool_id: parentId("Pool of the backend.", replace, { field: false }),
+    backend_id: parentId("Backend whose port is opened.", replace, { field: false }),
+    security_group_id: parentId("The backend's security group.", replace, {
+      readAs: "targetSecurityGroupId",
+      verify: mustExist("security group", (id) => path`/security-groups/${id}`),
+    }),
+    adopt_existing: defaulted(bool, false, "Whether to take over an authorization that exists, in place of failing.", {
+      local: true,
+    }),
+    adopted: computed(bool, "Whether it existed before.", { stable: true, field: false }),
+    protocol: computed(string, "Protocol of the rule.", { stable: true }),
+    port_min: computed(number, "First port of the rule.", { stable: true }),
+    port_max: computed(number, "Last port of the rule.", { stable: true }),
+    authorized_by: computed(string, "Who asked for it.", { stable: true }),
+    created_at: createdAt,
+  },
+  observe: (_, { adopted }) => ({ adopted: adopted ?? false }),
+  matches: ({ shown }, { port_min }) => port_min === null || shown.port_min === port_min,
+  create: ({ gateway_id, pool_id, backend_id }) => ({
+    path: `${backend.pathOf({ gateway_id, pool_id, id: backend_id })}/authorize`,
+  }),
+  async completeCreate({ id, reply }) {
+    if (reply?.parse(v.object({ adopted: flag })).adopted) throw new Shared(id);
+  },
+  planDestroy({ adopted, id, port_min }, { warn }) {
+    if (!adopted) return;
+    warn(
+      `Others may rely on the authorization ${id}`,
+      `It existed before it was taken over. Revoking it closes port ${port_min} for every backend in its security group. To leave it open, use a removed block.`,
+    );
+  },
+  async delete({ id, provider, remove, warn }) {
+    if (!takenOver(provider).has(idKey(id))) return remove();
+    warn(`The authorization ${id} was not revoked`, "Another resource took it over in this apply, so it stays open.");
+  },
+});
+
+type Applying = ApplyContext<Schema, PlatformProvider>;
+
+async function createUnlessShared(input: Values, context: Applying) {
+  const api = await context.provider.platform.api(context);
+  const [gateway_id, pool_id] = [textIn(input, "gateway_id"), textIn(input, "pool_id")];
+  const { port = null } = (await backend.get(api, { gateway_id, pool_id, id: textIn(input, "backend_id") })).shown;
+  const existing = (await unshared.findAll(api, { gateway_id })).find(
+    ({ shown }) => shown.port_min === port && sameId(shown.security_group_id, textIn(input, "security_group_id")),
+  );
+  if (existing) throw new Shared(existing.id);
+  // The port tells ours from others on the same group, should the answer be lost.
+  return unshared.create({ ...input, port_min: port }, context);
+}
+
+/** Nothing is saved on a failure: Terraform would taint the entry, and the next apply revoke what others rely on. */
+async function takeOver(id: string, input: Values, context: Applying): Promise<Values> {
+  context.discard();
+  if (!input.adopt_existing) {
+    throw new Failure(
+      "The gateway is already authorized for this security group and port",
+      `One authorization serves every backend with that group and port, so you can most likely remove this resource. To manage it here, set adopt_existing = true, or import it:\n${importCommands(unshared.type, context.typeName, input, [{ id }])}`,
+    );
+  }
+  const own = { ...input, id, adopted: true };
+  const retagging = { input: own, prior: { ...own, tags: null }, changed: (name: string) => name === "tags" };
+  const state = await unshared.update?.(retagging, { ...context, save() {} });
+  takenOver(context.provider).add(idKey(id));
+  return { ...own, ...state };
+}
+
+export const authorization: typeof unshared = {
+  ...unshared,
+  // One at a time, so that the second of two backends with one group and port finds the first one's.
+  create: (input, context) =>
+    withLock(`authorize ${idKey(String(input.security_group_id))}`, context, () =>
+      createUnlessShared(input, context).catch((error: unknown) => {
+        if (error instanceof Shared) return takeOver(error.id, input, context);
+        throw explain(error, "create", unshared.type, input);
+      }),
+    ),
+};

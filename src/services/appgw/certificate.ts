@@ -1,0 +1,96 @@
+import * as v from "valibot";
+import { textOrEmpty } from "../../api/shapes";
+import {
+  bool,
+  computed,
+  createdAt,
+  entity,
+  identifier,
+  idType,
+  listOf,
+  notEmpty,
+  optional,
+  required,
+  strictTags,
+  string,
+  writeOnlyTwin,
+  writeOnlyVersion,
+} from "../../engine";
+import { GATEWAY, gatewayId, partRoute, updatedAt } from "./common";
+import { checkChain, checkKey, cleanPem, hasFingerprint, pemType } from "./pem";
+
+const replace = "the platform cannot edit a certificate";
+const fact = (doc: string) => computed(string, doc, { stable: true });
+
+export const certificate = entity({
+  noun: "certificate",
+  doc: "A TLS certificate and its key, uploaded for the listeners of an application gateway.",
+  notes: `Prefer \`private_key_pem_wo\`, which keeps the key out of state.
+
+A new certificate replaces each listener that uses it, so its port closes until the next config apply. The plan warns of that. Put a version into \`name\`, since the platform may want names to be unique.
+
+The platform never shows a key. After an import, the first apply takes the chain and the key from your configuration, if the leaf's fingerprint agrees, and makes no request.`,
+  version: 1,
+  route: partRoute(`${GATEWAY}/certificates`),
+  tags: strictTags,
+  extra: v.object({ chainPem: textOrEmpty }),
+  attributes: {
+    id: identifier("ID of the certificate."),
+    gateway_id: gatewayId,
+    name: required(string, "Name of the certificate.", { replace, check: notEmpty }),
+    chain_pem: required(pemType, "The certificate and its intermediates in PEM, the leaf first.", {
+      replace,
+      readAs: false,
+      send: cleanPem,
+      check: checkChain,
+    }),
+    private_key_pem: optional(pemType, "The leaf's key in PEM. It is stored in state.", {
+      replace,
+      sensitive: true,
+      readAs: false,
+      send: cleanPem,
+    }),
+    private_key_pem_wo: writeOnlyTwin("private_key_pem"),
+    private_key_pem_wo_version: writeOnlyVersion("private_key_pem", replace),
+    source: fact("`uploaded`, or `acmeDns01` for one that the platform obtained."),
+    status: computed(string, "Such as `active`."),
+    common_name: fact("The subject's common name."),
+    sans: computed(listOf(string), "The subject's alternative names.", { stable: true }),
+    issuer: fact("Who signed it."),
+    serial_number: fact("Its serial number."),
+    fingerprint_sha256: fact("SHA-256 fingerprint of the leaf."),
+    not_before: fact("Start of its validity."),
+    not_after: fact("End of its validity."),
+    auto_renew: computed(bool, "Whether the platform renews it."),
+    dns_zone_id: computed(idType, 'DNS zone that the platform renews it through, or `""`.', { stable: true }),
+    created_at: createdAt,
+    updated_at: updatedAt,
+  },
+  validate(config, { error }) {
+    if (config.private_key_pem === null && config.private_key_pem_wo === null) {
+      error("The private key is missing", "Set private_key_pem_wo with its version, or private_key_pem.");
+    }
+    const chain = typeof config.chain_pem === "string" ? config.chain_pem : undefined;
+    for (const name of ["private_key_pem", "private_key_pem_wo"] as const) {
+      const key = config[name];
+      const problem = typeof key === "string" && checkKey(key, chain);
+      if (problem) error(`Invalid ${name}`, problem, name);
+    }
+  },
+  plan({ prior, planned: { chain_pem }, adopt }, { warn }) {
+    const isImported = prior?.private_key_pem === null && prior.private_key_pem_wo_version === null;
+    if (!isImported || typeof chain_pem !== "string" || !hasFingerprint(chain_pem, prior.fingerprint_sha256)) return;
+    for (const name of ["chain_pem", "private_key_pem", "private_key_pem_wo_version"] as const) adopt(name);
+    warn(
+      `The chain and key of the certificate "${prior.name}" are taken from the configuration`,
+      "The leaf is the one that the platform has, so nothing is sent. If the intermediates may differ, apply with -replace.",
+    );
+  },
+  matches: ({ shown: { fingerprint_sha256: fingerprint } }, { chain_pem }) =>
+    !fingerprint || hasFingerprint(chain_pem ?? "", fingerprint),
+  // Only some replies have the chain, and an import needs a value.
+  observe: ({ extra }, { chain_pem }) => ({ chain_pem: chain_pem ?? extra.chainPem }),
+  advice: (verb) => ({
+    "HTTP 409": verb === "delete" && "Remove it from the listeners that use it first.",
+  }),
+});

@@ -1,0 +1,59 @@
+// What the parts of an application gateway share.
+import { computed, type Deletion, idType, isKnown, parentId, string, wholeNumber } from "../../engine";
+
+export const GATEWAY = "/application-gateways/{gateway_id}";
+export const POOL = `${GATEWAY}/backend-pools/{pool_id}`;
+export const POLICY = `${GATEWAY}/waf-policies/{policy_id}`;
+
+const replace = "the platform cannot move it";
+export const gatewayId = parentId("Application gateway that it belongs to.", replace);
+export const poolId = parentId("Backend pool that it belongs to.", replace);
+export const policyId = parentId("WAF policy that it belongs to.", replace);
+
+/** Never null, so that it can always stand in `triggers`. */
+export const updatedAt = computed(string, "Time of the last change.");
+export const attachedPolicyId = computed(idType, 'The WAF policy that is attached here, or `""`.');
+
+/** A part's write is done when it answers, even with a 202. Only guesses are known about the lists. */
+export const partRoute = (path: string) =>
+  ({ path, list: { partial: true }, update: "PATCH", ignoreOperations: true }) as const;
+
+export const checkPort = wholeNumber(1, 65_535);
+
+/** The platform leaves empty collections out of its replies, so one would never read back. */
+export const someElements = (collection: readonly unknown[] | ReadonlyMap<string, unknown>): string | undefined =>
+  [...collection].length === 0 ? "It must not be empty. Leave it out instead." : undefined;
+
+export const eachElement =
+  (check: (element: string) => string | undefined) =>
+  (elements: readonly string[]): string | undefined =>
+    someElements(elements) ?? elements.map(check).find(Boolean);
+
+export const atMostBytes =
+  (most: number) =>
+  (text: string): string | undefined =>
+    Buffer.byteLength(text) > most ? `It has ${Buffer.byteLength(text)} bytes, and may have ${most}.` : undefined;
+
+/** An unknown may still turn out null. It is checked again once it is known. */
+export const isSet = (value: unknown): boolean => value !== null && (typeof value === "object" || isKnown(value));
+
+export const TOKEN = /^[\w!$%&*+.^`|~-]+$/;
+export const TOKEN_CHARACTERS = "letters, digits and !$%&*+-.^_`|~";
+
+export const NEEDS_APPLY =
+  "Traffic follows a change only after the next `frostmoln_appgw_config_apply`, whose page shows how to set one off.";
+
+export const LIMIT_ADVICE = {
+  FLAVOR_LIMIT_EXCEEDED: "The data source frostmoln_appgw_flavors shows what the gateway's flavor allows.",
+};
+
+/** Terraform deletes an object after it updates what referred to it, so this run's `step` has come too early. */
+export const deleteAndWarn =
+  (summary: string, step: "a config apply" | "a publication and a config apply") =>
+  async <S, X>({ remove, warn }: Deletion<S, X>): Promise<void> => {
+    await remove();
+    warn(
+      summary,
+      `The gateway goes on using it until ${step}. If the gateway stays, apply again: the plan has that step.`,
+    );
+  };

@@ -1,0 +1,138 @@
+import * as v from "valibot";
+import type { Api } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import { path } from "../../api/endpoint";
+import { sameId } from "../../api/ids";
+import { listOnce } from "../../api/paging";
+import { textOrNull } from "../../api/shapes";
+import {
+  checkId,
+  computed,
+  createdAt,
+  defaulted,
+  entity,
+  identifier,
+  idType,
+  lookupOf,
+  mustExist,
+  notEmpty,
+  notOffered,
+  nullable,
+  nullableString,
+  number,
+  oneOf,
+  optional,
+  optionalComputed,
+  parentId,
+  required,
+  strictTags,
+  string,
+} from "../../engine";
+import { attachedPolicyId, isSet, updatedAt } from "./common";
+import { flavors } from "./flavors";
+
+const replace = "the platform fixes it when it builds the gateway";
+
+const reported = {
+  version: computed(string, "Version of the gateway's software, which the platform chooses.", { stable: true }),
+  status: computed(string, "Such as `creating` or `running`."),
+  public_ip: computed(string, "Address that clients connect to.", { stable: true }),
+  private_ip: computed(string, "Address that backends see.", { stable: true }),
+  vpc_cidr: computed(string, "Range that backends must lie in.", { stable: true }),
+  config_status: computed(string, "`pending`, `applying`, `applied`, `failed` or `unknown`."),
+  config_detail: computed(string, "Why the last config apply failed."),
+  waf_policy_id: attachedPolicyId,
+  updated_at: updatedAt,
+};
+
+async function verifyFlavor(id: string, api: Api) {
+  const offered = (await listOnce(api, flavors)).map((flavor) => flavor.id);
+  return notOffered("flavor", id, offered);
+}
+
+export const applicationGateway = entity({
+  noun: "application gateway",
+  doc: "A managed reverse proxy with a public address, TLS termination and a web application firewall (WAF).",
+  notes: `A gateway changes in two stages. Listeners, routes, pools, backends and certificates are stored at once, and \`frostmoln_appgw_config_apply\` then puts them to work. A refresh warns while something stored is not in use. \`examples/application-gateway\` shows all the parts together.
+
+Its public address needs the VPC's internet gateway, which the platform adds if there is none. If you manage a \`frostmoln_gateway\`, name it in \`depends_on\`, since it cannot be destroyed while the address is attached.`,
+  version: 1,
+  route: { path: "/application-gateways", list: { key: "gateways" }, update: "PATCH", createReplyKey: "gateway" },
+  tags: strictTags,
+  timeouts: { create: "30m", update: "30m", delete: "15m" },
+  statuses: { ready: ["running"], failed: ["error"], deleted: ["deleted"] },
+  extra: v.object({ deletedAt: textOrNull, configAppliedAt: textOrNull }),
+  attributes: {
+    id: identifier("ID of the gateway."),
+    name: required(string, "Name of the gateway. It need not be unique.", { check: notEmpty }),
+    flavor_id: required(string, "Its size, from `frostmoln_appgw_flavors`.", { replace, verify: verifyFlavor }),
+    vpc_id: parentId("VPC of its backends.", replace, { verify: mustExist("VPC", (id) => path`/vpcs/${id}`) }),
+    subnet_id: parentId("Subnet that it runs in.", replace, {
+      verify: mustExist("subnet", (id) => path`/subnets/${id}`),
+    }),
+    public_ip_mode: defaulted(
+      string,
+      "allocated",
+      "`allocated` takes a new address and releases it with the gateway. `selected` uses `public_ip_id`, which outlives it.",
+      { replace, check: oneOf(["allocated", "selected"]) },
+    ),
+    public_ip_id: optional(idType, "Your own public IP, for the mode `selected`.", {
+      replace,
+      check: checkId,
+      verify: mustExist("public IP", (id) => path`/public-ips/${id}`),
+    }),
+    config_generation: computed(number, "Counts the stored changes."),
+    config_revision: computed(nullable(number), "The generation that is in use. Null before the first config apply."),
+    ...reported,
+    created_at: createdAt,
+  },
+  validate({ public_ip_mode: mode, public_ip_id }, { error }) {
+    if (mode === "selected" && public_ip_id === null) {
+      error("public_ip_id is missing", 'The mode "selected" needs the ID of a public IP.', "public_ip_mode");
+    }
+    if ((mode ?? "allocated") === "allocated" && isSet(public_ip_id)) {
+      error("public_ip_id would not be used", 'Set public_ip_mode = "selected", or remove it.', "public_ip_id");
+    }
+  },
+  loses: ({ public_ip_mode, public_ip }) =>
+    `${public_ip_mode === "selected" ? "" : `its public address ${public_ip}, `}its listeners, routes, pools and certificates, and the history of its WAF policies`,
+
+  // A deleted gateway may show it by deletedAt alone.
+  otherType: ({ extra }) => (extra.deletedAt ? "The application gateway is deleted." : undefined),
+  async find({ id, read }) {
+    const found = await read();
+    if (found && !sameId(found.id, id))
+      throw new ApiError(`Asked for ${id}, the platform answered with another gateway.`);
+    return found?.extra.deletedAt ? null : found;
+  },
+  observe({ name, shown: { config_generation: stored, config_revision: inUse, config_status } }, _, { warn }) {
+    if (stored && stored !== inUse && config_status !== "applying") {
+      warn(
+        `The application gateway "${name}" has changes that are not in use`,
+        `It has stored generation ${stored}, and runs ${inUse ?? "none"}. A frostmoln_appgw_config_apply puts them to work.`,
+      );
+    }
+    return {};
+  },
+});
+
+/** Here, a string that the reply lacks is null. */
+const reportedOrNull = Object.fromEntries(
+  Object.entries(reported).map(([name, { type, doc }]) => [
+    name,
+    computed(nullable(type), doc.replace('`""`', "null")),
+  ]),
+);
+
+export const applicationGatewayLookup = lookupOf(applicationGateway, {
+  doc: "Finds an application gateway by its ID or its name.",
+  by: ["id", "name"],
+  emptyTags: true,
+  attributes: {
+    ...reportedOrNull,
+    id: optionalComputed(idType, "ID of the gateway. Set this or `name`.", { check: checkId }),
+    tenant_id: computed(nullable(idType), "Tenant that owns it."),
+    applied_waf_version: computed(nullable(number), "Version of the WAF policy that is in use."),
+    config_applied_at: computed(nullableString, "Time of the last config apply that succeeded."),
+  },
+});

@@ -1,0 +1,94 @@
+import {
+  bool,
+  defaulted,
+  identifier,
+  keyed,
+  notEmpty,
+  number,
+  type Objection,
+  oneOf,
+  optional,
+  optionalComputed,
+  string,
+  UNKNOWN,
+  wholeNumber,
+} from "../../engine";
+import { checkPort, gatewayId, isSet, NEEDS_APPLY, POOL, poolId } from "./common";
+
+const count = (doc: string) => optionalComputed(number, doc, { stable: true, check: wholeNumber(1) });
+const httpOnly = (doc: string) =>
+  optionalComputed(string, `${doc} Not for \`tcp\`.`, { stable: true, check: notEmpty });
+
+const attributes = {
+  id: identifier("`{gateway_id}/{pool_id}`."),
+  gateway_id: gatewayId,
+  pool_id: poolId,
+  protocol: optionalComputed(string, "`http`, `https` or `tcp`.", {
+    stable: true,
+    check: oneOf(["http", "https", "tcp"]),
+  }),
+  path: httpOnly("Path to ask for, by default `/`."),
+  expected_status: httpOnly("Status or range that counts as healthy, by default `200-299`."),
+  port: optional(number, "Port to probe. Left out, each backend's own.", { check: checkPort, zeroIsAbsent: true }),
+  proxy_protocol: defaulted(bool, false, "Whether a probe of `port` sends a PROXY header. The pool must use one too."),
+  interval_seconds: count("Time between probes."),
+  timeout_seconds: count("How long a probe may take. It must be below the interval."),
+  healthy_threshold: count("Successes in a row that bring a backend back."),
+  unhealthy_threshold: count("Failures in a row that take a backend out."),
+};
+type Attributes = typeof attributes;
+
+function slowProbe(timeout: unknown, interval: unknown): Objection<Attributes> | undefined {
+  if (typeof timeout !== "number" || typeof interval !== "number" || timeout < interval) return undefined;
+  const detail = `timeout_seconds is ${timeout}, and must be below interval_seconds, which is ${interval}. Set both.`;
+  return { summary: "A probe could outlast its interval", detail, at: "timeout_seconds" };
+}
+
+export const healthCheck = keyed({
+  noun: "health check",
+  doc: "How an application gateway probes the backends of a pool. A pool has at most one.",
+  notes: NEEDS_APPLY,
+  version: 1,
+  key: ["gateway_id", "pool_id"],
+  id: "{gateway_id}/{pool_id}",
+  route: { path: `${POOL}/health-check`, ignoreOperations: true },
+  attributes,
+  validate(config, { error }) {
+    for (const name of ["path", "expected_status"] as const) {
+      if (config.protocol !== "tcp" || !isSet(config[name])) continue;
+      error(`${name} does not go with tcp`, "A tcp check only opens a connection. Remove it.", name);
+    }
+    const objection = slowProbe(config.timeout_seconds, config.interval_seconds);
+    if (objection) error(objection.summary, objection.detail, objection.at);
+  },
+  plan({ prior, planned, changed, set }) {
+    if (prior && changed("protocol") && planned.protocol === "tcp") set({ path: UNKNOWN, expected_status: UNKNOWN });
+  },
+  refuseUpdate: ({ planned }) => slowProbe(planned.timeout_seconds, planned.interval_seconds),
+  update: ({ input, path, step, write }) =>
+    step(
+      [
+        "protocol",
+        "path",
+        "expected_status",
+        "port",
+        "proxy_protocol",
+        "interval_seconds",
+        "timeout_seconds",
+        "healthy_threshold",
+        "unhealthy_threshold",
+      ],
+      // The platform shows these two for a tcp check, but refuses them.
+      (body) => {
+        const sent = input.protocol === "tcp" ? { ...body, path: undefined, expectedStatus: undefined } : body;
+        return write({ method: "PUT", path, body: sent });
+      },
+    ),
+  async delete({ remove, warn }) {
+    await remove();
+    warn(
+      "The pool's backends are no longer probed",
+      "After the next config apply, a backend that is down still gets its share of the traffic.",
+    );
+  },
+});

@@ -1,0 +1,48 @@
+import type { Report, Values } from "../../framework";
+import { isSet } from "./common";
+
+const GATEWAYS_OWN_PORT = 9000;
+const LONGEST_RANGE = 512;
+
+/** The protocols that each of these arguments is for. */
+const ONLY_FOR = {
+  port_range_end: ["tcp"],
+  backend_pool_id: ["tcp"],
+  default_certificate_id: ["https"],
+  sni_certificate_ids: ["https"],
+  tls_min_version: ["http", "https"],
+  tls_cipher_profile: ["http", "https"],
+  redirect_to_https: ["http", "https"],
+};
+
+function checkProtocol(config: Values, { error }: Report): void {
+  const { protocol } = config;
+  if (typeof protocol !== "string") return;
+  for (const [name, protocols] of Object.entries(ONLY_FOR)) {
+    if (protocols.includes(protocol) || !isSet(config[name]) || config[name] === false) continue;
+    error(`${name} does not go with ${protocol}`, `It is for ${protocols.join(" and ")} listeners. Remove it.`, name);
+  }
+  if (protocol === "tcp" && config.backend_pool_id === null) {
+    error("A tcp listener needs backend_pool_id", "It has no routes, so name the pool here.", "protocol");
+  }
+}
+
+function checkPorts({ port, port_range_end: end }: Values, { error }: Report): void {
+  if (typeof port !== "number") return;
+  const last = typeof end === "number" ? end : port;
+  if (typeof end === "number" && (end <= port || end - port >= LONGEST_RANGE)) {
+    const detail = `With port = ${port}, it must be from ${port + 1} to ${port + LONGEST_RANGE - 1}. For one port, leave it out.`;
+    error("Invalid port_range_end", detail, "port_range_end");
+  } else if (port <= GATEWAYS_OWN_PORT && last >= GATEWAYS_OWN_PORT) {
+    error(`Port ${GATEWAYS_OWN_PORT} is the gateway's own`, "Choose a port, or a range, without it.", "port");
+  }
+}
+
+export function checkListener(config: Values, report: Report): void {
+  checkProtocol(config, report);
+  checkPorts(config, report);
+  const { geo_block_mode: mode, geo_countries } = config;
+  if ((mode === "allow" || mode === "deny") && geo_countries === null) {
+    report.error("geo_countries is missing", `Name the countries to ${mode}.`, "geo_block_mode");
+  }
+}

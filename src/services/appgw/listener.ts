@@ -1,0 +1,131 @@
+import { listOnce } from "../../api/paging";
+import {
+  bool,
+  checkId,
+  computed,
+  createdAt,
+  defaulted,
+  entity,
+  identifier,
+  idType,
+  listOf,
+  matching,
+  notEmpty,
+  nullableString,
+  number,
+  oneOf,
+  optional,
+  optionalComputed,
+  required,
+  strictTags,
+  string,
+  wholeNumber,
+} from "../../engine";
+import { canonicalAddress, canonicalCidr, checkCidr, cidrType } from "../../engine/addresses";
+import {
+  attachedPolicyId,
+  checkPort,
+  eachElement,
+  GATEWAY,
+  gatewayId,
+  LIMIT_ADVICE,
+  NEEDS_APPLY,
+  partRoute,
+  updatedAt,
+} from "./common";
+import { flavors } from "./flavors";
+import { applicationGateway } from "./gateway";
+import { checkListener } from "./listener-rules";
+
+const replace = "the platform cannot edit a listener";
+
+/** Whether the platform wants host bits masked, or a prefix length at all, is not known. */
+const checkSource = (text: string) => ((canonicalCidr(text) ?? canonicalAddress(text)) ? undefined : checkCidr(text));
+const sources = (doc: string) => optional(listOf(cidrType), doc, { replace, check: eachElement(checkSource) });
+const rate = (doc: string) => optional(number, doc, { replace, check: wholeNumber(1, 1_000_000), zeroIsAbsent: true });
+
+export const listener = entity({
+  noun: "listener",
+  doc: "A public port of an application gateway.",
+  notes: `Any change but one of tags replaces the listener, a new certificate included. Its port then closes at once, and its routes and WAF attachment are made anew. \`create_before_destroy\` cannot help, since two listeners cannot share a port.
+
+The port opens as soon as the listener exists. ${NEEDS_APPLY}
+
+Port 9000 is the gateway's own. A \`tcp\` listener takes no routes and no WAF policy. Its pool must have the protocol \`http\`, use no cookie affinity and serve no route. Behind a range of ports, the pool's health check needs a \`port\` of its own.`,
+  version: 1,
+  route: partRoute(`${GATEWAY}/listeners`),
+  tags: strictTags,
+  attributes: {
+    id: identifier("ID of the listener."),
+    gateway_id: gatewayId,
+    name: required(string, "Name of the listener.", { replace, check: notEmpty }),
+    protocol: required(string, "`http`, `https` or `tcp`.", { replace, check: oneOf(["http", "https", "tcp"]) }),
+    port: required(number, "The port, or the first of a range.", { replace, check: checkPort }),
+    port_range_end: optional(number, "For `tcp`: the last port of a range of at most 512.", {
+      replace,
+      check: checkPort,
+      zeroIsAbsent: true,
+    }),
+    backend_pool_id: optional(idType, "For `tcp`, where it is required: the pool that gets the connections.", {
+      replace,
+      check: checkId,
+    }),
+    default_certificate_id: optional(idType, "For `https`: the certificate for a name that no other one covers.", {
+      replace,
+      check: checkId,
+    }),
+    sni_certificate_ids: optional(listOf(idType), "For `https`: further certificates, chosen by the name asked for.", {
+      replace,
+      check: eachElement(checkId),
+    }),
+    tls_min_version: optionalComputed(nullableString, "`1.2` (the platform's default) or `1.3`. Null for `tcp`.", {
+      replace,
+      check: oneOf(["1.2", "1.3"]),
+    }),
+    tls_cipher_profile: optionalComputed(
+      nullableString,
+      "`intermediate` (the platform's default) or `modern`. Null for `tcp`.",
+      { replace, check: oneOf(["modern", "intermediate"]) },
+    ),
+    redirect_to_https: defaulted(bool, false, "Whether every request is redirected to HTTPS.", { replace }),
+    allowed_cidrs: sources("The only sources that may connect. Left out, all may."),
+    denied_cidrs: sources("Sources that may not connect."),
+    geo_block_mode: optionalComputed(string, "`off`, or whether to `allow` or `deny` the `geo_countries`.", {
+      replace,
+      check: oneOf(["off", "allow", "deny"]),
+    }),
+    geo_countries: optional(listOf(string), "Two-letter ISO country codes, such as `SE`.", {
+      replace,
+      check: eachElement(matching(/^[a-z]{2}$/i, 'Each must be a two-letter ISO code, such as "SE".')),
+    }),
+    rate_limit_rps: rate("Requests a second from one source. For `tcp` it counts connections."),
+    rate_limit_burst: rate("How many may come at once from one source."),
+    max_connections: optional(number, "Most open connections. The gateway's flavor caps it too.", {
+      replace,
+      check: wholeNumber(1, 200_000),
+      zeroIsAbsent: true,
+    }),
+    waf_policy_id: attachedPolicyId,
+    enabled: computed(bool, "Whether it takes traffic."),
+    created_at: createdAt,
+    updated_at: updatedAt,
+  },
+  validate: (config, report) => checkListener(config, report),
+  loses: ({ port }) =>
+    `its routes and its WAF attachment until they are made anew. Port ${port} closes at once, and serves again only after a config apply`,
+  async verify({ gateway_id, max_connections }, api) {
+    if (typeof gateway_id !== "string" || typeof max_connections !== "number") return undefined;
+    const { flavor_id } = (await applicationGateway.get(api, { id: gateway_id })).shown;
+    const most = (await listOnce(api, flavors)).find(({ id }) => id === flavor_id)?.max_concurrent_connections;
+    if (!most || max_connections <= most) return undefined;
+    const detail = `The gateway's flavor, ${flavor_id}, allows at most ${most}.`;
+    return { summary: "The platform would refuse max_connections", detail, at: "max_connections" as const };
+  },
+  advice: () => ({
+    ...LIMIT_ADVICE,
+    LISTENER_PORT_IN_USE: {
+      text: "Another listener of the gateway has this port. Choose another, or import that listener. If this one replaces it, remove create_before_destroy.",
+      at: "port",
+    },
+  }),
+});

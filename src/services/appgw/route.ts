@@ -1,0 +1,126 @@
+import {
+  bool,
+  computed,
+  createdAt,
+  entity,
+  identifier,
+  listOf,
+  matching,
+  notEmpty,
+  number,
+  oneOf,
+  optional,
+  optionalComputed,
+  parentId,
+  required,
+  strictTags,
+  string,
+  wholeNumber,
+} from "../../engine";
+import { backendPool } from "./backend-pool";
+import {
+  attachedPolicyId,
+  deleteAndWarn,
+  GATEWAY,
+  gatewayId,
+  LIMIT_ADVICE,
+  NEEDS_APPLY,
+  partRoute,
+  someElements,
+  updatedAt,
+} from "./common";
+import { checkRe2 } from "./re2";
+import {
+  checkHeaderName,
+  checkHeaders,
+  couldBe,
+  HEADER_MAPS,
+  headerMap,
+  shownHeaders,
+  withStoredValues,
+} from "./route-headers";
+
+const replace = "the platform cannot edit a route";
+
+const LABEL = "[a-z\\d]([a-z\\d-]{0,61}[a-z\\d])?";
+const checkHost = matching(
+  new RegExp(`^(\\*\\.)?${LABEL}(\\.${LABEL})*\\.?$`, "i"),
+  'Write a host name such as "www.example.com" or "*.example.com", with no scheme, port or path.',
+);
+
+export const route = entity({
+  noun: "route",
+  doc: "Sends the requests of a listener that match a host and a path to a backend pool.",
+  notes: `The route with the lowest \`priority\` that matches wins, however long its path is. Terraform makes routes in no fixed order, so set \`priority\` wherever two can match one request.
+
+${NEEDS_APPLY}
+
+The platform may not show the values of headers. After an import, the first apply takes them from your configuration on trust, if the names agree, and makes no request.`,
+  version: 1,
+  route: partRoute(`${GATEWAY}/listeners/{listener_id}/routes`),
+  tags: strictTags,
+  extra: shownHeaders,
+  attributes: {
+    id: identifier("ID of the route."),
+    gateway_id: gatewayId,
+    listener_id: parentId("The `http` or `https` listener that it belongs to.", replace),
+    name: required(string, "Name of the route.", { replace, check: notEmpty }),
+    backend_pool_id: parentId("Pool that gets the requests.", replace),
+    priority: optionalComputed(number, "The lowest wins, and 0 counts. Left out, the route goes last.", {
+      replace,
+      check: wholeNumber(0),
+      absent: 0,
+    }),
+    host: optional(string, "Host to match, which may start with `*.`. Left out, any.", { replace, check: checkHost }),
+    path_match_type: optionalComputed(string, "`prefix` (the platform's default), `exact` or `regex`.", {
+      replace,
+      check: oneOf(["prefix", "exact", "regex"]),
+    }),
+    path: optionalComputed(string, "Path to match. A `regex` is in RE2 syntax.", { replace, check: notEmpty }),
+    action: optionalComputed(string, "Only `forward`.", { replace, check: oneOf(["forward"]) }),
+    rewrite_path_prefix: optional(string, "Takes the place of the matched prefix.", { replace, check: notEmpty }),
+    request_headers_set: headerMap("Headers to set on the way to the backend.", replace),
+    response_headers_set: headerMap("Headers to set on the way to the client.", replace),
+    request_headers_remove: optional(listOf(string), "Headers to remove on the way to the backend.", {
+      replace,
+      check: someElements,
+    }),
+    waf_policy_id: attachedPolicyId,
+    enabled: computed(bool, "Whether it takes traffic."),
+    created_at: createdAt,
+    updated_at: updatedAt,
+  },
+  validate(config, report) {
+    for (const name of HEADER_MAPS) checkHeaders(name, config[name], report);
+    const { path, path_match_type, request_headers_remove: removed } = config;
+    for (const name of typeof removed === "symbol" ? [] : (removed ?? [])) {
+      const problem = typeof name === "string" && checkHeaderName(name);
+      if (problem) report.error("Invalid request_headers_remove", problem, "request_headers_remove");
+    }
+    if (path_match_type !== "regex" || typeof path === "symbol") return;
+    const problem = path === null ? 'With path_match_type = "regex", give the expression in path.' : checkRe2(path);
+    if (problem) report.error("Invalid path", problem, "path");
+  },
+  plan({ prior, planned, replacedBy, adopt }, { warn }) {
+    for (const name of HEADER_MAPS) {
+      if (!prior || !replacedBy().includes(name) || !couldBe(prior[name], planned[name])) continue;
+      adopt(name);
+      warn(
+        `The values in ${name} are taken on trust`,
+        `The route "${prior.name}" sets headers of these names, but the platform does not show their values. Nothing is sent. If they may differ, apply with -replace.`,
+        name,
+      );
+    }
+  },
+  async verify({ gateway_id, backend_pool_id: id }, api) {
+    if (typeof gateway_id !== "string" || typeof id !== "string") return undefined;
+    if (await backendPool.find(api, { gateway_id, id })) return undefined;
+    const detail = `The gateway has no backend pool ${id}.`;
+    return { summary: "The platform would refuse backend_pool_id", detail, at: "backend_pool_id" as const };
+  },
+  matches: ({ extra }, wanted) => HEADER_MAPS.every((name) => couldBe(extra[name], wanted[name])),
+  observe: ({ extra }, prior) =>
+    Object.fromEntries(HEADER_MAPS.map((name) => [name, withStoredValues(extra[name], prior[name])])),
+  advice: () => LIMIT_ADVICE,
+  delete: deleteAndWarn("A deleted route still serves", "a config apply"),
+});

@@ -1,0 +1,134 @@
+import * as v from "valibot";
+import type { Api } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import {
+  checkId,
+  computed,
+  identifier,
+  idType,
+  isRefusal,
+  KEEP,
+  keyed,
+  nullableString,
+  optional,
+  required,
+  string,
+} from "../../engine";
+import { GATEWAY, gatewayId, isSet } from "./common";
+import { applicationGateway } from "./gateway";
+import { listener } from "./listener";
+import { route } from "./route";
+import { wafPolicy } from "./waf-policy";
+
+/** The gateway, listener or route that a policy is attached to. */
+type Point = { readonly [name in "gateway_id" | "listener_id" | "route_id"]?: string | null };
+
+function holderAt({ gateway_id, listener_id, route_id }: Point) {
+  const type = route_id ? route : listener_id ? listener : applicationGateway;
+  const known = { gateway_id, listener_id, id: route_id ?? listener_id ?? gateway_id };
+  return {
+    path: `${type.pathOf(known)}/waf-policy`,
+    attached: async (api: Api) => (await type.find(api, known))?.shown.waf_policy_id,
+  };
+}
+
+function pointIn(id: string): Point {
+  const [gateway_id, listener_id = null, route_id = null, ...more] = id.split("/");
+  if (more.length === 0 && !id.split("/").some(checkId)) return { gateway_id, listener_id, route_id };
+  throw new ApiError("Import it by {gateway_id}, {gateway_id}/{listener_id} or {gateway_id}/{listener_id}/{route_id}.");
+}
+
+async function wrongScope(api: Api, gateway_id: string, id: string, isOverlay: boolean): Promise<string | undefined> {
+  const { name, shown } = await wafPolicy.get(api, { gateway_id, id });
+  if (isOverlay === (shown.scope === "overlay")) return undefined;
+  return `The policy "${name}" has the scope ${shown.scope}. A gateway takes a policy of the scope gateway, and a listener or route takes an overlay.`;
+}
+
+async function attachRequest(api: Api, input: Point & { gateway_id: string; policy_id: string }) {
+  const problem = await wrongScope(api, input.gateway_id, input.policy_id, Boolean(input.listener_id));
+  if (problem) throw new ApiError(problem, { field: "policy_id" });
+  return { method: "PUT", path: holderAt(input).path } as const;
+}
+
+const replace = "the policy is detached and attached again";
+
+const attachment = keyed({
+  noun: "WAF attachment",
+  doc: "Attaches a WAF policy to an application gateway, or an overlay to one of its listeners or routes.",
+  notes: `Each place takes one policy. A change of \`policy_id\` swaps it with no gap. Traffic follows after the next \`frostmoln_appgw_config_apply\`.
+
+A destroy detaches only the policy that is in state. One that somebody has put in its place since the last refresh stays.`,
+  version: 1,
+  key: ["gateway_id", "listener_id", "route_id"],
+  identity: ["id"],
+  id: ({ gateway_id, listener_id, route_id }) => [gateway_id, listener_id, route_id].filter(Boolean).join("/"),
+  route: { path: GATEWAY, ignoreOperations: true },
+  attributes: {
+    id: identifier("`{gateway_id}`, `{gateway_id}/{listener_id}` or `{gateway_id}/{listener_id}/{route_id}`."),
+    gateway_id: gatewayId,
+    listener_id: optional(idType, "Listener to attach it to, or that of the route.", {
+      replace,
+      field: false,
+      check: checkId,
+    }),
+    route_id: optional(idType, "Route to attach it to.", { replace, field: false, check: checkId }),
+    policy_id: required(idType, "The policy.", { check: checkId }),
+    scope: computed(string, "The policy's scope.", { stable: true, absent: KEEP }),
+    effective_mode: computed(nullableString, "The policy's `effective_mode`.", {
+      changesWith: ["policy_id"],
+      read: v.pipe(
+        v.object({ effectiveMode: v.nullish(v.string()) }),
+        v.transform(({ effectiveMode }) => effectiveMode),
+      ),
+    }),
+  },
+  validate({ listener_id, route_id }, { error }) {
+    if (listener_id === null && isSet(route_id))
+      error("listener_id is missing", "Name the route's listener too.", "route_id");
+  },
+  async verify({ gateway_id, listener_id, policy_id }, api) {
+    if (typeof gateway_id !== "string" || typeof policy_id !== "string") return undefined;
+    const detail = await wrongScope(api, gateway_id, policy_id, listener_id !== null);
+    return detail ? { summary: "The platform would refuse policy_id", detail, at: "policy_id" as const } : undefined;
+  },
+
+  locate: async (id) => pointIn(id),
+  async find({ api, known, parse }) {
+    const policyId = await holderAt(known).attached(api);
+    if (!policyId) return null;
+    // Without the policy, the stored scope and mode stay.
+    const policy = await wafPolicy.find(api, { gateway_id: known.gateway_id, id: policyId }).catch(() => null);
+    return parse({ policyId, scope: policy?.shown.scope, effectiveMode: policy?.shown.effective_mode });
+  },
+  create: (input, { api }) => attachRequest(api, input),
+  update: async ({ api, input, send }) => send(["policy_id"], await attachRequest(api, input)),
+  async delete({ prior, remove, warn }) {
+    try {
+      await remove({ path: holderAt(prior).path, query: { policyId: prior.policy_id ?? "" } });
+    } catch (error) {
+      if (!isRefusal(error, { code: "WAF_POLICY_NOT_ATTACHED" })) throw error;
+      return warn("Nothing was detached", `${prior.policy_id} was no longer attached. Any policy in its place stays.`);
+    }
+    if (prior.listener_id) return;
+    warn(
+      "The gateway has no WAF policy now",
+      "After the next config apply, overlays that inherit their mode only detect, and no longer block.",
+    );
+  },
+  advice: (verb) => ({
+    "HTTP 409": verb === "delete" && "Nothing can be detached during a config apply. Apply again once it has ended.",
+  }),
+});
+
+export const wafAttachment: typeof attachment = {
+  ...attachment,
+  async read(prior, context) {
+    const state = await attachment.read(prior, context);
+    if (state || context.importing) return state;
+    context.warn(
+      `No WAF policy is attached at ${String(prior.id)} any more`,
+      "It was detached outside Terraform, or what held it is gone. The plan attaches it again.",
+    );
+    return null;
+  },
+};

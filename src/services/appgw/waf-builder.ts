@@ -1,0 +1,65 @@
+// The JSON form of a WAF rule.
+import { isDeepStrictEqual } from "node:util";
+import * as v from "valibot";
+import { spelled } from "../../engine";
+
+const text = v.nullish(v.string());
+const Builder = v.pipe(
+  v.string(),
+  v.parseJson(undefined, "it is not JSON"),
+  v.strictObject({
+    phase: v.picklist([1, 2]),
+    conditions: v.pipe(
+      v.array(
+        v.strictObject({
+          variable: v.string(),
+          selector: text,
+          operator: v.string(),
+          value: text,
+          negated: v.nullish(v.boolean()),
+          transformations: v.nullish(v.array(v.string())),
+        }),
+      ),
+      v.nonEmpty("give at least one"),
+    ),
+    action: v.strictObject({
+      type: v.picklist(["deny", "log", "allow"]),
+      status: v.nullish(v.number()),
+      message: text,
+    }),
+  }),
+  v.check(({ phase, action }) => action.type !== "allow" || phase === 2, "an allow rule must be in phase 2"),
+);
+
+export const withoutBom = (json: string): string => json.replace(/^\uFEFF/, "");
+
+/** An unknown field is refused, since the platform would drop a misspelt `negated` and so reverse the rule. */
+export function checkBuilder(json: string): string | undefined {
+  const [issue] = v.safeParse(Builder, withoutBom(json)).issues ?? [];
+  if (!issue) return undefined;
+  const field = v.getDotPath(issue);
+  if (issue.expected === "never") return `${field} is not a field of a rule.`;
+  if (issue.input === undefined) return `${field} is missing.`;
+  return `It is not a rule: ${field ? `${field}: ` : ""}${issue.message}.`;
+}
+
+/** Without what the platform drops or fills in: empty fields, and the usual status of a refusal. */
+function meaningOf(json: string): unknown {
+  try {
+    return JSON.parse(withoutBom(json), (key, value: unknown) => {
+      const isEmpty = !value || (Array.isArray(value) && value.length === 0);
+      return isEmpty || (key === "status" && value === 403) ? undefined : value;
+    });
+  } catch {
+    return json;
+  }
+}
+
+export const builderType = spelled((a, b) => isDeepStrictEqual(meaningOf(a), meaningOf(b)));
+
+/** The platform's own text for a reply's rule, or `absent`. */
+export const builderText = <T>(absent: T) =>
+  v.pipe(
+    v.object({ builder: v.nullish(v.unknown()) }),
+    v.transform(({ builder }) => (builder ? JSON.stringify(builder).normalize() : absent)),
+  );

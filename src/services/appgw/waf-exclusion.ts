@@ -1,0 +1,31 @@
+import { keyed, notEmpty, number, optional, required, string, wholeNumber } from "../../engine";
+import { atMostBytes, deleteAndWarn, isSet } from "./common";
+import { draftItem, itemAttributes, NEEDS_PUBLICATION } from "./waf-draft";
+
+const text = (most: number, doc: string) =>
+  optional(string, doc, { check: (value) => notEmpty(value) ?? atMostBytes(most)(value) });
+
+export const wafExclusion = keyed({
+  ...draftItem("exclusions"),
+  noun: "WAF exclusion",
+  doc: "Keeps a managed WAF rule, or all with a tag, from inspecting one part of a request.",
+  notes: NEEDS_PUBLICATION,
+  attributes: {
+    ...itemAttributes,
+    target_secrule_id: optional(number, "ID of the rule. Set this or `target_tag`.", {
+      field: "targetSecRuleId",
+      zeroIsAbsent: true,
+      check: wholeNumber(1),
+    }),
+    target_tag: text(128, "Tag of the rules, such as `attack-sqli`."),
+    variable: required(string, "The part of the request, such as `ARGS`.", { check: notEmpty }),
+    selector: text(1024, "Which one of that kind, such as the name of an argument."),
+    path_pattern: text(1024, "The paths that it holds for. Left out, all."),
+  },
+  validate({ target_secrule_id: id, target_tag: tag }, { error }) {
+    if ((id === null && tag === null) || (isSet(id) && isSet(tag))) {
+      error("An exclusion needs one target", "Set exactly one of target_secrule_id and target_tag.");
+    }
+  },
+  delete: deleteAndWarn("A deleted WAF exclusion is still in force", "a publication and a config apply"),
+});

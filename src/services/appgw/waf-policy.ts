@@ -1,0 +1,153 @@
+import * as v from "valibot";
+import { textOrNull } from "../../api/shapes";
+import {
+  computed,
+  createdAt,
+  entity,
+  identifier,
+  listOf,
+  notEmpty,
+  nullable,
+  nullableString,
+  number,
+  oneOf,
+  optional,
+  optionalComputed,
+  required,
+  strictTags,
+  string,
+  UNKNOWN,
+  wholeNumber,
+} from "../../engine";
+import { eachElement, GATEWAY, gatewayId, isSet, partRoute, updatedAt } from "./common";
+
+const NOT_FOR_OVERLAYS = [
+  "paranoia_level",
+  "anomaly_score_threshold",
+  "managed_ruleset_version",
+  "allowed_methods",
+  "allowed_request_content_types",
+] as const;
+/** These are part of the draft. */
+const SETTINGS = [...NOT_FOR_OVERLAYS, "mode", "fail_mode", "request_body_limit_bytes"] as const;
+
+const figure = (least: number, most: number, doc: string) =>
+  optionalComputed(nullable(number), doc, {
+    stable: true,
+    zeroIsAbsent: true,
+    check: (value) => wholeNumber(least, most)(value ?? least),
+  });
+
+const allowList = (most: number, check: (element: string) => string | undefined) => (elements: readonly string[]) => {
+  if (elements.length > most) return `It has ${elements.length} elements, and may have ${most}.`;
+  const repeated = elements.find((element, index) => elements.indexOf(element) < index);
+  return eachElement(check)(elements) ?? (repeated && `${repeated} is in it twice.`);
+};
+
+function checkMethod(method: string): string | undefined {
+  if (["TRACE", "TRACK", "CONNECT", "DEBUG"].includes(method)) return `The platform never allows ${method}.`;
+  return /^[A-Z][A-Z\d-]{0,31}$/.test(method)
+    ? undefined
+    : `${JSON.stringify(method)} is not a method in capitals, such as "GET".`;
+}
+
+const checkContentType = (type: string) =>
+  /^[a-z\d][a-z\d!#$&^_.+-]{0,63}\/[a-z\d][a-z\d!#$&^_.+-]{0,63}$/.test(type)
+    ? undefined
+    : `${JSON.stringify(type)} is not a lower-case type without parameters, such as "application/json".`;
+
+const effectiveList = (of: string) =>
+  computed(nullable(listOf(string)), `\`${of}\`, or else the platform's list. Null for an overlay.`, {
+    changesWith: [of],
+  });
+
+const effectiveMode = v.pipe(
+  v.object({ effectiveMode: textOrNull, mode: textOrNull }),
+  v.transform(({ effectiveMode, mode }) => effectiveMode ?? (mode === "inherit" ? null : mode)),
+);
+
+export const wafPolicy = entity({
+  noun: "WAF policy",
+  doc: "The settings of a web application firewall, and the holder of its rules and exclusions.",
+  notes: `Settings, rules and exclusions form a draft. It takes effect in three steps: attach the policy, publish it with \`frostmoln_appgw_waf_policy_publication\`, and run a \`frostmoln_appgw_config_apply\`.
+
+A policy of scope \`gateway\` covers the whole gateway, and holds the managed ruleset. An \`overlay\` adds rules for one listener or route, and takes none of ${NOT_FOR_OVERLAYS.map((name) => `\`${name}\``).join(", ")}.`,
+  version: 1,
+  route: partRoute(`${GATEWAY}/waf-policies`),
+  tags: strictTags,
+  attributes: {
+    id: identifier("ID of the policy."),
+    gateway_id: gatewayId,
+    name: required(string, "Name of the policy.", { replace: "the platform cannot rename a policy", check: notEmpty }),
+    scope: optionalComputed(string, "`gateway` (the platform's default) or `overlay`.", {
+      replace: "the platform cannot change a policy's scope",
+      check: oneOf(["gateway", "overlay"]),
+      absent: "gateway",
+    }),
+    mode: optionalComputed(
+      string,
+      "`detect` only logs, and `block` refuses. An overlay's default, `inherit`, follows the gateway's policy.",
+      { stable: true, check: oneOf(["detect", "block", "inherit"]) },
+    ),
+    paranoia_level: figure(1, 4, "How strict the managed ruleset is, from 1 to 4."),
+    anomaly_score_threshold: figure(1, 1000, "The score at which a request counts as an attack."),
+    managed_ruleset_version: optionalComputed(
+      string,
+      "Version of the managed ruleset. Only the current one can be set.",
+      {
+        stable: true,
+        field: "crsVersion",
+        check: notEmpty,
+      },
+    ),
+    fail_mode: optionalComputed(string, "Whether requests pass (`open`) or not (`closed`) while the WAF is down.", {
+      stable: true,
+      check: oneOf(["open", "closed"]),
+    }),
+    request_body_limit_bytes: figure(4096, 1_048_576, "How much of a body is inspected. The flavor may cap it."),
+    allowed_methods: optional(listOf(string), "The HTTP methods to allow, in place of the platform's list.", {
+      check: allowList(32, checkMethod),
+    }),
+    allowed_request_content_types: optional(
+      listOf(string),
+      "The content types to allow, in place of the platform's list.",
+      {
+        check: allowList(64, checkContentType),
+      },
+    ),
+    effective_mode: computed(nullableString, "`mode`, with `inherit` resolved.", {
+      changesWith: ["mode"],
+      read: effectiveMode,
+    }),
+    effective_allowed_methods: effectiveList("allowed_methods"),
+    effective_allowed_request_content_types: effectiveList("allowed_request_content_types"),
+    active_version: computed(nullable(number), "The published version, or null."),
+    draft_version: computed(nullable(number), "Version of the draft."),
+    created_at: createdAt,
+    updated_at: updatedAt,
+  },
+  validate(config, { error }) {
+    if (config.mode === "inherit" && (config.scope ?? "gateway") === "gateway") {
+      error("Only an overlay can inherit", 'Set scope = "overlay", or choose "detect" or "block".', "mode");
+    }
+    for (const name of NOT_FOR_OVERLAYS) {
+      if (config.scope !== "overlay" || !isSet(config[name])) continue;
+      error(`An overlay takes no ${name}`, 'Set it on the policy of scope "gateway" instead.', name);
+    }
+  },
+  plan({ prior, planned, changed, set }) {
+    // What it inherits may change in the same apply.
+    if (prior && planned.mode === "inherit" && SETTINGS.some(changed)) set({ effective_mode: UNKNOWN });
+  },
+  loses:
+    "its published versions, its rules and exclusions until they are made anew, and its opt-outs from the platform's rules",
+  async update({ prior, changed, send, warn }) {
+    await send([...SETTINGS, "tags"]);
+    if (!SETTINGS.some(changed)) return;
+    warn(
+      `The new settings of the WAF policy "${prior.name}" await publication`,
+      "They are part of the draft, and take effect after a publication and a config apply. If this run has neither, apply again.",
+    );
+  },
+  advice: (verb) => ({ "HTTP 409": verb === "delete" && "Detach it from the gateway, listener or route first." }),
+});

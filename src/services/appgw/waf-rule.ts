@@ -1,0 +1,79 @@
+import {
+  bool,
+  computed,
+  defaulted,
+  keyed,
+  notEmpty,
+  nullable,
+  number,
+  oneOf,
+  optional,
+  required,
+  string,
+  wholeNumber,
+} from "../../engine";
+import { atMostBytes, deleteAndWarn, isSet } from "./common";
+import { builderText, builderType, checkBuilder, withoutBom } from "./waf-builder";
+import { draftItem, itemAttributes, NEEDS_PUBLICATION } from "./waf-draft";
+
+/** The kind of rule that each of these arguments is for. */
+const PAYLOADS = [
+  { name: "builder_json", kind: "builder", isNeeded: true },
+  { name: "raw", kind: "raw", isNeeded: true },
+  { name: "managed_secrule_id", kind: "managedOverride", isNeeded: true },
+  { name: "managed_action", kind: "managedOverride", isNeeded: true },
+  { name: "managed_target", kind: "managedOverride", isNeeded: false },
+] as const;
+
+export const wafRule = keyed({
+  ...draftItem("rules"),
+  noun: "WAF rule",
+  doc: "A rule of your own in a WAF policy, or an override of a managed one.",
+  notes: `${NEEDS_PUBLICATION}
+
+\`builder_json\` has a \`phase\` (1 for headers, 2 for the body too), \`conditions\` and an \`action\`. A condition has a \`variable\`, an \`operator\` and a \`value\`, and may have a \`selector\`, \`negated\` and \`transformations\`. An action has a \`type\` (\`deny\`, \`log\`, or in phase 2 \`allow\`) and a \`message\`, and may have a \`status\`. It is compared by meaning, so reformatting it plans nothing.
+
+A \`raw\` rule must hold the ID that the platform gives it in the same write, so a new one is all but sure to be refused. An overlay takes no \`managedOverride\`.`,
+  attributes: {
+    ...itemAttributes,
+    kind: required(string, "`builder`, `raw` or `managedOverride`.", {
+      check: oneOf(["builder", "raw", "managedOverride"]),
+    }),
+    enabled: defaulted(bool, true, "Whether the rule is in force."),
+    builder_json: optional(builderType, "For `builder`: the rule as JSON.", {
+      sendAs: "builder",
+      send: (json) => JSON.parse(withoutBom(json)),
+      read: builderText(null),
+      check: checkBuilder,
+    }),
+    raw: optional(string, "For `raw`: the rule in SecLang.", {
+      check: (text) => notEmpty(text.trim()) ?? atMostBytes(8192)(text),
+    }),
+    managed_secrule_id: optional(number, "For `managedOverride`: ID of the managed rule.", {
+      field: "managedSecRuleId",
+      zeroIsAbsent: true,
+      check: wholeNumber(1),
+    }),
+    managed_action: optional(string, "For `managedOverride`: `disable` or `updateTarget`.", {
+      check: oneOf(["disable", "updateTarget"]),
+    }),
+    managed_target: optional(string, "For `updateTarget`: the change to what the rule inspects.", { check: notEmpty }),
+    secrule_id: computed(nullable(number), "The rule's ID in logs.", { field: "secRuleId", changesWith: ["kind"] }),
+    owner: computed(string, "Always `tenant`.", { stable: true }),
+  },
+  validate(config, { error }) {
+    if (typeof config.kind !== "string") return;
+    for (const { name, kind, isNeeded } of PAYLOADS) {
+      if (kind !== config.kind && isSet(config[name])) {
+        error(`${name} does not go with the kind ${config.kind}`, `Remove it, or set kind = "${kind}".`, name);
+      } else if (kind === config.kind && isNeeded && config[name] === null) {
+        error(`${name} is missing`, `A rule of the kind ${kind} needs it.`, "kind");
+      }
+    }
+  },
+  otherType: ({ name, shown }) =>
+    shown.owner === "platform"
+      ? `The rule ${name} is the platform's, and cannot be managed. Choose another rule_key. The data source frostmoln_appgw_waf_platform_rules shows it.`
+      : undefined,
+  delete: deleteAndWarn("A deleted WAF rule is still in force", "a publication and a config apply"),
+});

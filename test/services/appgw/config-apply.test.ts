@@ -1,0 +1,85 @@
+import { expect, test } from "vitest";
+import { ref } from "../../support/in-process";
+import { withGateway } from "./world";
+
+const APPLY = "frostmoln_appgw_config_apply.it";
+const ROUTE = "frostmoln_appgw_route.it";
+const SENDS = { method: "POST", path: "/config/apply$" };
+
+/** The gateway has a change waiting. */
+async function withChange(settings = {}) {
+  const world = await withGateway({ operationTime: 5000, ...settings });
+  await world.part("appgwListeners", { name: "waiting", port: 81 });
+  world.parts({ [APPLY]: { triggers: { a: "1" } } });
+  return world;
+}
+
+test("a removed route warns that it still serves, and the next plan applies again", async () => {
+  const { tf, parts, gateway, listener_id, pool_id } = await withGateway();
+  const route = { listener_id, backend_pool_id: pool_id, name: "old" };
+  await parts({ [ROUTE]: route, [APPLY]: { triggers: { a: "1" }, depends_on: [ROUTE] } }).apply();
+  expect((await parts({ [APPLY]: { triggers: { a: "1" } } }).apply()).text).toContain("still serves");
+  expect((await gateway()).serving.routes).toEqual(["old"]);
+  expect(await tf.apply()).toMatchObject({ actions: { [APPLY]: "update" }, text: expect.stringContaining("again") });
+  expect((await gateway()).serving.routes).toEqual([]);
+  await tf.expectEmptyPlan();
+});
+
+test("a change of a trigger runs it after the part that changed", async () => {
+  const { tf, parts, gateway } = await withGateway();
+  const POOL = "frostmoln_appgw_backend_pool.it";
+  for (const algorithm of ["round_robin", "source_ip"]) {
+    await parts({
+      [POOL]: { name: "it", algorithm },
+      [APPLY]: { triggers: { pool: ref(`${POOL}.updated_at`) } },
+    }).apply();
+    expect(tf.attributes(APPLY)).toMatchObject({ revision: (await gateway()).configGeneration, status: "applied" });
+    await tf.expectEmptyPlan();
+  }
+});
+
+test("it waits out another apply, a fresh write and an earlier verdict", async () => {
+  const { tf, mock, call, part, gateway } = await withChange({ appgwOldVerdictTime: 3000 });
+  await call("POST", "/config/apply");
+  await part("appgwListeners", { name: "later", port: 82 });
+  await mock.set({ appgwRenderTime: 8000 });
+  await tf.apply();
+  expect((await gateway()).serving.listeners).toContain("later");
+});
+
+test.each([
+  ["failed", "The old one still serves"],
+  ["unknown", "not known which configuration serves"],
+])("the verdict %s is an error that keeps state, and is not taken for the next apply's", async (outcome, message) => {
+  const { tf, mock } = await withChange({ appgwApplyOutcome: outcome });
+  expect(await tf.fails("apply")).toContain(message);
+  expect(tf.attributes(APPLY)).toMatchObject({ status: outcome, applied_at: null });
+  await mock.set({ appgwApplyOutcome: "applied", appgwOldVerdictTime: 3000 });
+  await tf.apply();
+  expect(tf.attributes(APPLY).status).toBe("applied");
+});
+
+test("a later revision counts, with a warning", async () => {
+  const { tf, mock, gateway_id } = await withChange();
+  const later = { configGeneration: 50, configRevision: 50, configStatus: "applied" };
+  mock.when({ ...SENDS, afterEffect: true }, () => mock.patch("applicationGateways", gateway_id, later));
+  expect((await tf.apply()).text).toContain("runs a later configuration");
+  expect(tf.attributes(APPLY)).toMatchObject({ revision: 50, id: `${gateway_id}:50` });
+});
+
+test("a timeout keeps what was sent in state", async () => {
+  const { tf, mock, parts, gateway } = await withChange();
+  await mock.fault({ ...SENDS, kind: "holdOperation" });
+  parts({ [APPLY]: { triggers: { a: "1" }, timeouts: { create: "1m" } } });
+  expect(await tf.fails("apply")).toContain("Timed out after 1m (timeouts.create)");
+  const revision = (await gateway()).configGeneration;
+  expect(tf.attributes(APPLY)).toMatchObject({ revision, status: "applying", applied_at: null });
+});
+
+test("a gateway that cannot be read plans nothing", async () => {
+  const { tf, mock, part } = await withChange();
+  await tf.apply();
+  await part("appgwListeners", { name: "later", port: 82 });
+  await mock.fault({ method: "GET", path: "/application-gateways", kind: "status", status: 403, times: "always" });
+  expect((await tf.plan({ refresh: false })).actions).toEqual({});
+});
