@@ -1,6 +1,7 @@
+import type { EventEmitter } from "node:events";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Client, ClientChannel } from "ssh2";
+import type { Client, ClientChannel, ExecOptions, SFTPWrapper } from "ssh2";
 import { abandonOnAbort } from "../runtime/abort";
 import { messageOf } from "../runtime/errors";
 import type { Address } from "./settings";
@@ -15,6 +16,7 @@ const REFUSALS = 40;
 
 /** The parts of ssh2's Client that send a request which every server answers. */
 type Pinging = Client & { _callbacks: (() => void)[]; _protocol: { ping(): void } };
+type Request<T> = (opened: (error: Error | undefined, session: T) => void) => void;
 
 /** One login on a machine, which many sessions share. */
 export class Connection {
@@ -49,23 +51,38 @@ export class Connection {
   }
 
   /** Starts a command when a session is free. Resolves to nothing if the connection turns out to be dead. */
-  async start(command: string, signal: AbortSignal): Promise<ClientChannel | undefined> {
+  start(command: string, signal: AbortSignal, options: ExecOptions = {}): Promise<ClientChannel | undefined> {
+    return this.#whenFree<ClientChannel>(
+      (opened) => this.client.exec(command, options, opened),
+      (channel) => channel.resume().close(),
+      signal,
+    );
+  }
+
+  /** Like `start`, for an SFTP session. */
+  sftp(signal: AbortSignal): Promise<SFTPWrapper | undefined> {
+    return this.#whenFree<SFTPWrapper>(
+      (opened) => this.client.sftp(opened),
+      (sftp) => sftp.end(),
+      signal,
+    );
+  }
+
+  async #whenFree<T extends EventEmitter>(request: Request<T>, discard: (session: T) => void, signal: AbortSignal) {
     for (let refusals = 0; this.alive; ) {
       signal.throwIfAborted();
       if (this.#sessions >= MAX_SESSIONS) {
         await abandonOnAbort(signal, new Promise<void>((wake) => this.#waiting.add(wake)));
         continue;
       }
-      const opening = this.#open(command);
+      const opening = this.#open(request);
       try {
         return await abandonOnAbort(signal, opening);
       } catch (error) {
-        opening.then(
-          (channel) => channel.resume().close(),
-          () => {},
-        );
+        opening.then(discard, () => {});
         if (signal.aborted) throw error;
         if (!this.alive) break;
+        if (/subsystem|SFTP session|Packet length/.test(messageOf(error))) throw error;
         // A server with a lower limit than ours has room again when another session ends.
         if (this.#sessions === 0 && ++refusals >= REFUSALS) {
           throw new Error(`The SSH server accepts the login but runs no commands: ${messageOf(error)}`);
@@ -94,15 +111,15 @@ export class Connection {
     return () => clearInterval(timer);
   }
 
-  #open(command: string): Promise<ClientChannel> {
+  #open<T extends EventEmitter>(request: Request<T>): Promise<T> {
     const wasIdle = this.#sessions++ === 0;
     const stopWatching = this.#dropIfSilent(() => wasIdle);
     const release = () => {
       this.#sessions--;
       this.#wake();
     };
-    return new Promise<ClientChannel>((resolve, reject) => {
-      this.client.exec(command, (error, channel) => (error ? reject(error) : resolve(channel.once("close", release))));
+    return new Promise<T>((resolve, reject) => {
+      request((error, channel) => (error ? reject(error) : resolve(channel.once("close", release))));
     })
       .catch((error) => {
         release();

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { ancestors, childPath } from "./entry";
-import { execute } from "./execute";
+import { capture } from "./execute";
 import type { Host } from "./host";
 import { namesDirectory } from "./remote-path";
+import { shellOrSftp } from "./sftp";
 import type { Item, Source } from "./source";
 
 export interface Placed {
@@ -26,9 +27,12 @@ export async function place(host: Host, { name, items }: Source, destination: st
 async function homeOf(host: Host): Promise<string> {
   const { connection } = host;
   if (connection.home) return connection.home;
-  const chunks: Buffer[] = [];
   const lines = ['cd || { echo "The login has no home directory. Use an absolute path." >&2; exit 1; }', "pwd"];
-  await execute(host, { lines, sudo: false, stdout: (chunk) => chunks.push(chunk) });
-  connection.home = String(Buffer.concat(chunks)).slice(0, -1);
+  connection.home = await shellOrSftp(
+    host,
+    { sudo: false },
+    async () => (await capture(host, lines)).slice(0, -1),
+    (sftp) => sftp.realpath("."),
+  );
   return connection.home;
 }

@@ -1,6 +1,7 @@
 import type { Access, Entry } from "./entry";
+import type { Found } from "./found";
 import type { Host } from "./host";
-import { type Found, inspect } from "./inspect";
+import { inspect } from "./inspect";
 
 export interface Drift {
   path: string;

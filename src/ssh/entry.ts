@@ -12,6 +12,10 @@ export interface Entry {
   digest?: string;
   /** Nothing was at this path before, so it is ours to remove. */
   created?: boolean;
+  /** The mode of the file that this one took over, beyond which it grants nothing. */
+  inherited?: number;
+  /** Where a parent led when it was last seen. */
+  leadsTo?: string;
 }
 
 /** Who writes the entries, and whom they belong to. */
@@ -19,6 +23,10 @@ export interface Access {
   sudo: boolean;
   owner?: string;
   group?: string;
+  /** Whether a file is written through a link at its path, instead of replacing that. */
+  followLinks?: boolean;
+  /** The name of an argument for which SFTP is not enough. */
+  needsShell?: string;
 }
 
 export const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex");

@@ -50,3 +50,17 @@ export class ExitError extends Error {
     super(stderr || `A command ended with status ${status}.`);
   }
 }
+
+/** A program began, and then its connection broke or its shell was killed. */
+export class CutShortError extends Error {}
+
+/** A step of ours failed, so the user's commands never began. */
+export class SetupError extends Error {}
+
+/** A session ended before a shell answered. What the host said is the likely cause, so it goes first. */
+export class NoShellError extends Error {
+  constructor(address: string, how: string, said: string) {
+    const words = said.trim() && `${address} said: ${said.trim()}\n\n`;
+    super(`${words}The session on ${address} ${how} before a command could run. The login needs a POSIX shell.`);
+  }
+}

@@ -1,4 +1,4 @@
-import type { ClientChannel } from "ssh2";
+import type { ClientChannel, ExecOptions, SFTPWrapper } from "ssh2";
 import { sleep, waitAtMost } from "../runtime/abort";
 import type { Connection } from "./connection";
 import { ConnectError, IncompleteLoginError } from "./errors";
@@ -23,7 +23,8 @@ export interface Host {
   readonly sudoPassword: string | undefined;
   readonly connection: Connection;
   readonly options: ConnectOptions;
-  start(command: string): Promise<ClientChannel>;
+  start(command: string, options?: ExecOptions): Promise<ClientChannel>;
+  sftp(): Promise<SFTPWrapper>;
 }
 
 /** A failure is remembered this long, so that later callers do not each wait for the same dead machine. */
@@ -34,6 +35,14 @@ const recentFailures = new Map<string, { error: ConnectError; until: number }>()
 export async function connect(target: Target, options: ConnectOptions): Promise<Host> {
   let connection = await reach(target, options);
   const pinned = pinnedTo(connection, target);
+  async function reconnecting<T>(open: () => Promise<T | undefined>): Promise<T> {
+    for (let reconnects = 0; ; reconnects++) {
+      const session = await open();
+      if (session) return session;
+      if (reconnects === (options.waitForBoot ? 3 : 1)) throw noAnswer(target);
+      connection = await reach(pinned, options);
+    }
+  }
   return {
     address: formatAddress(target),
     fingerprint: connection.fingerprint,
@@ -43,14 +52,8 @@ export async function connect(target: Target, options: ConnectOptions): Promise<
     get connection() {
       return connection;
     },
-    async start(command) {
-      for (let reconnects = 0; ; reconnects++) {
-        const channel = await connection.start(command, options.signal);
-        if (channel) return channel;
-        if (reconnects === (options.waitForBoot ? 3 : 1)) throw noAnswer(target);
-        connection = await reach(pinned, options);
-      }
-    },
+    start: (command, exec) => reconnecting(() => connection.start(command, options.signal, exec)),
+    sftp: () => reconnecting(() => connection.sftp(options.signal)),
   };
 }
 

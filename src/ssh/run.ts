@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { ExitError, SetupError } from "./errors";
 import { execute } from "./execute";
 import type { Host } from "./host";
 import type { Script } from "./script";
@@ -29,6 +30,25 @@ stop() { for target in $targets; do kill -s "$1" -- "$target"; done; }
 stop TERM; sleep 2; rm -rf "$dir"; stop KILL &
 `;
 
+// A script that printed straight to a broken link would die of SIGPIPE. These relays go on reading in that case.
+// Dropbear drops what is printed after the shell has ended, so the shell stays until the client has seen everything.
+const RELAY_OUTPUT = `
+relay() { trap '' TERM; cat 2>/dev/null || cat >/dev/null; }
+if mkfifo -m 600 "$dir/out" "$dir/err" 2>/dev/null; then
+  relay <"$dir/out" &
+  relay <"$dir/err" >&2 &
+  exec >"$dir/out" 2>"$dir/err"
+  linger() { read -r _ <&3; }
+fi`;
+
+/** What to say when a step of ours fails, by the note that it leaves. */
+const SETUP_FAULTS: Record<string, string> = {
+  store:
+    "The script could not be stored on the host. Set script_path in the ssh block to a place that has room and that the login may write to.",
+  variables: "The host's shell refused a variable of the environment. Give it another name.",
+  interpreter: "The host lacks the program that the #! line names. Install it, or correct that line.",
+};
+
 /**
  * Runs a script with no terminal and an empty standard input, and leaves nothing behind. If a list of commands fails,
  * the ExitError's note is the number of those that had ended before. An abort ends the script and what it started;
@@ -43,26 +63,34 @@ export async function run(host: Host, { interpreter, body }: Script, options: Ru
     "cleanup() {",
     // Wait for a watcher that has begun to stop processes, or those it has not signalled yet would keep running.
     '  [ -z "$watcher" ] || [ -f "$dir/stopping" ] || kill -s KILL "$watcher" 2>/dev/null',
-    '  [ ! -f "$dir/done" ] || read -r note < "$dir/done"',
+    '  [ "$note" ] || [ ! -f "$dir/done" ] || read -r note < "$dir/done"',
     '  rm -rf "$dir"',
     "}",
-    'mkdir -m 700 "$dir" || exit',
+    "variables() { :",
+    ...Object.entries(environment).map(([variable, value]) => {
+      if (!isVariableName(variable)) throw new Error(`${JSON.stringify(variable)} is not the name of a variable.`);
+      return `export ${variable}=${quote(value)}`;
+    }),
+    "}",
+    "note=variables; (variables) || exit",
+    `note=interpreter; (variables; command -v ${quote(interpreter[0] ?? "")} >/dev/null) || exit`,
+    'note=store; mkdir -m 700 "$dir" || exit',
     "(",
     "set -e; umask 077",
     ...(Array.isArray(body) ? checkedCommands(body, interpreter) : ["{ :", ...printBytes(body), '} > "$dir/script"']),
     ")",
     "[ $? = 0 ] || exit 1",
+    "note=",
+    RELAY_OUTPUT,
     "exec 3<&0 </dev/null",
     `(${STOP_ON_REQUEST}) >/dev/null 2>&1 &`,
-    "watcher=$!; exec 3<&-",
-    `(set -- ${words(interpreter)} "$dir/script"`,
-    ...Object.entries(environment).map(([variable, value]) => {
-      if (!isVariableName(variable)) throw new Error(`${JSON.stringify(variable)} is not the name of a variable.`);
-      return `export ${variable}=${quote(value)}`;
-    }),
-    'exec "$@")',
+    "watcher=$!",
+    `(set -- ${words(interpreter)} "$dir/script"; variables; exec "$@" 3<&-)`,
   ];
-  await execute(host, { lines, sudo, input: "stop", stdout, stderr });
+  await execute(host, { lines, sudo, input: "stop", stdout, stderr }).catch((error) => {
+    const fault = error instanceof ExitError && SETUP_FAULTS[error.note];
+    throw fault ? new SetupError(`${error.stderr}\n\n${fault}`.trim()) : error;
+  });
 }
 
 /**

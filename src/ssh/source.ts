@@ -12,6 +12,8 @@ const CHUNK_BYTES = 256 * 1024;
 /** An entry together with its content. Until it is placed, its path is relative to the destination. */
 export interface Item extends Entry {
   size: number;
+  /** Its own mode, where `mode` has been narrowed for the host. */
+  sourceMode?: number;
   /** A local file's path and the time of its last change, or else the bytes themselves. */
   from?: string;
   changedAt?: number;
@@ -31,6 +33,14 @@ export const bytesSource = (bytes: Buffer, mode: number): Source => ({
   name: undefined,
   items: [{ path: "", kind: "file", mode, size: bytes.length, bytes }],
 });
+
+/** The modes that Git checks out under umask 022, whatever the umask was. */
+export function normalizeModes(items: readonly Item[], filesToo: boolean): void {
+  for (const item of items) {
+    if (item.kind === "directory") item.mode = 0o755;
+    else if (item.kind === "file" && filesToo) item.mode = item.mode & 0o100 ? 0o755 : 0o644;
+  }
+}
 
 /** Lists a local file or tree. A link is followed only if it is the source itself. `mode` overrides that of files. */
 export async function scanSource(source: string, mode: number | undefined, signal: AbortSignal): Promise<Source> {

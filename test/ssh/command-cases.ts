@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import type { Host } from "../../src/ssh/host";
 import type { Sshd } from "../support/sshd";
-import { listing, output, reach, targetOf } from "../support/sshd-host";
+import { listing, output as outputOf, reach, targetOf } from "../support/sshd-host";
+import { startLink } from "../support/sshd-link";
 
 /** A process that nobody has reaped yet counts as ended. */
 export function isRunning(pid: number): boolean {
@@ -16,13 +17,15 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-export function commandCases(start: () => Promise<Sshd>): void {
+export function commandCases(start: () => Promise<Sshd>, { sudo = false, sudoPassword = "" } = {}): void {
+  const output = (host: Host, commands: string[], options = {}) =>
+    outputOf(host, commands, { sudo, directory: sudo ? sshd.tmp : undefined, ...options });
   let sshd: Sshd;
   let host: Host;
   beforeAll(async () => {
     sshd = await start();
     writeFileSync(join(sshd.home, ".rc"), "echo Welcome; printf 'no newline' >&2; cd /");
-    host = await reach(targetOf(sshd));
+    host = await reach(targetOf(sshd, { sudoPassword }));
   });
   afterAll(() => sshd.stop());
   afterEach(() => expect(listing(sshd.tmp)).toEqual({}));
@@ -62,7 +65,7 @@ export function commandCases(start: () => Promise<Sshd>): void {
   });
 
   test("the script is private while it runs", async () => {
-    expect(await output(host, ['find "$TMPDIR"/* -perm 700 -o -perm 600 -o -print', "umask"])).toBe("0022\n");
+    expect(await output(host, [`find ${sshd.tmp}/* -perm 700 -o -perm 600 -o -print`, "umask"])).toBe("0022\n");
   });
 
   test.each(["nohup sleep 60 >/dev/null 2>&1 &", "sleep 60 &"])("%j outlives the run", async (command) => {
@@ -70,6 +73,26 @@ export function commandCases(start: () => Promise<Sshd>): void {
     await output(host, ["true"]);
     expect(isRunning(pid)).toBe(true);
     process.kill(pid);
+  });
+
+  test("background jobs that keep the output open use up no sessions", async () => {
+    const pids = [];
+    for (let n = 0; n < 6; n++) pids.push(Number(await output(host, ["sleep 60 &", "echo $!"])));
+    expect(pids.filter(isRunning)).toHaveLength(6);
+    for (const pid of pids) process.kill(pid);
+  });
+
+  test("a broken link is an error, and a script that goes on printing still ends and cleans up", async () => {
+    const link = await startLink(sshd.port);
+    const linked = await reach(targetOf(sshd, { port: link.port, sudoPassword }));
+    const printing = "n=0; while [ $n -lt 3000 ]; do n=$((n + 1)); printf '%99s\\n' $n; printf '%99s\\n' $n >&2; done";
+    const running = output(linked, ["echo", "sleep 0.3", printing, ": > finished"], { stdout: link.cut });
+    await expect(running).rejects.toThrow(/connection .* broke/);
+    await vi.waitFor(
+      () => expect([existsSync(`${sshd.home}/finished`), listing(sshd.tmp)]).toEqual([true, {}]),
+      20_000,
+    );
+    await link.stop();
   });
 
   test.each(["sleep 60 &", "(trap '' TERM; sleep 60) &"])(
@@ -81,7 +104,7 @@ export function commandCases(start: () => Promise<Sshd>): void {
         pid = Number(String(chunk));
         abort.abort(new Error("enough"));
       };
-      const stoppable = await reach(targetOf(sshd), { signal: abort.signal });
+      const stoppable = await reach(targetOf(sshd, { sudoPassword }), { signal: abort.signal });
       await expect(output(stoppable, [child, "echo $!", "sleep 60"], { stdout })).rejects.toThrow("enough");
       await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 20_000);
     },

@@ -67,7 +67,9 @@ test("a broken connection is made again, but only to the same machine", async ()
 test("a login that gets no shell is told what the machine said", async () => {
   const sshd = await server();
   writeFileSync(`${sshd.home}/.rc`, `echo 'Please login as the user "ubuntu".'; exit 0`);
-  await expect(output(await reach(targetOf(sshd)), ["true"])).rejects.toThrow(/needs a POSIX shell.\nPlease login as/);
+  await expect(output(await reach(targetOf(sshd)), ["true"])).rejects.toThrow(
+    /said: Please login as.*needs a POSIX shell/s,
+  );
 });
 
 describe("a bastion", () => {

@@ -1,12 +1,10 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import type { Host } from "../../src/ssh/host";
 import { run } from "../../src/ssh/run";
 import { MAX_SCRIPT_BYTES, readScript } from "../../src/ssh/script";
 import { type Sshd, startSshd } from "../support/sshd";
 import { folder, listing, output, reach, targetOf } from "../support/sshd-host";
-import { startLink } from "../support/sshd-link";
 import { commandCases } from "./command-cases";
 
 describe("OpenSSH", () => commandCases(startSshd));
@@ -70,12 +68,10 @@ describe("run", () => {
     expect(listing(sshd.tmp)).toEqual({});
   });
 
-  test("a broken link is an error, and the script still ends and cleans up", async () => {
-    const link = await startLink(sshd.port);
-    const linked = await reach(targetOf(sshd, { port: link.port }));
-    const running = output(linked, ["echo", "sleep 0.3", "touch finished"], { stdout: link.cut });
-    await expect(running).rejects.toThrow(/connection .* broke/);
-    await vi.waitFor(() => expect([existsSync(`${sshd.home}/finished`), listing(sshd.tmp)]).toEqual([true, {}]), 5_000);
-    await link.stop();
+  test("a step of ours that fails is not taken for a command's failure", async () => {
+    const missing = output(host, ["true"], { directory: "/no/such" });
+    await expect(missing).rejects.toThrow(/No such file.*could not be stored.*script_path/s);
+    await expect(output(host, ["#!/no/such/sh", "true"])).rejects.toThrow(/lacks the program that the #! line names/);
+    expect(listing(sshd.tmp)).toEqual({});
   });
 });

@@ -1,33 +1,47 @@
 // Terraform may create one resource and destroy another at the same path in one apply, in either order or at once:
 // on a rename, and on a replacement with create_before_destroy. The destroy must not take the new resource's files.
+import { posix } from "node:path";
 import type { Entry } from "../../ssh/entry";
 import type { Host } from "../../ssh/host";
 import { remove } from "../../ssh/remove";
+import { type Login, sharing } from "../../ssh/shared-directory";
+import { groupBy } from "../../ssh/shell";
 
-interface Claims {
+interface Claim extends Login {
   paths: Set<string>;
-  removals: Promise<unknown>;
 }
 
-/** By host key, since one machine may have several addresses. */
-const machines = new Map<string, Claims>();
+const claims: Claim[] = [];
+const removals = new Set<{ entries: Entry[]; done: Promise<unknown> }>();
 
-function claimsOn({ fingerprint }: Host): Claims {
-  const claims = machines.get(fingerprint) ?? { paths: new Set(), removals: Promise.resolve() };
-  machines.set(fingerprint, claims);
-  return claims;
+/** Protects the paths for the rest of this apply, and waits for removals of them that are already under way. */
+export async function claim(host: Host, entries: readonly Entry[], sudo: boolean): Promise<void> {
+  const paths = new Set(entries.map(({ path }) => path));
+  claims.push({ host, sudo, paths });
+  const overlapping = [...removals].filter((removal) => removal.entries.some(({ path }) => paths.has(path)));
+  await Promise.allSettled(overlapping.map(({ done }) => done));
 }
 
-/** Protects the paths for the rest of this apply, and waits for the removals that are already under way. */
-export async function claim(host: Host, entries: readonly Entry[]): Promise<void> {
-  const claims = claimsOn(host);
-  for (const { path } of entries) claims.paths.add(path);
-  await claims.removals;
+/** Gives the paths that were left because they now lead to something else. */
+export function removeUnclaimed(host: Host, entries: readonly Entry[], sudo: boolean): Promise<string[]> {
+  const created = entries.filter((entry) => entry.created);
+  const done = claimsOn({ host, sudo }, created).then((rivals) =>
+    remove(host, entries, sudo, ({ path }) => !rivals.some(({ paths }) => paths.has(path))),
+  );
+  const removal = { entries: created, done };
+  removals.add(removal);
+  return done.finally(() => removals.delete(removal));
 }
 
-export function removeUnclaimed(host: Host, entries: readonly Entry[], sudo: boolean): Promise<void> {
-  const claims = claimsOn(host);
-  const removal = remove(host, entries, sudo, ({ path }) => !claims.paths.has(path));
-  claims.removals = Promise.allSettled([claims.removals, removal]);
-  return removal;
+/** The claims to these very files, and not to files of the same name on another machine. */
+async function claimsOn(login: Login, entries: Entry[]): Promise<Claim[]> {
+  const contested = ({ paths }: Claim) => entries.find(({ path }) => paths.has(path))?.path;
+  const rivals: Claim[] = [];
+  for (const [path, group] of groupBy(claims, contested)) {
+    if (path === undefined) continue;
+    const others = group.filter(({ host }) => host.connection !== login.host.connection);
+    rivals.push(...group.filter((one) => !others.includes(one)));
+    if (others.length > 0) rivals.push(...(await sharing(login, posix.dirname(path), others)));
+  }
+  return rivals;
 }

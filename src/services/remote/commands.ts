@@ -1,13 +1,24 @@
-// Running commands, for the resource and the action alike.
-import { posix } from "node:path";
+// The arguments that the resource and the action share.
+import { wholeNumber } from "../../engine/checks";
 import { parseDuration } from "../../engine/duration";
-import { bool, type Config, Failure, type Input, listOf, mapOf, optional, type Report, string } from "../../framework";
+import {
+  bool,
+  type Config,
+  Failure,
+  type Input,
+  listOf,
+  mapOf,
+  number,
+  optional,
+  type Report,
+  string,
+  UNKNOWN,
+  writeOnly,
+} from "../../framework";
 import { messageOf } from "../../runtime/errors";
-import { ExitError } from "../../ssh/errors";
-import type { RunOptions } from "../../ssh/run";
 import { inlineScript, readScript, type Script } from "../../ssh/script";
 import { isVariableName } from "../../ssh/variable-name";
-import { exactlyOne, indented, type Session } from "./machine";
+import { exactlyOne } from "./machine";
 
 const NUL = "A NUL character cannot reach a shell.";
 export const checkCommands = (commands: readonly string[]) =>
@@ -32,12 +43,34 @@ export const commandAttributes = {
       check: checkEnvironment,
     },
   ),
-  sudo: optional(bool, "Whether to run as root, through sudo without a password."),
+  environment_wo: writeOnly(
+    mapOf(string),
+    "Secret environment variables. Their values are never stored, and are masked in all output.",
+    { check: checkEnvironment, sensitive: true },
+  ),
+  sudo: optional(bool, "Whether to run as root, through sudo."),
+  sensitive_output: optional(bool, "Whether to keep the output out of every message."),
+  exit_codes: optional(listOf(number), "The exit statuses that count as success, by default `[0]`.", {
+    check: (codes) => (codes.length === 0 ? "List at least one status." : codes.map(wholeNumber(0, 255)).find(Boolean)),
+    local: true,
+  }),
+  expect_reboot: optional(
+    bool,
+    "Whether the commands reboot the host. The connection may then drop, and the run is done when the host is back with a new boot ID.",
+    { local: true },
+  ),
 };
 type Commands = typeof commandAttributes;
 
-export const validateCommands = (config: Config<Commands>, report: Pick<Report<never>, "error">) =>
+export type CommandSettings = Partial<Omit<Input<Commands>, "inline" | "script" | "scripts">>;
+
+export function validateCommands(config: Config<Commands>, report: Pick<Report<never>, "error">): void {
   exactlyOne(config, ["inline", "script", "scripts"], report);
+  const { environment, environment_wo } = config;
+  if (!environment || !environment_wo || environment === UNKNOWN || environment_wo === UNKNOWN) return;
+  const twice = [...environment_wo.keys()].find((name) => environment.has(name));
+  if (twice) report.error("A variable is set twice", `${twice} is in both environment and environment_wo. Keep one.`);
+}
 
 /** A script, under the name of the argument or the file that it came from. */
 export interface Step extends Script {
@@ -54,42 +87,6 @@ export async function stepsOf(input: Pick<Input<Commands>, "inline" | "script" |
   } catch (error) {
     throw new Failure("Cannot read a script", messageOf(error), scripts ? "scripts" : "script");
   }
-}
-
-type Settings = Pick<Input<Commands>, "environment" | "sudo">;
-const STDERR_LINES = 20;
-
-export async function runSteps(
-  { host, scriptPath }: Session,
-  steps: readonly Step[],
-  { environment, sudo }: Settings,
-  output: Pick<RunOptions, "stdout" | "stderr"> = {},
-): Promise<void> {
-  const { run } = await import("../../ssh/run");
-  const directory = scriptPath && posix.dirname(`${scriptPath.replace(/^~\//, "./")}x`);
-  const options = { ...output, directory, sudo: sudo === true, environment: Object.fromEntries(environment ?? []) };
-  for (const step of steps) {
-    await run(host, step, options).catch((error) => {
-      if (!(error instanceof ExitError)) throw error;
-      // A command's text may hold a secret, so it is named by its position.
-      const which = error.note ? `${step.name}[${error.note}]` : step.name;
-      const end = conceal(error.stderr, environment).split("\n").slice(-STDERR_LINES);
-      const stderr = error.stderr ? `The end of its stderr:\n${indented(end)}` : "It wrote nothing to stderr.";
-      throw new Failure(`A command failed on ${host.address}`, `${which} ended with status ${error.status}. ${stderr}`);
-    });
-  }
-}
-
-/** Shorter values, such as "true" or a port, would garble the text and are hardly secrets. */
-const CONCEALED_LENGTH = 6;
-
-/** Puts each variable's name in place of its value, because Terraform does not tell us which values are sensitive. */
-export function conceal(text: string, environment: Settings["environment"]): string {
-  return [...(environment ?? [])]
-    .flatMap(([name, value]) => value.split(/\r?\n/).map((line) => ({ name, line: line.trim() })))
-    .filter(({ line }) => line.length >= CONCEALED_LENGTH)
-    .sort((a, b) => b.line.length - a.line.length)
-    .reduce((concealed, { name, line }) => concealed.replaceAll(line, () => `$${name}`), text);
 }
 
 /** A signal that also aborts when a timeout, if there is one, has passed. */

@@ -9,13 +9,18 @@ import {
   optional,
   type Report,
   required,
+  type Stored,
   spelled,
   string,
   UNKNOWN,
   writeOnly,
 } from "../../framework";
+import type { Access } from "../../ssh/entry";
 import { namesDirectory } from "../../ssh/remote-path";
+import { checkCommands } from "./commands";
 import { exactlyOne, machineAttributes, validateSsh } from "./machine";
+import { PIN_DOC } from "./pinning";
+import { validateVersioned } from "./write-only";
 
 export const parseMode = (mode: string): number => Number.parseInt(mode, 8);
 
@@ -30,6 +35,11 @@ function checkBase64(text: string): string | undefined {
   const valid = !/[^A-Za-z0-9+/]/.test(digits) && digits.length % 4 !== 1;
   return valid ? undefined : "It is not base64. Use filebase64() or base64encode(), or give text as content.";
 }
+
+const checkValidator = (command: string) =>
+  command.replaceAll("%%s", "").includes("%s")
+    ? checkCommands([command])
+    : "Put %s where the path of the file to check belongs, as in: nginx -t -c %s";
 
 export const fileAttributes = {
   source: optional(
@@ -52,12 +62,38 @@ export const fileAttributes = {
   ),
   mode: optional(
     spelled((a, b) => parseMode(a) === parseMode(b)),
-    "The octal mode of each file. By default a `source` keeps its own modes, `content_wo` gets `0600`, and other content gets `0644`.",
+    "The octal mode of each file. By default a `source` keeps its own modes, `content_wo` gets `0600`, and other content gets `0644`. A file that was there before is opened to nobody new.",
     { check: (mode) => (/^0?[0-7]{3,4}$/.test(mode) ? undefined : 'Write the mode in octal, such as "0644".') },
   ),
   owner: optional(string, "The user, by name or number, who owns what is copied.", { check: checkAccount }),
   group: optional(string, "The group, by name or number, of what is copied.", { check: checkAccount }),
-  sudo: defaulted(bool, false, "Whether to work as root, through sudo without a password."),
+  sudo: defaulted(bool, false, "Whether to work as root, through sudo."),
+  normalize_modes: optional(
+    bool,
+    "Whether a `source` is sent with mode `0644`, or `0755` for directories and executables, whatever its own modes are.",
+  ),
+  follow_links: optional(
+    bool,
+    "Whether to write through a symbolic link or a hard link at a file's path, instead of replacing it.",
+  ),
+  validate: optional(
+    string,
+    "A command that checks each file before it is put in place, with `%s` for the path of the staged copy, such as `nginx -t -c %s`. If it fails, the old file stays.",
+    { check: checkValidator, local: true },
+  ),
+  on_change: optional(
+    listOf(string),
+    "Commands that run after each write, a repair included. If they fail, the next apply runs them again.",
+    { check: checkCommands, local: true },
+  ),
+  keep_on_destroy: optional(bool, "Whether a destroy leaves the files on the host. It then does not log in.", {
+    local: true,
+  }),
+  pin_source: optional(bool, PIN_DOC, { local: true }),
+  revision: computed(
+    nullable(string),
+    "A value that is different after each write, for the `triggers` of other resources. In state from before it existed, it is null until the next write.",
+  ),
   path: computed(string, "The absolute path of the file or directory on the host.", {
     changesWith: ["source", "destination", "ssh"],
   }),
@@ -70,16 +106,18 @@ export const fileAttributes = {
 };
 export type FileSchema = typeof fileAttributes;
 
+export const accessOf = (file: Pick<Stored<FileSchema>, "sudo" | "owner" | "group" | "follow_links">): Access => ({
+  sudo: file.sudo === true,
+  owner: file.owner ?? undefined,
+  group: file.group ?? undefined,
+  followLinks: file.follow_links === true,
+});
+
 export function validateFile(config: Config<FileSchema>, report: Report<FileSchema>): void {
   const { source, destination, content_wo, content_wo_version } = config;
   validateSsh(config, report);
   exactlyOne(config, ["source", "content", "content_base64", "content_wo"], report);
-  if (![content_wo, content_wo_version].includes(UNKNOWN) && (content_wo === null) !== (content_wo_version === null)) {
-    report.error(
-      "content_wo and content_wo_version go together",
-      "Terraform cannot see a change of content_wo, so a new content_wo_version is what sends it again. Set both.",
-    );
-  }
+  validateVersioned("content_wo", content_wo, content_wo_version, report);
   if (source === null && destination !== UNKNOWN && namesDirectory(destination)) {
     const detail = `${JSON.stringify(destination)} is a directory, and content has no name of its own. Add a file name.`;
     report.error("The destination needs a file name", detail, "destination");

@@ -1,9 +1,9 @@
-import { type Draft, type Plan, type ResourceContext, resource, type Stored, UNKNOWN } from "../../framework";
+import { type Plan, resource, type Stored, UNKNOWN } from "../../framework";
 import { messageOf } from "../../runtime/errors";
-import { isDirectory, sha256 } from "../../ssh/entry";
-import { hashItems } from "../../ssh/source";
-import { type FileSchema, fileAttributes, validateFile } from "./file-attributes";
-import { bytesOf, listingDigest, scan } from "./file-source";
+import { isDirectory } from "../../ssh/entry";
+import { accessOf, type FileSchema, fileAttributes, validateFile } from "./file-attributes";
+import { warnOfSecret, warnOfStranded } from "./file-leftovers";
+import { planContent } from "./file-plan";
 import { abridge, blockOf, failure, indented, isGone, openSession, planMachine } from "./machine";
 import { inheritedSlot, type Manifest, manifestSlot, unpackEntries } from "./manifest";
 import type { RemoteProvider } from "./settings";
@@ -22,17 +22,10 @@ export const file = resource<FileSchema, RemoteProvider>({
   validate: validateFile,
 
   async plan(draft, context) {
-    planMachine(draft, context.provider);
+    await planMachine(draft, context.provider);
     draft.set({ drift: [] });
     if (!draft.prior) context.privateState.set(inheritedSlot, refreshed.get(placeOf(draft.planned)));
-    const { source, content, content_base64 } = draft.planned;
-    if (source !== null) {
-      // A local file may change before the apply, so a changed digest is planned as unknown.
-      if (await sourceChanged(draft, context)) draft.set({ sha256: UNKNOWN });
-    } else if (content !== UNKNOWN && content_base64 !== UNKNOWN) {
-      const secret = content === null && content_base64 === null;
-      draft.set({ sha256: secret ? null : sha256(bytesOf({ content, content_base64 })) });
-    }
+    await planContent(draft, context);
   },
 
   create: async (input, context) => (await write())(input, null, context),
@@ -45,8 +38,7 @@ export const file = resource<FileSchema, RemoteProvider>({
     try {
       const { host, seen } = await openSession(prior.ssh, prior, "briefly", context);
       const { findDrift } = await import("../../ssh/drift");
-      const access = { sudo: prior.sudo === true, owner: prior.owner ?? undefined, group: prior.group ?? undefined };
-      const drift = await findDrift(host, unpackEntries(manifest), access);
+      const drift = await findDrift(host, unpackEntries(manifest), accessOf(prior));
       const lines = drift.map(({ path, change }) => `${path}: ${change === "missing" ? change : `${change} changed`}`);
       return { ...seen, path: manifest.root, drift: abridge(lines) };
     } catch (error) {
@@ -59,6 +51,7 @@ export const file = resource<FileSchema, RemoteProvider>({
   },
 
   async delete(prior, context) {
+    if (prior.keep_on_destroy) return;
     const { privateState, warn } = context;
     const machine = blockOf(prior.ssh).host;
     const inherited = privateState.get(inheritedSlot);
@@ -71,10 +64,12 @@ export const file = resource<FileSchema, RemoteProvider>({
     }
     const entries = unpackEntries(manifest);
     const created = entries.filter(({ created }) => created);
+    if (prior.content_wo_version !== null) warnOfSecret(machine, entries, warn);
     if (created.length === 0) return;
     try {
       const { host } = await openSession(prior.ssh, prior, "briefly", context);
-      await (await import("./claims")).removeUnclaimed(host, entries, prior.sudo === true);
+      const { removeUnclaimed } = await import("./claims");
+      warnOfStranded(machine, await removeUnclaimed(host, entries, prior.sudo === true), warn);
     } catch (error) {
       if (!isGone(error)) throw failure(error, `Cannot remove ${manifest.root} from ${machine}`, prior.sudo === true);
       const files = created.filter((entry) => !isDirectory(entry));
@@ -83,18 +78,3 @@ export const file = resource<FileSchema, RemoteProvider>({
     }
   },
 });
-
-async function sourceChanged(
-  { prior, planned: { source }, changed }: Draft<FileSchema>,
-  { privateState, signal }: ResourceContext<FileSchema, RemoteProvider>,
-): Promise<boolean> {
-  if (!prior || typeof source !== "string" || changed("source") || changed("mode")) return true;
-  try {
-    const local = await scan(source, prior.mode, signal);
-    await hashItems(local.items, signal);
-    return listingDigest(local) !== privateState.get(manifestSlot)?.listing;
-  } catch {
-    // Another resource may make the source during the apply, and a destroy must work without it.
-    return true;
-  }
-}

@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import { checkDuration } from "../../engine/duration";
 import { action, block, optional, string } from "../../framework";
-import { commandAttributes, conceal, limited, runSteps, stepsOf, validateCommands } from "./commands";
+import { commandAttributes, limited, stepsOf, validateCommands } from "./commands";
 import { blockOf, failure, openSession, validateSsh } from "./machine";
 import type { RemoteProvider } from "./settings";
 import { actionSsh } from "./ssh-block";
@@ -23,13 +23,14 @@ export const remoteExecAction = action<typeof attributes, RemoteProvider>({
     validateCommands(config, report);
   },
 
-  async invoke(input, { provider, signal, progress }) {
+  async invoke(input, { provider, signal, progress, warn }) {
     const steps = await stepsOf(input);
     const stdout = byLines(progress);
-    const stderr = byLines((text) => progress(conceal(text, input.environment)));
+    const stderr = byLines(progress);
     try {
-      const caller = { provider, signal: limited(signal, "invoke", input.timeouts?.invoke) };
+      const caller = { provider, warn, signal: limited(signal, "invoke", input.timeouts?.invoke) };
       const session = await openSession(input.ssh, null, "for boot", caller);
+      const { runSteps } = await import("./run-steps");
       await runSteps(session, steps, input, { stdout: stdout.push, stderr: stderr.push });
     } catch (error) {
       throw failure(error, `Cannot run commands on ${blockOf(input.ssh).host}`);

@@ -1,155 +1,141 @@
 import { randomUUID } from "node:crypto";
-import { checkDuration } from "../../engine/duration";
 import {
   type ApplyContext,
-  block,
-  computed,
   type Draft,
   type Input,
   isBlank,
   isKnown,
-  listOf,
-  mapOf,
-  nullable,
+  type MoveSource,
   type Observed,
-  optional,
+  type Report,
   resource,
   type State,
-  string,
   UNKNOWN,
   type Value,
 } from "../../framework";
 import { sha256 } from "../../ssh/entry";
 import { tail } from "../../ssh/tail";
-import {
-  checkCommands,
-  commandAttributes,
-  conceal,
-  inlineStep,
-  limited,
-  runSteps,
-  type Step,
-  stepsOf,
-  validateCommands,
-} from "./commands";
-import {
-  blockOf,
-  failure,
-  indented,
-  isGone,
-  machineAttributes,
-  openSession,
-  planMachine,
-  validateSsh,
-} from "./machine";
+import { inlineStep, limited, type Step, stepsOf } from "./commands";
+import { blockOf, failure, isGone, keysToKeep, openSession, planMachine } from "./machine";
+import { cannotPin, checkPinned, readForPlan } from "./pinning";
+import { type ExecSchema, execAttributes, STDOUT_KIB, validateExec } from "./remote-exec-attributes";
 import type { RemoteProvider } from "./settings";
-import { bastionRecord, resolveTarget } from "./target";
 
-const STDOUT_KIB = 256;
-const timeout = (doc: string) => optional(string, doc, { check: checkDuration });
+type Context = ApplyContext<ExecSchema, RemoteProvider>;
 
-const attributes = {
-  ...commandAttributes,
-  triggers: optional(mapOf(nullable(string)), "Any values. When one changes, the commands run again."),
-  on_destroy: optional(listOf(string), "Commands that run like `inline` when the resource is destroyed.", {
-    check: checkCommands,
-    local: true,
-  }),
-  timeouts: block(
-    {
-      create: timeout("The limit for the first run, such as `10m`."),
-      update: timeout("The limit for a later run, by default `create`."),
-      delete: timeout("The limit for `on_destroy`."),
-    },
-    "Time limits after which the commands are stopped. They include the time to connect. By default there are none.",
-    { local: true },
-  ),
-  id: computed(string, "A value that changes each time the commands run."),
-  stdout: computed(string, `What the last run wrote to its standard output, up to the last ${STDOUT_KIB} KiB.`),
-  script_sha256: computed(nullable(string), "A digest of the scripts that ran last, and null with `inline`."),
-  ...machineAttributes,
-};
-type Schema = typeof attributes;
+// Provisioners leave nothing in state, so a moved object has no ssh block. Its first update only takes the arguments.
+const move: MoveSource["move"] = ({ id }) => ({ id, stdout: "" });
+const wasMoved = (prior: State<ExecSchema>) => prior.ssh === null;
 
-export const remoteExec = resource<Schema, RemoteProvider>({
+export const remoteExec = resource<ExecSchema, RemoteProvider>({
   doc: "Commands that run on a Unix host over SSH, once and then whenever they or their triggers change.",
-  attributes,
-  validate(config, report) {
-    validateSsh(config, report);
-    validateCommands(config, report);
-  },
+  attributes: execAttributes,
+  validate: validateExec,
+  movesFrom: [
+    { provider: "hashicorp/null", typeName: "null_resource", move },
+    { provider: "builtin/terraform", typeName: "terraform_data", move },
+  ],
 
-  async plan(draft, { provider }) {
-    planMachine(draft, provider);
+  async plan(draft, { provider, warn }) {
+    await planMachine(draft, provider);
     const { prior, planned } = draft;
-    const { script, scripts } = planned;
-    if (script === null && scripts === null) {
-      draft.set({ script_sha256: null });
-      if (prior && !argumentsChanged(planned, prior, draft.changed)) draft.set({ id: prior.id, stdout: prior.stdout });
-    } else if (prior && script !== UNKNOWN && isKnown(scripts)) {
-      // A script may change, or come into being, before the apply. So no result that depends on one is planned.
-      const digest = await stepsOf({ inline: null, script, scripts }).then(digestOf, () => undefined);
-      if (digest !== prior.script_sha256) draft.set({ script_sha256: UNKNOWN });
+    const digest = await plannedDigest(draft, warn);
+    const unchanged = digest === prior?.script_sha256;
+    // Unless it is pinned, a script may change before the apply. So no result that depends on one is planned.
+    const certain = digest === null || planned.pin_source === true;
+    if (certain || !unchanged) draft.set({ script_sha256: certain ? digest : UNKNOWN });
+    if (!prior) return;
+    if (wasMoved(prior)) draft.adopt("ssh");
+    if (wasMoved(prior) || (certain && unchanged && !argumentsChanged(planned, prior, draft.changed))) {
+      const { sensitive_output } = planned;
+      draft.set({ id: prior.id, exit_code: prior.exit_code });
+      if (sensitive_output !== UNKNOWN) draft.set(placeOutput(outputOf(prior), sensitive_output));
     }
   },
 
-  create: async (input, context) => runAll(input, await stepsOf(input), null, context),
+  create: async (input, context) => runAll(input, await pinnedSteps(input, context), null, context),
 
   async update({ input, prior, changed }, context) {
-    const steps = await stepsOf(input);
-    const scriptsChanged = !input.inline && digestOf(steps) !== prior.script_sha256;
-    if (scriptsChanged || argumentsChanged(input, prior, changed)) return runAll(input, steps, prior, context);
-    const { target } = resolveTarget(blockOf(input.ssh), context.provider, prior);
-    const { bastion, fingerprint = null } = target;
-    const bastion_fingerprint = bastion?.fingerprint ? bastionRecord(bastion, bastion.fingerprint) : null;
-    return { ...prior, host_key_fingerprint: fingerprint, bastion_fingerprint };
+    const steps = await pinnedSteps(input, context);
+    const script_sha256 = digestOf(input, steps);
+    const stale = script_sha256 !== prior.script_sha256 || argumentsChanged(input, prior, changed);
+    if (stale && !wasMoved(prior)) return runAll(input, steps, prior, context);
+    const output = placeOutput(outputOf(prior), input.sensitive_output);
+    return { ...prior, ...output, script_sha256, ...(await keysToKeep(input.ssh, prior, context.provider)) };
   },
 
   // What commands did cannot be read back, so a refresh does not connect.
   read: async () => ({}),
 
   async delete(prior, { provider, signal, warn }) {
-    const { on_destroy, environment, timeouts } = prior;
+    const { on_destroy, environment, sudo, sensitive_output, timeouts } = prior;
     if (!on_destroy?.length) return;
     const machine = blockOf(prior.ssh).host;
     try {
-      const caller = { provider, signal: limited(signal, "delete", timeouts?.delete) };
+      const caller = { provider, warn, signal: limited(signal, "delete", timeouts?.delete) };
       const session = await openSession(prior.ssh, prior, "briefly", caller);
-      await runSteps(session, [inlineStep("on_destroy", on_destroy)], prior);
+      const { runSteps } = await import("./run-steps");
+      await runSteps(session, [inlineStep("on_destroy", on_destroy)], { environment, sudo, sensitive_output });
     } catch (error) {
       if (!isGone(error)) throw failure(error, `Cannot run on_destroy on ${machine}`);
-      const skipped = conceal(indented(on_destroy), environment);
-      warn(`Commands were not run on ${machine}`, `${error.reason}\n\nThe destroy went on without:\n${skipped}`);
+      warn(`Commands were not run on ${machine}`, `${error.reason}\n\nThe destroy went on without on_destroy.`);
     }
   },
 });
 
-const RERUN = ["inline", "environment", "sudo", "triggers"] as const;
+const RERUN = ["inline", "environment", "environment_wo_version", "sudo", "triggers"] as const;
 type Rerun = Record<(typeof RERUN)[number], Value>;
 
 /** Writing out an empty map or `sudo = false` changes nothing about a run. */
-function argumentsChanged(next: Rerun, prior: Rerun, changed: Draft<Schema>["changed"]): boolean {
+function argumentsChanged(next: Rerun, prior: Rerun, changed: Draft<ExecSchema>["changed"]): boolean {
   const unset = (value: Value) => value === false || isBlank(value);
   return RERUN.some((name) => changed(name) && !(unset(next[name]) && unset(prior[name])));
 }
 
-const digestOf = (steps: Step[]) => sha256(steps.map(({ body }) => sha256(Array.isArray(body) ? "" : body)).join());
+const digestOf = ({ inline }: Pick<Input<ExecSchema>, "inline">, steps: Step[]) =>
+  inline ? null : sha256(steps.map(({ body }) => sha256(Array.isArray(body) ? "" : body)).join());
+
+async function plannedDigest({ planned }: Draft<ExecSchema>, warn: Report<never>["warn"]) {
+  const { script, scripts } = planned;
+  const pinned = planned.pin_source === true;
+  if (script === null && scripts === null) return null;
+  if (script === UNKNOWN || !isKnown(scripts)) {
+    if (pinned) throw cannotPin(script === UNKNOWN ? "script" : "scripts");
+    return UNKNOWN;
+  }
+  const local = { inline: null, script, scripts };
+  const steps = await readForPlan(stepsOf(local), pinned, warn);
+  return steps ? digestOf(local, steps) : UNKNOWN;
+}
+
+async function pinnedSteps(input: Input<ExecSchema>, { planned }: Context): Promise<Step[]> {
+  const steps = await stepsOf(input);
+  if (input.pin_source) checkPinned(planned.script_sha256, digestOf(input, steps));
+  return steps;
+}
+
+const outputOf = ({ stdout, sensitive_stdout }: State<ExecSchema>) => stdout ?? sensitive_stdout;
+const placeOutput = (text: string | null, sensitive: boolean | null) => ({
+  stdout: sensitive ? null : text,
+  sensitive_stdout: sensitive ? text : null,
+});
 
 async function runAll(
-  input: Input<Schema>,
+  input: Input<ExecSchema>,
   steps: Step[],
-  prior: State<Schema> | null,
-  { provider, signal, warn }: ApplyContext<Schema, RemoteProvider>,
-): Promise<Observed<Schema>> {
+  prior: State<ExecSchema> | null,
+  { provider, signal, warn }: Context,
+): Promise<Observed<ExecSchema>> {
   const limit = prior && input.timeouts?.update ? "update" : "create";
   const stdout = tail(STDOUT_KIB * 1024);
   try {
-    const caller = { provider, signal: limited(signal, limit, input.timeouts?.[limit]) };
+    const caller = { provider, warn, signal: limited(signal, limit, input.timeouts?.[limit]) };
     const session = await openSession(input.ssh, prior, "for boot", caller);
-    await runSteps(session, steps, input, { stdout: stdout.push });
+    const { runSteps } = await import("./run-steps");
+    const exit_code = await runSteps(session, steps, input, { result: stdout.push });
     if (stdout.cut()) warn("stdout was cut short", `Only the last ${STDOUT_KIB} KiB of the commands' output are kept.`);
-    const script_sha256 = input.inline ? null : digestOf(steps);
-    return { ...session.seen, id: randomUUID(), stdout: stdout.text(), script_sha256 };
+    const output = placeOutput(stdout.text(), input.sensitive_output);
+    return { ...session.seen, ...output, id: randomUUID(), exit_code, script_sha256: digestOf(input, steps) };
   } catch (error) {
     throw failure(error, `Cannot run commands on ${blockOf(input.ssh).host}`);
   }

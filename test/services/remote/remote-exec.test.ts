@@ -13,7 +13,7 @@ test("commands stop at the first failure, say why, and leave nothing behind", as
   const environment = { TOKEN: "hunter2-token" };
   tf.configure(
     exec("missing", { inline: ["no_such_command", "touch done"] }) +
-      exec("middle", { inline: ["echo a", "false", "touch done"] }) +
+      exec("middle", { inline: ["echo disk is full", "false", "touch done"] }) +
       exec("scripts", { scripts: ["ok.sh", "bad.sh", "late.sh"] }) +
       exec("unread", { scripts: ["late.sh", "absent.sh"] }) +
       exec("leaky", { inline: ['echo "bad $TOKEN" >&2; exit 9'], environment }) +
@@ -21,7 +21,7 @@ test("commands stop at the first failure, say why, and leave nothing behind", as
   );
   const text = await tf.fails("apply");
   expect(text).toMatch(/inline\[0\] ended with status 127. The end of its stderr: \S+ (line )?\d+: no_such_command/);
-  expect(text).toContain("inline[1] ended with status 1.");
+  expect(text).toContain("inline[1] ended with status 1. The end of its stdout: disk is full");
   expect(text).toMatch(/bad.sh ended with status 3. The end of its stderr: 81 82 .* 100/);
   expect(text).toMatch(/Cannot read a script.*absent.sh/);
   expect(text).toContain("status 9. The end of its stderr: bad $TOKEN");

@@ -109,7 +109,9 @@ test("a rebuilt host gets no credentials until its key is pinned or the resource
   expect(rebuilt.log()).not.toMatch(/publickey|authenticating user/);
 
   configure("2", { host_key: fingerprint });
-  expect((await tf.apply("-replace=frostmoln_remote_exec.x")).text).toMatch(/Commands were not run .* : > bye/);
+  expect((await tf.apply("-replace=frostmoln_remote_exec.x")).text).toMatch(
+    /Commands were not run .* without on_destroy/,
+  );
   expect(listing(rebuilt.home)).toEqual({ f: "644 2", x2: "644 " });
   const keys = Object.values(tf.instances()).map(({ attributes }) => attributes.host_key_fingerprint);
   expect(keys).toEqual([fingerprint, fingerprint]);
@@ -130,7 +132,8 @@ test("a host that has gone silent is waited for once per phase, and destroy list
   const { text } = await tf.destroy("-parallelism=1");
   expect(text).toMatch(/No answer from .* Gave up after 8 s/);
   expect(text).toMatch(/Files were left on .* no longer managed: \S+\/home\/[ab]/);
-  expect(text).toMatch(/Commands were not run on .* deregister me/);
+  expect(text).toMatch(/Commands were not run on .* without on_destroy/);
+  expect(text).not.toMatch(/Commands were not run on .* deregister me/);
   expect([tf.instances(), link.connections]).toEqual([{}, 2]);
 });
 

@@ -42,7 +42,7 @@ test("an ordinary login needs sudo for a protected place, and then sets owner an
 test("a login without sudo is told so at once", async () => {
   const { tf, exec } = await scene({ user: PLAIN_LOGIN });
   tf.configure(exec("x", { inline: ["true"], sudo: true }));
-  expect(await tf.fails("apply")).toMatch(/needs a POSIX shell, and sudo without a password.*sudo: /);
+  expect(await tf.fails("apply")).toMatch(/sudo on \S+ asks for a password. Set sudo_password/);
 });
 
 test("a timeout stops a command that runs as root", async () => {

@@ -1,0 +1,101 @@
+// Running commands, for the resource, the action and a file's on_change alike.
+import { posix } from "node:path";
+import { Failure } from "../../framework";
+import { ExitError, SetupError } from "../../ssh/errors";
+import { mask, masker, maybeSecret, type Secret, surelySecret } from "../../ssh/mask";
+import { awaitReboot, bootId, looksLikeShutdown } from "../../ssh/reboot";
+import { run } from "../../ssh/run";
+import { tail } from "../../ssh/tail";
+import type { CommandSettings, Step } from "./commands";
+import { indented, type Session } from "./machine";
+
+export interface Output {
+  /** Standard output as a result: only write-only values are masked. */
+  result?(chunk: Buffer): void;
+  /** The streams as they may be shown. With `sensitive_output`, they get nothing. */
+  stdout?(chunk: Buffer): void;
+  stderr?(chunk: Buffer): void;
+  /** More to mask in what is shown. */
+  secrets?: readonly Secret[];
+}
+
+const SHOWN_BYTES = 16_384;
+const SHOWN_LINES = 20;
+
+/** Gives the last status, or null if a reboot cut the last step short. */
+export async function runSteps(
+  session: Session,
+  steps: readonly Step[],
+  settings: CommandSettings,
+  output: Output = {},
+): Promise<number | null> {
+  const { host } = session;
+  let boot = settings.expect_reboot ? await bootId(host) : undefined;
+  let status: number | null = 0;
+  let rebooted = false;
+  for (const step of steps) {
+    status = await runStep(session, step, settings, output);
+    if (!boot || status !== null) continue;
+    boot = await awaitReboot(host, boot);
+    rebooted = true;
+  }
+  if (boot && !rebooted) await awaitReboot(host, boot);
+  return status;
+}
+
+async function runStep({ host, scriptPath }: Session, step: Step, settings: CommandSettings, output: Output) {
+  const { sudo, sensitive_output, exit_codes, expect_reboot } = settings;
+  const [stored, writeOnly] = [[...(settings.environment ?? [])], [...(settings.environment_wo ?? [])]];
+  const certain = writeOnly.flatMap(([name, value]) => surelySecret(value, `$${name}`));
+  // Terraform does not tell us which values are sensitive, so any variable may be.
+  const possible = stored.flatMap(([name, value]) => maybeSecret(value, `$${name}`));
+  const secrets = [...certain, ...possible, ...(output.secrets ?? [])];
+  const shown = (name: "stdout" | "stderr") => {
+    const end = tail(SHOWN_BYTES);
+    const stream = masker(secrets, (chunk) => {
+      end.push(chunk);
+      if (!sensitive_output) output[name]?.(chunk);
+    });
+    return { ...stream, describe: () => describeEnd(name, end.text()) };
+  };
+  const [stdout, stderr] = [shown("stdout"), shown("stderr")];
+  const result = masker(certain, (chunk) => output.result?.(chunk));
+
+  let ending = { status: 0, note: "" };
+  try {
+    await run(host, step, {
+      directory: scriptPath && posix.dirname(`${scriptPath.replace(/^~\//, "./")}x`),
+      sudo: sudo === true,
+      environment: Object.fromEntries([...stored, ...writeOnly]),
+      stderr: stderr.push,
+      stdout(chunk) {
+        stdout.push(chunk);
+        result.push(chunk);
+      },
+    });
+  } catch (error) {
+    if (expect_reboot && looksLikeShutdown(error)) return null;
+    if (error instanceof SetupError) {
+      throw new Failure(`Cannot start ${step.name} on ${host.address}`, mask(error.message, secrets));
+    }
+    if (!(error instanceof ExitError)) throw error;
+    ending = error;
+  } finally {
+    for (const stream of [stdout, stderr, result]) stream.flush();
+  }
+  if ((exit_codes ?? [0]).includes(ending.status)) return ending.status;
+
+  // A command's text may hold a secret, so it is named by its position.
+  const which = ending.note ? `${step.name}[${ending.note}]` : step.name;
+  const unlisted = exit_codes ? ", which is not in exit_codes" : "";
+  const said = sensitive_output
+    ? "Its output is not shown, because of sensitive_output."
+    : [...stderr.describe(), ...stdout.describe()].join("\n") || "It printed nothing.";
+  throw new Failure(
+    `A command failed on ${host.address}`,
+    `${which} ended with status ${ending.status}${unlisted}. ${said}`,
+  );
+}
+
+export const describeEnd = (name: string, text: string): string[] =>
+  text.trim() ? [`The end of its ${name}:\n${indented(text.trimEnd().split("\n").slice(-SHOWN_LINES))}`] : [];
