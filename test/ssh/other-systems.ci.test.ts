@@ -4,6 +4,7 @@ import { output, reach, targetOf } from "../support/sshd-host";
 import { startBsdLike, startBusyBox, startDropbear, throwawayLogin } from "../support/sshd-others";
 import { commandCases } from "./command-cases";
 import { fileCases } from "./file-cases";
+import { takeoverCases } from "./takeover-cases";
 
 describe.each([
   ["BusyBox", startBusyBox],
@@ -11,6 +12,7 @@ describe.each([
   ["Dropbear", startDropbear],
 ])("%s", (_, start) => {
   describe("files", () => fileCases(start));
+  describe("old files", () => takeoverCases(start));
   describe("commands", () => commandCases(start));
 });
 

@@ -19,8 +19,10 @@ import { type Sshd, startSshd } from "../support/sshd";
 import { copy, folder, listing, never, reach, targetOf } from "../support/sshd-host";
 import { type Link, startLink } from "../support/sshd-link";
 import { fileCases } from "./file-cases";
+import { takeoverCases } from "./takeover-cases";
 
 describe("OpenSSH", () => fileCases(startSshd));
+describe("old files", () => takeoverCases(startSshd));
 
 describe("sync", () => {
   let sshd: Sshd;
@@ -139,6 +141,25 @@ describe("sync", () => {
     const tree = local({});
     execFileSync("mkfifo", [join(tree, "pipe")]);
     await expect(copy(host, tree, there)).rejects.toThrow(/pipe is not a file, a directory or a symbolic link/);
+  });
+
+  test("validate sees each staged file of a tree, and one refusal keeps all the old ones", async () => {
+    writeFileSync(join(there, "a"), "old");
+    const validate = "pwd; printf '%%s\\n' seen; grep good '%s'";
+    await expect(copy(host, `${local({ a: "good", "d/b": "bad" })}/`, there, { validate })).rejects.toMatchObject({
+      path: join(there, "d/b"),
+      stderr: `${sshd.home}\nseen\ngood\n${sshd.home}\nseen`,
+    });
+    expect(listing(there)).toEqual({ a: "644 old" });
+  });
+
+  test("a tree takes two sessions, whether it is new or written over an old one", async () => {
+    const sessions = () => sshd.log().match(/Starting session/g)?.length ?? 0;
+    for (const text of ["first", "second"]) {
+      const before = sessions();
+      await copy(host, `${local({ a: text, "d/b": text, "e/c": text })}/`, there);
+      expect(sessions() - before).toBe(2);
+    }
   });
 
   test("an unknown owner is named before anything is sent", async () => {

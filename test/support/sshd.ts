@@ -15,6 +15,7 @@ export interface SshdOptions {
   hostKeys?: ("ed25519" | "ecdsa" | "rsa")[];
   /** Lines of sshd_config, which win over the harness's own. */
   config?: string[];
+  sftpOnly?: boolean;
   /** The sessions' PATH. */
   path?: string;
   /** A port to listen on, to stand in for a server that was there before. */
@@ -68,6 +69,7 @@ export async function startSshd(options: SshdOptions = {}): Promise<Sshd> {
     `AuthorizedKeysFile "${at("authorized_keys")}"`,
     `AllowUsers ${user}`,
     `SetEnv "HOME=${home}"`,
+    ...(options.sftpOnly ? ["Subsystem sftp internal-sftp", `ForceCommand internal-sftp -u 022 -d ${home}`] : []),
     `ForceCommand exec /bin/sh '${at("session")}'`,
     "ListenAddress 127.0.0.1",
     "PidFile none",
@@ -96,6 +98,11 @@ export async function startSshd(options: SshdOptions = {}): Promise<Sshd> {
     rmSync(directory, { recursive: true, force: true });
   };
   return { host: "127.0.0.1", port, user, key, hostKeys, home, tmp, directory, authorize, log, halt, stop };
+}
+
+/** A server that gives the login SFTP and no shell. */
+export async function startSftpOnly(options: SshdOptions = {}): Promise<Sshd> {
+  return startSshd({ ...options, sftpOnly: true });
 }
 
 export async function freePort(): Promise<number> {

@@ -1,0 +1,144 @@
+// What writing over a file, and removing one, must do on every kind of server.
+import { execFileSync } from "node:child_process";
+import { chmodSync, linkSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { findDrift } from "../../src/ssh/drift";
+import type { Host } from "../../src/ssh/host";
+import { remove } from "../../src/ssh/remove";
+import { bytesSource, scanSource } from "../../src/ssh/source";
+import { sync } from "../../src/ssh/sync";
+import type { Sshd } from "../support/sshd";
+import { copy, folder, listing, never, reach, targetOf } from "../support/sshd-host";
+
+export function takeoverCases(start: () => Promise<Sshd>, { seesHardLinks = true } = {}): void {
+  let sshd: Sshd;
+  let host: Host;
+  let there: string;
+  const handOver = () => execFileSync("chown", ["-hR", `${sshd.user}:`, there]);
+  const put = (root: string, name: string, text: string, mode: number) => {
+    writeFileSync(join(root, name), text);
+    chmodSync(join(root, name), mode);
+  };
+  const write = (name: string, text: string, options = {}, mode = 0o644) => {
+    const source = bytesSource(Buffer.from(text), mode);
+    return sync(host, { source, destination: join(there, name), previous: [], sudo: false, ...options });
+  };
+
+  beforeAll(async () => {
+    process.umask(0o022);
+    sshd = await start();
+    host = await reach(targetOf(sshd));
+  });
+  afterAll(() => sshd.stop());
+  beforeEach(() => {
+    there = folder(sshd.home);
+    handOver();
+  });
+
+  test("a source opens an old file to nobody new, also on a repair, and its execute bits go to the readers", async () => {
+    const tree = folder(sshd.directory);
+    const cases = {
+      a: [0o644, 0o600, "600"],
+      B: [0o755, 0o640, "750"],
+      å: [0o600, 0o644, "600"],
+      "d\n": [0o644, 0o775, "644"],
+      e: [0o755, 0o444, "555"],
+    } as const;
+    for (const [name, [own, old]] of Object.entries(cases)) {
+      put(tree, name, "new", own);
+      put(there, name, name === "B" ? "new" : "old", old);
+    }
+    handOver();
+    const wanted = Object.fromEntries(Object.entries(cases).map(([name, modes]) => [name, `${modes[2]} new`]));
+    const previous = await copy(host, `${tree}/`, there);
+    expect([listing(there), await findDrift(host, previous, { sudo: false })]).toEqual([wanted, []]);
+    put(there, "a", "edited", 0o666);
+    rmSync(join(there, "B"));
+    await copy(host, `${tree}/`, there, { previous });
+    expect(listing(there)).toEqual(wanted);
+  });
+
+  test("content keeps the old mode, unless it has a mode or is a secret", async () => {
+    for (const name of ["plain", "set", "secret"]) put(there, name, "old", 0o750);
+    handOver();
+    await write("plain", "new");
+    await write("set", "new", { modeIsSet: true });
+    await write("secret", "new", { secret: { unchanged: false } }, 0o600);
+    expect(listing(there)).toEqual({ plain: "750 new", set: "644 new", secret: "600 new" });
+  });
+
+  test("a link is replaced and named, or else written through", async () => {
+    for (const name of ["replaced", "followed"]) {
+      put(there, `${name}.1`, "old", 0o600);
+      put(there, `${name}.2`, "old", 0o600);
+      symlinkSync(`${name}.1`, join(there, `${name}.soft`));
+      linkSync(join(there, `${name}.2`), join(there, `${name}.hard`));
+    }
+    symlinkSync("made", join(there, "dangling"));
+    handOver();
+    expect((await write("replaced.soft", "new")).losses).toEqual([expect.stringContaining("was a symbolic link")]);
+    const { losses } = await write("replaced.hard", "new");
+    if (seesHardLinks) expect(losses).toEqual([expect.stringContaining("had other hard links")]);
+    for (const name of ["followed.soft", "followed.hard", "dangling"]) {
+      const { items, losses } = await write(name, "new", { followLinks: true });
+      expect([losses, await findDrift(host, items, { sudo: false, followLinks: true })]).toEqual([[], []]);
+      await remove(host, items, false);
+    }
+    expect([listing(there), listing(sshd.tmp)]).toEqual([
+      {
+        ...{ "replaced.1": "600 old", "replaced.soft": "600 new", "replaced.2": "600 old", "replaced.hard": "600 new" },
+        ...{ "followed.1": "600 new", "followed.soft": "-> followed.1" },
+        ...{
+          "followed.2": seesHardLinks ? "600 new" : "600 old",
+          "followed.hard": "600 new",
+          dangling: "-> made",
+          made: "644 new",
+        },
+      },
+      {},
+    ]);
+  });
+
+  test("in one tree, some files are written through and others renamed", async () => {
+    const elsewhere = folder(there, { target: "old" });
+    symlinkSync(join(elsewhere, "target"), join(there, "a"));
+    handOver();
+    const source = await scanSource(`${folder(sshd.directory, { a: "1", "d/b": "2" })}/`, undefined, never);
+    await sync(host, { source, destination: there, previous: [], sudo: false, followLinks: true });
+    expect([listing(elsewhere), listing(join(there, "d")), listing(sshd.tmp)]).toEqual([
+      { target: "644 1" },
+      { b: "644 2" },
+      {},
+    ]);
+  });
+
+  test.each([
+    ["recorded", (entry) => entry],
+    ["not recorded, as by the first release", (entry) => ({ ...entry, leadsTo: undefined })],
+  ])("a path that now leads to another's file is left, where parents are %s", async (_, stored) => {
+    for (const name of ["app", "real", "theirs"]) mkdirSync(join(there, name));
+    symlinkSync("real", join(there, "linked"));
+    put(there, "theirs/conf", "theirs", 0o644);
+    handOver();
+    const [moved, linked] = [await write("app/conf", "ours"), await write("linked/conf", "ours")];
+    renameSync(join(there, "app"), join(there, "app.old"));
+    symlinkSync("theirs", join(there, "app"));
+    expect(await remove(host, moved.items.map(stored), false)).toEqual([join(there, "app/conf")]);
+    expect(await remove(host, linked.items.map(stored), false)).toEqual([]);
+    expect([listing(join(there, "theirs")), listing(join(there, "real"))]).toEqual([{ conf: "644 theirs" }, {}]);
+  });
+
+  test("a repair behind a new link takes that file over, and does not make it ours to remove", async () => {
+    const first = await write("app/conf", "ours");
+    rmSync(join(there, "app"), { recursive: true });
+    const theirs = folder(there);
+    put(theirs, "conf", "theirs", 0o600);
+    symlinkSync(theirs, join(there, "app"));
+    handOver();
+    const second = await write("app/conf", "ours", { previous: first.items });
+    expect(second.stranded).toEqual([join(there, "app/conf")]);
+    await remove(host, second.items, false);
+    expect(listing(theirs)).toEqual({ conf: "600 ours" });
+  });
+}
