@@ -89,7 +89,9 @@ The copies show in each object's \`tags_all\`. Give objects a \`depends_on\` on 
   async plan({ prior, planned, set, replace }, context) {
     const { platform } = context.provider;
     if (platform.unknownSettings.length > 0) return;
-    const api = await platform.api(context);
+    // For a set that exists this only checks the tenant, which a plan with no refresh can do without.
+    const api = prior ? await platform.api(context).catch(() => null) : await platform.api(context);
+    if (!api) return;
     const { tenantId } = api.connection;
     if (!prior) {
       set({ id: tenantId, tenant_id: tenantId });

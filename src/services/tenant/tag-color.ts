@@ -75,9 +75,8 @@ export const tagColor = entity({
   async plan({ config, prior, set }, context) {
     const { provider } = context;
     if (config.organization_id !== null || provider.platform.unknownSettings.length > 0) return;
-    const api = await provider.platform.api(context);
     const asked = askedOnce(provider);
-    asked.organization ??= tenantsOrganization(api);
+    asked.organization ??= provider.platform.api(context).then(tenantsOrganization);
     const organization_id = await asked.organization.catch((error: unknown) => {
       if (!prior)
         context.error("Cannot find the organization", `${messageOf(error)} Set organization_id.`, "organization_id");
