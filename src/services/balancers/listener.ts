@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import {
   bool,
   computed,
@@ -5,6 +6,7 @@ import {
   entity,
   identifier,
   idType,
+  isBlank,
   isKnown,
   KEEP,
   listOf,
@@ -14,6 +16,7 @@ import {
   optional,
   optionalComputed,
   required,
+  slot,
   string,
   updatedAt,
   wholeNumber,
@@ -39,6 +42,12 @@ function checkSources(cidrs: readonly string[]): string | undefined {
 }
 
 const inOrder = (cidrs: readonly string[] | null | undefined) => cidrs?.map(canonicalCidr).sort().join();
+
+/**
+ * Set once this provider has written `default_pool_id`. The vendor's also stores a link that the pool made, and
+ * clearing that one would cut the traffic.
+ */
+const linkedHere = slot("linked_here_v1", v.literal(true));
 
 export const listener = entity({
   ...partOfBalancer,
@@ -81,6 +90,24 @@ The platform may ignore the removal of \`default_pool_id\` or \`insert_headers\`
     admin_state_up: computed(bool, "Whether it is switched on."),
     created_at: createdAt,
     updated_at: updatedAt,
+  },
+  plan({ prior, planned, replacedBy }, { privateState, warn }) {
+    const isRemoved = prior?.default_pool_id && isBlank(planned.default_pool_id) && replacedBy().length === 0;
+    if (!isRemoved || privateState.get(linkedHere)) return;
+    warn(
+      "The listener stays linked to its pool",
+      "default_pool_id only leaves the state, since the link may come from the pool's listener_id. To cut it, apply with -replace.",
+      "default_pool_id",
+    );
+  },
+  create({ default_pool_id }, { privateState }) {
+    if (default_pool_id) privateState.set(linkedHere, true);
+    return {};
+  },
+  async update({ input, privateState, send }) {
+    if (input.default_pool_id) privateState.set(linkedHere, true);
+    const link = privateState.get(linkedHere) ? (["default_pool_id"] as const) : [];
+    await send(["name", "allowed_cidrs", "insert_headers", "connection_limit", "tags", ...link]);
   },
   observe: ({ shown }, { allowed_cidrs }) =>
     inOrder(shown.allowed_cidrs) === inOrder(allowed_cidrs) ? { allowed_cidrs } : {},

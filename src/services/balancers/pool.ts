@@ -53,7 +53,7 @@ export const pool = entity({
   noun: "pool",
   doc: "A group of servers among which a load balancer spreads a listener's traffic.",
   notes:
-    "The platform may ignore the removal of `session_persistence`. The apply then fails, and `-replace` is the way out.",
+    "Removing `listener_id` leaves the link in place, and replaces nothing.\n\nThe platform may ignore the removal of `session_persistence`. The apply then fails, and `-replace` is the way out.",
   route: { path: "/load-balancers/{load_balancer_id}/pools", list: { key: "pools" }, update: "PUT" },
   loses: "its members and its health monitor, also those that a scale group or another state added",
   attributes: {
@@ -61,6 +61,7 @@ export const pool = entity({
     load_balancer_id: balancerId,
     listener_id: optional(idType, "Listener whose traffic it gets. Set this or the listener's `default_pool_id`.", {
       replace: fixed,
+      replaceIf: (planned) => !isBlank(planned),
       showDrift: "ifSet",
       absent: null,
     }),
@@ -87,6 +88,12 @@ export const pool = entity({
     if (wanted === UNKNOWN || wanted?.type !== "APP_COOKIE" || !isBlank(wanted.cookie_name)) return;
     const cure = "Set cookie_name, or use HTTP_COOKIE, for which the balancer sets a cookie of its own.";
     error("APP_COOKIE needs the cookie's name", cure, "session_persistence");
+  },
+  // The vendor's provider also stores a link that the listener made, so its removal is no reason to replace.
+  plan({ prior, planned, replacedBy }, { warn }) {
+    if (!prior?.listener_id || !isBlank(planned.listener_id) || replacedBy().length > 0) return;
+    const detail = "listener_id only leaves the state. To cut the link, apply with -replace.";
+    warn("The pool stays linked to its listener", detail, "listener_id");
   },
   async verify({ load_balancer_id, protocol, lb_algorithm, listener_id }, api) {
     const isL4 = (await findBalancer(api, load_balancer_id))?.type === "l4";

@@ -26,7 +26,7 @@ export default {
         values: { name: "it", description: "words", vpc_id: vpcId, subnet_id: subnetId },
         updates: { name: "renamed", description: "new words" },
         refused: { vip_address: "10.0.1.200" },
-        replacements: { type: "l4", flavor_id: "lb.large" },
+        replacements: { type: "l4" },
       };
     },
   },

@@ -29,6 +29,15 @@ test.each([
   expect((await mock.object("lbListeners", idOf(LISTENER))).defaultPoolId).toBe(idOf(POOL));
   expect(tf.attributes(other)[name]).toBeNull();
   await tf.expectEmptyPlan();
+
+  // The vendor's provider stores it on both sides.
+  const attributes = { ...tf.attributes(other), [name]: idOf(other === POOL ? LISTENER : POOL) };
+  tf.setState({ ...tf.instances(), [other]: { schema_version: 0, attributes } });
+  await mock.forgetRequests();
+  expect((await tf.plan()).warnings.join()).toContain("stays linked");
+  expect((await tf.apply()).actions).toEqual({ [other]: "update" });
+  expect(await mock.writes()).toEqual([]);
+  await tf.expectEmptyPlan();
 });
 
 test("what the platform fills in stays null", async () => {
