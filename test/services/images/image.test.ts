@@ -145,7 +145,7 @@ test("an image in the home tenant is reported, and not dropped", async () => {
   expect(state().id).toMatch(/^img_/);
 });
 
-test.each([".."])("the ID %s in state reaches no other object", async (id) => {
+test.each(["..", "../vpcs/1"])("the ID %s in state reaches no other object", async (id) => {
   const { tf, mock, set } = await image();
   await set().apply();
   editState(tf, IMAGE, { id });
