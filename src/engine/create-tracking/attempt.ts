@@ -67,11 +67,14 @@ export function beginAttempt(
     (found) => (type.key || matches(found)) && !tracker.deleted.has(idKey(found.id)),
   );
   const foreign = new Set(older.map(({ id }) => idKey(id)));
-  const isTaken = (id: string) => snapshot?.objects.has(idKey(id)) === true || tracker.claimed.has(idKey(id));
+  // What a create overwrites was there before, and is its own once it shows the create's values.
+  const wasThere = (id: string) => !type.overwrites && snapshot?.objects.has(idKey(id)) === true;
+  const isTaken = (id: string) => wasThere(id) || tracker.claimed.has(idKey(id));
   const isFree = ({ id }: AnyFound) => !isTaken(id) && !tracker.deleted.has(idKey(id));
 
   const snapshotIsFresh = snapshot !== null && performance.now() - snapshot.takenAt < CLOCK_TOLERANCE_MS;
   function isNew(found: AnyFound): boolean {
+    if (type.overwrites) return true;
     const age = notBefore - createdTime(found);
     // A list from just before the request shows what is new, unless it lags. No list lags as far as a wrong clock can.
     return age <= 0 || (snapshotIsFresh && (Number.isNaN(age) || (snapshot.isSurelyWhole && age > LONGEST_LAG_MS)));

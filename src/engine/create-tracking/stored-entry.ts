@@ -69,7 +69,16 @@ async function whatItMade(
   reading: Reading<Schema>,
 ): Promise<string | null> {
   const status = operation?.status;
-  if (type.key && status === "failed") return null;
+  if (type.key && operation?.status === "failed") {
+    const found = await openStore(type, stored).find(reading.api, keyOf(type, stored));
+    if (found && !type.overwrites && !(createdTime(found) < beganAt(operation))) {
+      reading.warn(
+        `A failed create may have left the ${type.noun} ${found.id} behind`,
+        `Nothing shows that it is this create's, so it is not in state. If it is yours, import it:\n${importCommands(type, reading.typeName, stored, [found])}`,
+      );
+    }
+    return null;
+  }
   const remembered = reading.privateState.get(pending);
   const isForeign = (id: string) => remembered?.foreign.includes(idKey(id)) === true;
   const named = operation && (type.key ? keyOf(type, stored) : operation.resourceId);
