@@ -41,7 +41,7 @@ export default {
   appgw_backend_pool: {
     kind: "appgwBackendPools",
     setUp: async (mock) => ({
-      values: { gateway_id: (await seedGateway(mock)).gateway_id, name: "it" },
+      values: { gateway_id: (await seedGateway(mock)).gateway_id, name: "it", session_cookie_name: "first" },
       updates: {
         protocol: "https",
         algorithm: "least_connections",
@@ -88,7 +88,7 @@ export default {
       const { gateway_id, pool_id, part } = await seedGateway(mock);
       await mock.patch("appgwBackendPools", pool_id, { proxyProtocol: true });
       return {
-        values: { gateway_id, pool_id, path: "/up" },
+        values: { gateway_id, pool_id, path: "/up", interval_seconds: 25 },
         updates: {
           protocol: "https",
           path: "/ready",
@@ -124,7 +124,10 @@ export default {
       await part("appgwListeners", { name: "waiting", port: 81 });
       return {
         values: { gateway_id, triggers: { a: "1" } },
-        drift: () => part("appgwListeners", { name: "outside", port: 82 }),
+        async drift(state) {
+          const { configGeneration } = await gatewayOf(mock, state);
+          await mock.patch("applicationGateways", gateway_id, { configGeneration: configGeneration + 1 });
+        },
       };
     },
     skip: {
