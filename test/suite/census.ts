@@ -15,7 +15,8 @@ export function isNamed(object, text) {
 }
 
 /** Without what the platform changes by itself. */
-const essence = (object) => JSON.stringify(object, (key, value) => (/status|updatedAt/i.test(key) ? undefined : value));
+const essence = (object) =>
+  JSON.stringify(object, (key, value) => (/status|updatedAt|^namespaces$/i.test(key) ? undefined : value));
 
 /** Keeps count of the objects of these cases' kinds. Those that exist now are not Terraform's. */
 export async function takeCensus({ tf, mock }, cases) {

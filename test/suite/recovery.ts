@@ -72,6 +72,7 @@ export async function expectRecovery(subject, census, result) {
 
   const last = state();
   await tf.destroy();
-  expect(await census.strays()).toEqual([]);
-  expect(Boolean(await find(last))).toBe(Boolean(typeCase.outlivesDestroy));
+  const left = await find(last);
+  expect(Boolean(left)).toBe(Boolean(typeCase.outlivesDestroy));
+  expect((await census.strays()).filter(({ object }) => !left || labelOf(object) !== labelOf(left))).toEqual([]);
 }

@@ -20,6 +20,7 @@ const patchSchema = v.object({
   versions: v.optional(tagMap),
   maintenanceWindow: v.optional(maintenanceWindow),
   pendingMaintenance: v.optional(v.array(v.object({ kind: v.string(), deadline: v.optional(v.string()) }))),
+  kubeconfig: v.optional(v.string()),
   volumes: v.optional(v.array(volumeSchema)),
 });
 

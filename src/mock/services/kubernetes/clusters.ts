@@ -104,7 +104,7 @@ function kubeconfig(call: Call) {
     "contexts: [{name: mock, context: {cluster: mock, user: admin}}]",
     "current-context: mock",
   ];
-  return json({ endpoint, kubeconfig: `${lines.join("\n")}\n` });
+  return json({ endpoint, kubeconfig: cluster.kubeconfig ?? `${lines.join("\n")}\n` });
 }
 
 export const clusterKind = kind(clusters, {

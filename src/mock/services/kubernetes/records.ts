@@ -22,6 +22,8 @@ export interface ClusterVolume {
 }
 
 export interface Cluster extends Stored, Failure {
+  /** Set from outside, in place of the one that the mock makes up. */
+  kubeconfig?: string;
   vpcId: string;
   subnetId: string;
   port: Port;

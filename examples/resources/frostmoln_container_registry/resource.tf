@@ -1,0 +1,1 @@
+resource "frostmoln_container_registry" "main" {}

@@ -1,0 +1,79 @@
+import { type Draft, type State, UNKNOWN } from "../../engine";
+import type { PlatformProvider } from "../../engine/platform";
+import type { Report, ResourceContext } from "../../framework";
+import { replacements } from "../../framework/replacements";
+import { type Cluster, clusterDeclaration } from "./cluster-attributes";
+import { poolNeedsTags } from "./initial-pool";
+import { planKubeconfig } from "./kubeconfig";
+import { WINDOW_PERMISSION } from "./maintenance-window";
+import { checkPoolName, warnOfDefaultCount } from "./pools";
+import { planVersion } from "./upgrade";
+
+type Planning = ResourceContext<Cluster, PlatformProvider> & Report<Cluster>;
+
+export function planCluster(draft: Draft<Cluster>, context: Planning): void {
+  planKubeconfig(draft, context.privateState);
+  planVersion(draft, context);
+  if (!draft.prior) refuseDoomedCreate(draft, context);
+  else if (draft.replacedBy().length > 0) warnOfReplacement(draft, context);
+  else planUpdate(draft, draft.prior, context);
+}
+
+function planUpdate(draft: Draft<Cluster>, prior: State<Cluster>, context: Planning): void {
+  const { config, planned } = draft;
+  const { warn } = context;
+  const pool = prior.initial_node_pool;
+  // Any update writes the pool's tags, so this only has to cause one.
+  if (poolNeedsTags(pool, context)) draft.set({ updated_at: UNKNOWN });
+  if (config.initial_node_pool !== UNKNOWN && config.initial_node_pool.node_count === null) {
+    warnOfDefaultCount(pool.name, pool.node_count, context);
+  }
+  if (config.public_ip_id !== null) {
+    warn("public_ip_id has no effect", "Remove it. That changes nothing, and replaces nothing.", "public_ip_id");
+  }
+  const { addons } = planned;
+  const dropped =
+    addons === UNKNOWN || addons?.includes(UNKNOWN) ? [] : prior.addons?.filter((key) => !addons?.includes(key));
+  if (dropped?.length) {
+    const detail = `The platform deletes all that ${dropped.join(" and ")} installed in the cluster.`;
+    warn(`This plan removes addons from the cluster "${prior.name}"`, detail, "addons");
+  }
+}
+
+/** These are no part of validation, which would also block the destroy of a cluster that exists with them. */
+function refuseDoomedCreate(
+  { config: { public_ip_id, initial_node_pool: pool } }: Draft<Cluster>,
+  { error }: Planning,
+) {
+  if (public_ip_id !== null) {
+    const detail = "The platform refuses it, since the API of a new cluster is private to its VPC. Remove it.";
+    error("A new cluster cannot have a public_ip_id", detail, "public_ip_id");
+  }
+  const problem = pool !== UNKNOWN && typeof pool.name === "string" && checkPoolName(pool.name);
+  if (problem) error("Invalid initial_node_pool.name", problem, ["initial_node_pool", "name"]);
+}
+
+function warnOfReplacement({ config, prior, planned }: Draft<Cluster>, { warn }: Planning): void {
+  const { initial_node_pool } = clusterDeclaration.attributes;
+  const causes = replacements({ initial_node_pool }, planned, prior).map((path) => path.join("."));
+  if (causes.length > 0) {
+    warn(
+      "A change to the initial pool replaces the whole cluster",
+      `${causes.join(" and ")} cannot change in place, so every workload would go. To get other nodes, put the old value back and add a frostmoln_kubernetes_node_pool.`,
+      "initial_node_pool",
+    );
+  }
+  if (prior?.retained_volumes_on_destroy === null) {
+    warn(
+      "The old cluster's destroy fails if it has retained volumes",
+      "It goes by the retained_volumes_on_destroy in state, which is unset. Set that, and apply it before this change.",
+    );
+  }
+  if (config.maintenance_window !== null) {
+    warn(
+      "The new cluster may be refused after the old one is destroyed",
+      `Setting maintenance_window takes the permission ${WINDOW_PERMISSION}. Check that you have it, or leave the window out.`,
+      "maintenance_window",
+    );
+  }
+}

@@ -1,0 +1,83 @@
+import type { Api } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import {
+  checkId,
+  computed,
+  Failure,
+  type Input,
+  idType,
+  lookup,
+  nullableString,
+  optionalComputed,
+  requireOneSelector,
+  string,
+  theOneNamed,
+} from "../../engine";
+import type { PlatformProvider } from "../../engine/platform";
+import { ephemeralResource } from "../../framework";
+import { clusters } from "./cluster-attributes";
+import { fetchKubeconfig } from "./kubeconfig";
+import { kubeconfigParts } from "./kubeconfig-parts";
+
+const attributes = {
+  id: optionalComputed(idType, "ID of the cluster. Set this or `name`.", { check: checkId }),
+  name: optionalComputed(string, "Name of the cluster. It is an error if several have it."),
+  endpoint: computed(nullableString, "URL of the Kubernetes API."),
+  kubeconfig: computed(string, "The admin's kubeconfig, as YAML.", { sensitive: true }),
+};
+
+async function readKubeconfig({ id, name }: Input<typeof attributes>, api: Api) {
+  const selector = { noun: "Kubernetes cluster", id, name };
+  requireOneSelector(selector);
+  const found = id ? await clusters.get(api, { id }) : theOneNamed(await clusters.findAll(api), selector);
+  const { endpoint, kubeconfig } = await fetchKubeconfig(api, found.id).catch((error: unknown) => {
+    const isEarly = error instanceof ApiError && error.facts.status === 409;
+    throw isEarly ? error.with(`The cluster's status is ${found.status}. Try again once it is running.`) : error;
+  });
+  const own = found.shown.endpoint ?? null;
+  if (endpoint && own && endpoint !== own) {
+    throw new ApiError(`The cluster is at ${own}, but the platform gave a kubeconfig for ${endpoint}. Try again.`);
+  }
+  return { id: found.id, name: found.name ?? "", endpoint: endpoint ?? own, kubeconfig };
+}
+
+export const kubeconfigLookup = lookup({
+  noun: "the kubeconfig",
+  doc: "The admin's kubeconfig of a Kubernetes cluster. It is stored in state, and cannot be revoked.",
+  notes: "The ephemeral resource of the same name gives it without storing it.",
+  attributes,
+  read: readKubeconfig,
+});
+
+const withParts = {
+  ...attributes,
+  host: computed(nullableString, "The server that the kubeconfig names."),
+  cluster_ca_certificate: computed(nullableString, "The cluster's CA certificate, as PEM."),
+  client_certificate: computed(nullableString, "The admin's certificate as PEM, if the kubeconfig has one."),
+  client_key: computed(nullableString, "The key of that certificate, as PEM.", { sensitive: true }),
+  token: computed(nullableString, "The admin's token, if the kubeconfig has one.", { sensitive: true }),
+};
+
+const NO_PARTS = { host: null, cluster_ca_certificate: null, client_certificate: null, client_key: null, token: null };
+
+export const ephemeralKubeconfig = ephemeralResource<typeof withParts, PlatformProvider>({
+  doc: "The admin's kubeconfig of a Kubernetes cluster, whole and in parts. It is in no plan and no state.",
+  notes: `The parts have the names and the form that the \`kubernetes\` and \`helm\` providers take. Pass all five: those that the kubeconfig lacks are null.
+
+Set \`store_kubeconfig = false\` on the cluster too, or its state holds the kubeconfig all the same.`,
+  attributes: withParts,
+  async open(input, context) {
+    const api = await context.provider.platform.api(context);
+    const whole = await readKubeconfig(input, api).catch((error: unknown) => {
+      throw error instanceof ApiError ? new Failure("Cannot fetch the kubeconfig", error.message) : error;
+    });
+    const parts = await kubeconfigParts(whole.kubeconfig);
+    if (parts) return { result: { ...whole, ...parts } };
+    context.warn(
+      `The kubeconfig of the cluster "${whole.name}" cannot be split into parts`,
+      "It is not YAML whose current context has a token or a client key, so the credentials are null. Use kubeconfig as a whole.",
+    );
+    // A provider without a host would turn to a default cluster.
+    return { result: { ...whole, ...NO_PARTS, host: whole.endpoint } };
+  },
+});

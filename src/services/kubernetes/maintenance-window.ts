@@ -1,0 +1,65 @@
+import {
+  type Config,
+  number,
+  object,
+  oneOf,
+  optionalComputed,
+  setOf,
+  string,
+  UNKNOWN,
+  wholeNumber,
+} from "../../engine";
+import { matching } from "../../engine/checks";
+import type { Report } from "../../framework";
+
+const checkDay = oneOf(["mon", "tue", "wed", "thu", "fri", "sat", "sun"]);
+
+function checkTimeZone(timeZone: string): string | undefined {
+  const problem = `${JSON.stringify(timeZone)} is not an IANA time zone, such as "Europe/Stockholm" or "UTC".`;
+  try {
+    const known = new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+    if (known !== timeZone && known.toLowerCase() === timeZone.toLowerCase()) return `Write it as "${known}".`;
+    return /^[+-]/.test(timeZone) ? problem : undefined;
+  } catch {
+    return problem;
+  }
+}
+
+const parts = {
+  days: optionalComputed(setOf(string), "Days on which it opens: `mon` to `sun`.", {
+    stable: true,
+    check: (days) => (days.length === 0 ? "Name at least one day." : days.map(checkDay).find(Boolean)),
+    send: (days) => days.toSorted(),
+  }),
+  start_time: optionalComputed(string, "When it opens, such as `02:00`.", {
+    stable: true,
+    check: matching(/^([01]\d|2[0-3]):[0-5]\d$/, 'It must be HH:MM on a 24-hour clock, such as "02:00".'),
+  }),
+  duration_hours: optionalComputed(number, "How long it stays open, from 6 to 12.", {
+    stable: true,
+    check: wholeNumber(6, 12),
+  }),
+  time_zone: optionalComputed(string, "IANA name of the time zone, such as `Europe/Stockholm`.", {
+    stable: true,
+    check: checkTimeZone,
+  }),
+};
+
+export const WINDOW_PERMISSION = "kubernetes:kubernetes-clusters:update-maintenance-window";
+
+export const maintenanceWindow = optionalComputed(
+  object(parts),
+  `When the platform may patch the cluster. Give all four attributes, or leave it out and the platform chooses. Setting it takes the permission \`${WINDOW_PERMISSION}\`.`,
+  { stable: true },
+);
+
+type WithWindow = { maintenance_window: typeof maintenanceWindow };
+
+export function validateWindow({ maintenance_window }: Config<WithWindow>, { error }: Report<WithWindow>): void {
+  if (maintenance_window === null || maintenance_window === UNKNOWN) return;
+  const given: Record<string, unknown> = maintenance_window;
+  const missing = Object.keys(parts).filter((name) => given[name] === null);
+  if (missing.length === 0) return;
+  const detail = `Add ${missing.join(" and ")}, or leave maintenance_window out to keep the platform's choice.`;
+  error("The maintenance window is incomplete", detail, "maintenance_window");
+}

@@ -1,0 +1,147 @@
+import * as v from "valibot";
+import { ApiError, factsOf } from "../../api/api-error";
+import { findOperation, operationIdOf } from "../../api/operations";
+import { briefly } from "../../api/poll";
+import { redact } from "../../api/redact";
+import { type Draft, type Found, type Reading, type Stored, slot, UNKNOWN, type Update } from "../../engine";
+import type { PrivateState, Report } from "../../framework";
+import type { Cluster, Upgrade } from "./cluster-attributes";
+
+type Live = Found<Cluster, Upgrade>;
+
+/** The vendor's key. Absent counts as 1. */
+const versionConfigured = slot("version_configured", v.picklist([0, 1]));
+/** The cluster runs a higher version than state holds. */
+const upgradedElsewhere = slot("upgraded_elsewhere_v1", v.literal(true));
+
+export const recordVersionSource = (privateState: PrivateState, configured: unknown) =>
+  privateState.set(versionConfigured, configured === null ? 0 : 1);
+
+/** False for any form but MAJOR.MINOR, which is left to the platform to judge. */
+export function isBelow(a: unknown, b: unknown): boolean {
+  const rank = (version: unknown) => {
+    const [, major, minor] = /^(\d+)\.(\d+)$/.exec(typeof version === "string" ? version : "") ?? [];
+    return Number(major) * 1e6 + Number(minor);
+  };
+  return rank(a) < rank(b);
+}
+
+export const noDowngrade = (running: unknown) => ({
+  summary: "A Kubernetes cluster cannot be downgraded",
+  detail: `It runs ${running}. Set version to that or higher, or leave it out.`,
+  at: "version" as const,
+});
+
+/** A configured version that the platform has moved past stays in state, or every plan would be a downgrade. */
+export function observeVersion(found: Live, prior: Stored<Cluster>, { privateState, warn }: Reading<Cluster>) {
+  const { upgradeFailure, targetKubernetesVersion, availableUpgrades } = found.extra;
+  if (upgradeFailure === "window_ended") {
+    const target = targetKubernetesVersion ?? availableUpgrades[0] ?? "the next version";
+    warn(
+      `The platform has paused its upgrade of the cluster "${found.name}"`,
+      `The maintenance window ended. To finish the upgrade now, set version to ${target}.`,
+    );
+  }
+  const keeps = privateState.get(versionConfigured) !== 0 && isBelow(prior.version, found.shown.version);
+  privateState.set(upgradedElsewhere, keeps || undefined);
+  if (!keeps) return {};
+  warn(
+    `The cluster "${found.name}" was upgraded outside Terraform`,
+    `It runs ${found.shown.version}, and state keeps ${prior.version}. Set version to ${found.shown.version}, or leave it out.`,
+    "version",
+  );
+  return { version: prior.version };
+}
+
+export function planVersion(draft: Draft<Cluster>, context: Report<Cluster> & { privateState: PrivateState }): void {
+  const { config, prior, planned } = draft;
+  const { privateState, warn } = context;
+  if (!prior || draft.replacedBy().length > 0) return;
+  recordVersionSource(privateState, config.version);
+  const isBehind = privateState.get(upgradedElsewhere);
+  if (config.version === null && isBehind) draft.set({ version: UNKNOWN });
+  if (!isBelow(prior.version, planned.version)) return;
+  warn(
+    `This plan upgrades the cluster "${prior.name}" to ${String(planned.version)}`,
+    `${isBehind ? "Unless it runs that version already, every" : "Every"} node is drained and replaced${prior.ha_enabled ? "" : ", and the Kubernetes API is down while its one control plane node is"}. An upgrade cannot be undone.`,
+    "version",
+  );
+}
+
+const TRY_LATER = "Apply again later.";
+const ASK_SUPPORT = "Ask Frostmoln's support.";
+const NEXT_STEPS = new Map([
+  ["addon_not_verified", "Move the addon's pin in addon_versions to a version that is verified on the target."],
+  ["platform_images_not_converged", TRY_LATER],
+  ["rollout_in_progress", TRY_LATER],
+  ["commit_not_converged", ASK_SUPPORT],
+  ["upgrade_path_unavailable", ASK_SUPPORT],
+  ["cluster_record_incomplete", ASK_SUPPORT],
+]);
+
+const Unverified = v.array(v.object({ key: v.string(), version: v.string(), moveToVersion: v.optional(v.string()) }));
+
+function explainRefusal(error: ApiError): ApiError {
+  const { status, code, details } = error.facts;
+  const pins = v.safeParse(Unverified, details?.addons);
+  if (pins.success) {
+    const moves = pins.output.map((pin) => `${pin.key} from ${pin.version} to ${pin.moveToVersion ?? "a newer one"}`);
+    return error.with(`In addon_versions, move ${moves.join(", and ")}.`);
+  }
+  if (status === 403) return error.with("If an API key may not upgrade, apply with a user's login.");
+  if (status === 400) return error.with("A cluster goes up one minor version at a time.");
+  return status === 409 && code !== "too_many_pools" ? error.with(TRY_LATER) : error;
+}
+
+/** Runs before any write of the update. */
+export async function checkUpgrade({ get }: Update<Cluster, Upgrade>, target: string): Promise<void> {
+  const { shown, extra } = await get();
+  if (isBelow(target, shown.version))
+    throw new ApiError(`It cannot be downgraded. ${noDowngrade(shown.version).detail}`);
+  const stoppedOn = extra.upgradeFailure && extra.targetKubernetesVersion;
+  if (!stoppedOn || [stoppedOn, shown.version].includes(target)) return;
+  throw new ApiError(`An upgrade to ${stoppedOn} has stopped halfway. Set version to ${stoppedOn} to finish it first.`);
+}
+
+export async function upgrade(update: Update<Cluster, Upgrade>, target: string): Promise<void> {
+  const { api, path, save, waitFor } = update;
+  const limit = update.limit("6h");
+  const isSettled = ({ status, extra }: Live) => status !== "upgrading" || extra.upgradeFailure !== null;
+  const hasArrived = ({ shown, extra }: Live) => shown.version === target && extra.upgradeFailure === null;
+
+  const before = await update.get();
+  const isUnderWay = !isSettled(before) && before.extra.targetKubernetesVersion === target;
+  const isStoppedOnTarget = before.extra.upgradeFailure && before.extra.targetKubernetesVersion === target;
+  if (before.shown.version === target && !isUnderWay && !isStoppedOnTarget) return;
+  if (before.shown.version !== target) save({ version: before.shown.version });
+
+  let operationId: string | null = null;
+  if (!isUnderWay) {
+    let doubt: ApiError | undefined;
+    const body = { kubernetesVersion: target };
+    try {
+      const isFinal = ({ facts }: ApiError) => facts.status === 501;
+      operationId = operationIdOf(await api.send({ method: "POST", path: `${path}/upgrade`, body, isFinal }));
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      if (!error.facts.outcomeUnknown || api.signal.aborted) throw explainRefusal(error);
+      doubt = error;
+    }
+    // Reads may lag, and show the cluster as it was before the request.
+    const hasMoved = (now: Live) =>
+      !isSettled(now) || hasArrived(now) || now.extra.upgradeFailure !== before.extra.upgradeFailure;
+    await waitFor("the upgrade to start", hasMoved, briefly(limit)).catch((error: unknown) => {
+      if (!factsOf(error).timedOut) throw error;
+      if (doubt) throw doubt.with("The cluster shows no upgrade. Apply again.");
+    });
+  }
+
+  const after = await waitFor(`the upgrade to ${target}, which goes on. Apply again to wait for it`, isSettled, limit);
+  if (hasArrived(after)) return;
+  const failure = after.extra.upgradeFailure;
+  const operation = operationId ? await findOperation(api, operationId).catch(() => null) : null;
+  const cause = redact([failure, operation?.error].filter(Boolean).join(": "), api.connection.secrets());
+  throw new ApiError(
+    `The upgrade to ${target} stopped${cause && ` (${cause})`}, and the cluster runs ${after.shown.version}. ${NEXT_STEPS.get(failure ?? "") ?? "Apply again to resume it."}`,
+  );
+}

@@ -1,0 +1,116 @@
+import * as v from "valibot";
+import {
+  computed,
+  idType,
+  keyed,
+  lengthBetween,
+  notOffered,
+  nullable,
+  nullableString,
+  number,
+  optional,
+  required,
+  slot,
+  string,
+  UNKNOWN,
+  writeOnlyTwin,
+  writeOnlyVersion,
+} from "../../engine";
+import { enableFirst, registryTags } from "./common";
+import { CACHES, readUpstreams } from "./upstreams";
+
+const FIXED = "the platform takes a cache's credentials only when it is made";
+const CREDENTIALS = ["username", "password", "password_wo_version"] as const;
+
+/** From an import until the first update, state does not know which credentials the cache has. */
+const imported = slot("credentials_unknown_v1", v.literal(true));
+
+export const cache = keyed({
+  noun: "registry cache",
+  doc: "A pull-through cache of a public registry. A tenant has at most one for each upstream.",
+  notes: `The platform never checks or shows the credentials. A wrong password only shows when a pull fails.
+
+After an import, the configured credentials are taken on trust and nothing is sent. To send them, apply with \`-replace\`.`,
+  version: 1,
+  key: ["upstream"],
+  id: "{upstream}",
+  createPath: CACHES,
+  route: { path: CACHES, list: { key: "data" }, read: "list", update: "PATCH" },
+  nameAttribute: "upstream",
+  tags: registryTags,
+  loses: "its cached images, which are then pulled from the upstream again",
+  attributes: {
+    id: computed(string, "The same as `upstream`.", { stable: true }),
+    upstream: required(string, "Key of the upstream, from `frostmoln_container_registry_cache_upstreams`.", {
+      replace: "a cache serves one upstream",
+      check: lengthBetween(1, 64),
+    }),
+    username: optional(string, "User name at the upstream. It needs `password` or `password_wo`.", {
+      replace: FIXED,
+      readAs: false,
+      check: lengthBetween(1, 255),
+    }),
+    password: optional(string, "Password or token at the upstream. It is stored in state; `password_wo` is not.", {
+      replace: FIXED,
+      readAs: false,
+      sensitive: true,
+      check: lengthBetween(1, 1024),
+    }),
+    password_wo: { ...writeOnlyTwin("password"), check: lengthBetween(1, 1024) },
+    password_wo_version: writeOnlyVersion("password", FIXED),
+    tenant_id: computed(idType, "ID of the tenant.", { stable: true, field: false }),
+    namespace: computed(nullableString, "The cache's namespace in the registry.", { stable: true }),
+    pull_path: computed(nullableString, "Put this before an image's name to pull it through the cache.", {
+      stable: true,
+    }),
+    display: computed(nullableString, "Name of the upstream for people."),
+    used_bytes: computed(nullable(number), "Size of the cached images, or null if there are none.", {
+      zeroIsAbsent: true,
+    }),
+  },
+
+  validate({ username, password, password_wo }, { error }) {
+    const secret = password ?? password_wo;
+    if ([username, password, password_wo].includes(UNKNOWN) || (username === null) === (secret === null)) return;
+    error(
+      "A cache needs both a user name and a password, or neither",
+      `The platform would store half a credential, and pulls would fail. Set ${username === null ? "username" : "password_wo or password"} too.`,
+      username === null ? undefined : "username",
+    );
+  },
+  plan({ prior, replacedBy, adopt }, { privateState, warn }) {
+    if (!prior || !privateState.get(imported) || replacedBy().includes("upstream")) return;
+    const added = CREDENTIALS.filter((name) => prior[name] === null && replacedBy().includes(name));
+    for (const name of added) adopt(name);
+    if (added.length === 0) return;
+    warn(
+      `The credentials of the imported cache "${prior.upstream}" are taken on trust`,
+      "The platform does not show them, so they go into state and are not sent. If the cache has others, apply with -replace.",
+      added[0],
+    );
+  },
+  async verify({ upstream, username }, api) {
+    if (upstream === UNKNOWN) return undefined;
+    const { upstreams } = await readUpstreams(api);
+    const keys = upstreams.map(({ key }) => key);
+    const lacksLogin = username === null && upstreams.some((one) => one.key === upstream && one.requires_credentials);
+    const detail = lacksLogin ? `${upstream} needs a username and a password.` : notOffered("upstream", upstream, keys);
+    return detail ? { summary: "The platform would refuse the new cache", detail, at: "upstream" } : undefined;
+  },
+  advice: () => ({
+    ...enableFirst,
+    UPSTREAM_NOT_PERMITTED: "The data source frostmoln_container_registry_cache_upstreams lists the keys on offer.",
+    UPSTREAM_CREDENTIALS_REQUIRED: "Set username, and password_wo or password.",
+    quota_exceeded: "The tenant has as many caches as it may. Delete one first.",
+  }),
+
+  observe(_found, _prior, { api, importing, privateState }) {
+    if (importing) privateState.set(imported, true);
+    return { tenant_id: api.connection.tenantId };
+  },
+  async update({ send, prior, privateState }) {
+    await send(["tags"], { query: { upstream: prior.upstream } });
+    privateState.set(imported, undefined);
+  },
+  delete: ({ remove, id }) => remove({ query: { upstream: id } }),
+});

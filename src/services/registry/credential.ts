@@ -1,0 +1,89 @@
+import * as v from "valibot";
+import { ApiError } from "../../api/api-error";
+import { path } from "../../api/endpoint";
+import { someText, textOrNull } from "../../api/shapes";
+import {
+  bool,
+  computed,
+  createdAt,
+  defaulted,
+  entity,
+  lengthBetween,
+  listOf,
+  nullableString,
+  oneOf,
+  required,
+  shapeOf,
+  string,
+} from "../../engine";
+import { temporaryCredential } from "../../engine/temporary-credential";
+import { enableFirst, registryTags } from "./common";
+
+const CREDENTIALS = "/registry/credentials";
+const CAPABILITY = "`pull`, or `push`, which may also pull.";
+const checkCapability = oneOf(["pull", "push"], { read: "pull", write: "push" });
+
+const login = {
+  username: computed(string, "User name to log in with. It starts with `robot$`.", { stable: true }),
+  endpoint: computed(nullableString, "Host name to log in to.", { stable: true }),
+  namespaces: computed(listOf(string), "Namespaces that it reaches. Each new cache adds one.", { stable: true }),
+};
+
+const advice = {
+  ...enableFirst,
+  quota_exceeded: "The tenant has as many registry credentials as it may, temporary ones included. Delete one first.",
+};
+
+export const credential = entity({
+  noun: "registry credential",
+  doc: "A user name and a secret for the tenant's container registry. It never expires.",
+  notes: `The platform gives \`secret\` once. It is stored in state, and is null after an import. To rotate it, apply with \`-replace\`. For a credential that only one run needs, use the ephemeral resource of the same name, which stores nothing.`,
+  version: 1,
+  route: { path: CREDENTIALS, list: { partial: true }, update: "PATCH" },
+  tags: registryTags,
+  loses: "its secret, so that whatever logs in with it is locked out until it has the new one",
+  attributes: {
+    id: computed(string, "ID of the credential, a whole number.", { stable: true }),
+    name: required(string, "Name of the credential.", {
+      replace: "a credential cannot be renamed",
+      check: lengthBetween(1, 128),
+    }),
+    capability: defaulted(string, "pull", CAPABILITY, {
+      replace: "a credential's rights are fixed",
+      check: checkCapability,
+    }),
+    ...login,
+    secret: computed(nullableString, "Password to log in with.", { stable: true, sensitive: true, returnedOnce: true }),
+    disabled: computed(bool, "True while the registry is suspended."),
+    created_at: createdAt,
+  },
+  advice: () => advice,
+  async completeCreate({ reply }) {
+    if (reply?.parse(v.object({ secret: textOrNull })).secret) return;
+    throw new ApiError("The platform made the credential, but did not give its secret, and will not give it later.");
+  },
+});
+
+const Issued = v.object({ id: v.union([someText, v.pipe(v.number(), v.safeInteger())]), secret: someText });
+
+export const ephemeralCredential = temporaryCredential({
+  noun: "registry credential",
+  doc: "A login to the tenant's container registry that lasts for one plan or one apply, and is never stored.",
+  notes: "It counts against the tenant's limit on registry credentials while it lasts.",
+  attributes: {
+    capability: defaulted(string, "pull", CAPABILITY, { check: checkCapability }),
+    id: computed(string, "ID of the credential."),
+    name: computed(string, "Name that it was given."),
+    ...login,
+    secret: computed(string, "Password to log in with.", { sensitive: true }),
+  },
+  advice,
+  list: (api) => credential.findAll(api),
+  create: (name, { capability }, api) => api.send({ method: "POST", path: CREDENTIALS, body: { name, capability } }),
+  read(reply) {
+    const { id, secret } = reply.parse(Issued);
+    const shown = reply.parse(shapeOf({ ...login, name: computed(string, "") }));
+    return { id: String(id), result: { ...shown, id: String(id), secret } };
+  },
+  pathOf: (id) => CREDENTIALS + path`/${id}`,
+});

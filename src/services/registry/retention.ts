@@ -1,0 +1,75 @@
+import * as v from "valibot";
+import { identifier, isRefusal, keyed, number, optional, UNKNOWN, wholeNumber } from "../../engine";
+import { enableFirst, isNotEnabled, requireOwnTenant } from "./common";
+
+const RULES = ["keep_last_tagged", "delete_untagged_after_days"] as const;
+
+export const retention = keyed({
+  noun: "retention policy",
+  doc: "The rules by which the tenant's registry deletes old images each night. Deleted images cannot be restored.",
+  notes: `It covers every repository, but no cache. Creating it overwrites any policy that the tenant has. A policy whose rules the platform cannot show reads as having none, so the next apply overwrites it too.`,
+  version: 1,
+  key: [],
+  identity: ["id"],
+  id: (_, api) => api.connection.tenantId,
+  route: { path: "/registry/retention" },
+  overwrites: true,
+  extra: v.object({ configured: v.boolean() }),
+  attributes: {
+    id: identifier("ID of the tenant."),
+    keep_last_tagged: optional(number, "How many of the newest tagged images each repository keeps.", {
+      check: wholeNumber(1, 1000),
+      zeroIsAbsent: true,
+    }),
+    delete_untagged_after_days: optional(number, "Age at which an image without a tag is deleted.", {
+      check: wholeNumber(1, 365),
+      zeroIsAbsent: true,
+    }),
+  },
+
+  validate(config, { error }) {
+    if (RULES.some((name) => config[name] !== null)) return;
+    error("A retention policy needs a rule", `Set ${RULES.join(" or ")}. To keep all images, remove the resource.`);
+  },
+  plan({ prior, planned }, { warn }) {
+    const tightened = RULES.filter((name) => {
+      const value = planned[name];
+      return value === UNKNOWN || (value !== null && value < (prior?.[name] ?? Infinity));
+    });
+    if (tightened.length === 0) return;
+    warn(
+      "This retention policy will delete images",
+      `${tightened.join(" and ")} ${tightened.length > 1 ? "are" : "is"} new or lower. From the next night on, every repository loses the images that the rules do not keep, and they cannot be restored.`,
+      tightened[0],
+    );
+  },
+  advice: () => ({ ...enableFirst, "HTTP 403": "It takes registry:settings:update and registry:artifacts:delete." }),
+
+  async find({ api, known, read, parse }) {
+    requireOwnTenant(known.id, api);
+    try {
+      const found = await read();
+      return found?.extra.configured ? found : null;
+    } catch (error) {
+      if (isNotEnabled(error)) return null;
+      if (isRefusal(error, { reason: "RETENTION_POLICY_UNRECOGNIZED" })) return parse({ configured: true });
+      throw error;
+    }
+  },
+  create(_, { existing, warn }) {
+    if (!existing) return {};
+    const rules = RULES.map((name) => `${name} = ${existing.shown[name] ?? null}`).join(", ");
+    warn("The tenant's earlier retention policy is overwritten", `It had ${rules}.`);
+    return {};
+  },
+  update({ api, prior, send }) {
+    requireOwnTenant(prior.id, api);
+    return send(RULES);
+  },
+  async delete({ api, prior, remove }) {
+    requireOwnTenant(prior.id, api);
+    await remove().catch((error: unknown) => {
+      if (!isNotEnabled(error)) throw error;
+    });
+  },
+});
