@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { cloud } from "../../support/cloud";
 
-test("a temporary credential is revoked after a run that ends well, and after one that fails", async () => {
+test("a temporary credential is revoked after a run that ends well, fails or is interrupted", async () => {
   const { tf, mock } = await cloud({ cli: "modern" });
   await mock.seed("containerRegistries");
   tf.configure(`
@@ -16,6 +16,15 @@ test("a temporary credential is revoked after a run that ends well, and after on
   await tf.plan();
   await mock.fault({ path: "/regions$", kind: "status", status: 403, body: { code: "forbidden" } });
   await tf.fails("plan");
-  expect((await mock.writes()).map((write) => write.split(" ")[0])).toEqual(["POST", "DELETE", "POST", "DELETE"]);
+
+  await mock.fault({ path: "/regions$", kind: "hang" });
+  const { interrupt, done } = tf.start("plan");
+  const asked = async () => (await mock.requests()).filter(({ path }) => path.endsWith("/regions")).length;
+  await expect.poll(asked, { timeout: 60_000 }).toBe(3);
+  interrupt();
+  await done;
+  expect((await mock.writes()).map((write) => write.split(" ")[0]).join(" ")).toBe(
+    "POST DELETE POST DELETE POST DELETE",
+  );
   expect(await mock.objects("registryCredentials")).toEqual([]);
 });
