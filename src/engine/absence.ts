@@ -21,9 +21,9 @@ export async function confirmAbsence(
 ): Promise<AnyFound | null | typeof DISPUTED> {
   const rows = store.canList && type.route.read !== "list" ? await store.listOnce(api).catch(() => null) : null;
   const isListed = rows?.some((row) => sameId(row.id, id));
-  // A keyed object's key has more spellings than its row's ID shows, so it is always read again.
-  if (isListed === false && !type.key) return null;
-  if (!isListed) await sleep(SECOND_READ_AFTER_MS, api.signal).catch(() => {});
+  // A list may be cut short unnoticed, so the object is read again in any case: at once if the list lacks it.
+  // A keyed object's key has more spellings than its row's ID shows, so there the list's silence says nothing.
+  if (isListed === undefined || (!isListed && type.key)) await sleep(SECOND_READ_AFTER_MS, api.signal).catch(() => {});
   return (await store.find(api, id)) ?? (isListed ? DISPUTED : null);
 }
 
