@@ -8,7 +8,7 @@ import { sleep } from "../../runtime/abort";
 import { fieldIn, isJsonObject, requestField } from "../fields";
 import { withLock } from "../locks";
 import { couldBeFrom } from "../match";
-import { type AnyFound, keyOf } from "../object-type";
+import { type AnyFound, keyOf, type ObjectType } from "../object-type";
 import { attributeReader, shapeFrom } from "../read-reply";
 import { openStore } from "../store";
 import { type Attempt, beginAttempt, CLOCK_TOLERANCE_MS, type Create } from "./attempt";
@@ -74,7 +74,7 @@ async function prepareAndSend(create: TrackedCreate): Promise<Made> {
 
 async function send(attempt: Attempt, request: Request): Promise<Made> {
   const { type, context, older } = attempt;
-  let reply: Reply;
+  let reply: Reply | undefined;
   let told: ReturnType<typeof readReply>;
   try {
     reply = await context.api.send(request);
@@ -82,6 +82,7 @@ async function send(attempt: Attempt, request: Request): Promise<Made> {
   } catch (error) {
     if (error instanceof ApiError && error.facts.outcomeUnknown) {
       warnOfOlderTwins(attempt);
+      if (reply && error.facts.unreadableField) saveSecretWithoutId(attempt, reply, error);
       return { id: await findLostObject(attempt, error), reply: null };
     }
     attempt.close(null);
@@ -116,15 +117,29 @@ async function send(attempt: Attempt, request: Request): Promise<Made> {
   }
 }
 
+function openReply({ route, attributes }: ObjectType, reply: Reply) {
+  const json = reply.isEmpty ? {} : reply.parse(v.unknown());
+  const inner = route.createReplyKey ? fieldIn(json, route.createReplyKey) : json;
+  const whole = { ...(isJsonObject(inner) && inner), ...(isJsonObject(json) && json) };
+  const once = Object.entries(attributes).filter(([, { returnedOnce }]) => returnedOnce);
+  return { inner, whole, returnedOnce: parsePart(shapeFrom(attributeReader(Object.fromEntries(once))), whole) };
+}
+
+/** A secret cannot be read again, so it is kept even from a reply that is of no other use. Throws if there is one. */
+function saveSecretWithoutId({ type, context }: Attempt, reply: Reply, cause: ApiError): void {
+  const { returnedOnce } = openReply(type, reply);
+  if (type.key || !Object.values(returnedOnce).some(Boolean)) return;
+  context.save({ ...returnedOnce, id: "" });
+  throw cause.with(
+    `\n\nThe platform made the ${type.noun} and gave its secret, which is in state without an ID. Note the secret, find the ID in the portal, take the entry out with terraform state rm, and import it.`,
+  );
+}
+
 /** A reply that should have the object and does not counts as a lost answer. */
 function readReply({ type, wanted }: Attempt, reply: Reply) {
   const { route, attributes, shape } = type;
   const operationId = route.ignoreOperations ? null : operationIdOf(reply);
-  const json = reply.isEmpty ? {} : reply.parse(v.unknown());
-  const inner = route.createReplyKey ? fieldIn(json, route.createReplyKey) : json;
-  const once = Object.entries(attributes).filter(([, { returnedOnce }]) => returnedOnce);
-  const whole = { ...(isJsonObject(inner) && inner), ...(isJsonObject(json) && json) };
-  const returnedOnce = parsePart(shapeFrom(attributeReader(Object.fromEntries(once))), whole);
+  const { inner, whole, returnedOnce } = openReply(type, reply);
 
   function objectInReply(): AnyFound | undefined {
     if (reply.status !== 202) return parsePart(shape, inner);
