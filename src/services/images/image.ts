@@ -3,6 +3,7 @@ import { allTimeouts, entity, strictTags } from "../../engine";
 import { findMindingHomeTenant } from "../../engine/home-tenant";
 import { attributes, ImportOutcome } from "./image-attributes";
 import { IMPORTED, planImage } from "./image-plan";
+import { warnOfConvertedTwins } from "./image-twins";
 import { uploadAndImport } from "./image-upload";
 
 const DAY_SECONDS = 86_400;
@@ -42,7 +43,8 @@ After \`terraform import\`, the first \`source_file\` and \`disk_format\` are ta
     },
   ],
   advice: () => ({
-    quota_exceeded: "Delete images that are not needed. Those left in the status queued by a failed upload count too.",
+    quota_exceeded:
+      "Delete images that are not needed. Those left in the status queued by a failed upload count too. If it is uploads that have run out, wait: a tenant gets six an hour.",
     resource_in_use: "Replace or destroy the instances that were launched from it first.",
     import_running: "It can be deleted once its conversion has ended.",
   }),
@@ -54,8 +56,9 @@ After \`terraform import\`, the first \`source_file\` and \`disk_format\` are ta
   matches: ({ status }) => status === "queued",
   observe: (_, prior) => ({ source_file: prior.source_file ?? IMPORTED }),
   plan: planImage,
-  async create({ source_file }) {
+  async create({ name, source_file }, creating) {
     await sizeOfFile(source_file);
+    await warnOfConvertedTwins(name, creating);
     return {};
   },
   completeCreate: uploadAndImport,

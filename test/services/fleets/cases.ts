@@ -49,7 +49,7 @@ export default {
           name: "renamed",
           launch_template_id: await template("second"),
           max_size: 4,
-          desired_capacity: 3,
+          desired_capacity: 2,
           min_size: 1,
           subnet_ids: [await subnet(2)],
           load_balancer_pool_ids: [pool.id],
