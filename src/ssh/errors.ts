@@ -26,6 +26,13 @@ export class IncompleteLoginError extends ConnectError {
   }
 }
 
+/** The machine is there, so a destroy must not go on without it. */
+export class SlowLoginError extends ConnectError {
+  constructor(target: Target) {
+    super("refused", `${formatAddress(target)} answered, but did not finish logging us in.`);
+  }
+}
+
 export class HostKeyError extends ConnectError {
   constructor(
     readonly target: Target,

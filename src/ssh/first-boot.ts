@@ -1,6 +1,6 @@
 import { abandonOnAbort, sleep } from "../runtime/abort";
 import type { Connection } from "./connection";
-import { ExitError } from "./errors";
+import { ConnectError, CutShortError, ExitError } from "./errors";
 import { execute } from "./execute";
 import type { Host } from "./host";
 import { tail } from "./tail";
@@ -45,8 +45,9 @@ async function askUntilAnswered(host: Host): Promise<string | undefined> {
       return undefined;
     } catch (error) {
       if (error instanceof ExitError && error.status <= SIGNALLED) return judge(error.status, output.text());
+      const dropped = error instanceof ConnectError && error.failure === "dropped";
+      if (!(dropped || error instanceof CutShortError || error instanceof ExitError)) throw error;
       await sleep(1_000, host.options.signal);
-      if (host.connection.alive && !(error instanceof ExitError)) throw error;
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { ClientChannel, ExecOptions, SFTPWrapper } from "ssh2";
 import { sleep, waitAtMost } from "../runtime/abort";
 import type { Connection } from "./connection";
-import { ConnectError, IncompleteLoginError } from "./errors";
+import { ConnectError, IncompleteLoginError, SlowLoginError } from "./errors";
 import { acquire, noAnswer, pinnedTo } from "./pool";
 import { formatAddress, type Target } from "./settings";
 
@@ -86,7 +86,7 @@ async function retry(target: Target, options: ConnectOptions): Promise<Connectio
         // The clock stands still while a machine logs us in.
         if (isLoggingIn()) deadline = Math.min(deadline + STEP_MS, start + timeoutMs + slowLoginMs);
       } while (Date.now() < deadline);
-      if (isLoggingIn()) last = new ConnectError("refused", `${formatAddress(target)} did not finish logging us in.`);
+      if (isLoggingIn() && refusals === 0) last = new SlowLoginError(target);
     } catch (error) {
       if (!(error instanceof ConnectError) || error.failure === "host-key") throw error;
       if (error instanceof IncompleteLoginError) throw error;
@@ -100,5 +100,6 @@ async function retry(target: Target, options: ConnectOptions): Promise<Connectio
       await sleep(Math.max(0, Math.min(pause, deadline - Date.now())), signal);
     }
   }
+  if (last instanceof SlowLoginError) throw last;
   throw new ConnectError(last.failure, `${last.message} Gave up after ${timeoutMs / 1000} s.`);
 }

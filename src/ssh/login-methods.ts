@@ -46,10 +46,10 @@ export class MethodQueue {
 
   describeRefusal(): string {
     const wanted = this.#wanted?.join(" or ");
-    const refused = describe(this.#tried);
+    const refused = describe(this.#tried, " or ");
     if (this.#accepted.length > 0) {
       const rest = refused ? `not ${refused}` : `also wants a login by ${wanted}`;
-      return `it accepted ${describe(this.#accepted)}, but ${rest}`;
+      return `it accepted ${describe(this.#accepted, " and ")}, but ${rest}`;
     }
     if (!refused) return "there is no key or password to offer";
     return `it did not accept ${refused}${this.#candidates().length > 0 ? "" : `, and wants a login by ${wanted}`}`;
@@ -62,10 +62,10 @@ export class MethodQueue {
   }
 }
 
-function describe(methods: readonly AnyAuthMethod[]): string {
+function describe(methods: readonly AnyAuthMethod[], conjunction: string): string {
   const keys = methods.filter(({ type }) => type === "publickey").length;
   return [
     ...(keys > 0 ? [keys === 1 ? "the key" : `${keys} keys`] : []),
     ...(methods.some(({ type }) => type === "password" || type === "keyboard-interactive") ? ["the password"] : []),
-  ].join(" or ");
+  ].join(conjunction);
 }

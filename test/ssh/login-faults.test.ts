@@ -2,9 +2,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parsePrivateKey } from "../../src/ssh/private-key";
+import { probe } from "../../src/ssh/tunnel";
 import { strings } from "../../src/ssh/wire";
-import { startSshd } from "../support/sshd";
-import { output, reach, targetOf } from "../support/sshd-host";
+import { never, output, reach, targetOf } from "../support/sshd-host";
 import { generateKey, startAgent } from "../support/sshd-keys";
 import { startLink } from "../support/sshd-link";
 import { owned, server, session } from "../support/sshd-session";
@@ -38,51 +38,57 @@ test("agent_identity may be a public key or a fingerprint, and one that matches 
   expect(warnings).toEqual([expect.stringMatching(/^agent_identity matches no key: [^-]*ssh-add -L` lists them.$/)]);
 });
 
-describe.concurrent("the short limit is not for a machine that", () => {
-  const BRIEF = { timeoutMs: 8_000, slowLoginMs: 60_000 };
+// Each case waits for over 8 seconds, so they run side by side.
+test("the short limit ends the wait for a dead machine, and not for a slow login", async () => {
+  const brief = { timeoutMs: 8_000, slowLoginMs: 60_000 };
+  const sshd = await server();
 
-  test("is slow to accept the login", async ({ expect, onTestFinished }) => {
-    const keys = await startSshd();
-    onTestFinished(keys.stop);
-    const sshd = await startSshd({
-      key: keys.key,
-      config: [
-        "AuthorizedKeysFile none",
-        `AuthorizedKeysCommand /bin/sh -c "sleep 4.5; cat ${keys.key.path}.pub"`,
-        `AuthorizedKeysCommandUser ${keys.user}`,
-      ],
-    });
-    onTestFinished(sshd.stop);
-    // sshd asks twice: for the offer, and for the signature.
-    const { host } = await session({ ...login(sshd), timeout: "2m" }, { wait: "briefly" });
+  async function slowToAccept() {
+    // sshd runs the command twice: for the offer, and for the signature.
+    const command = `AuthorizedKeysCommand /bin/sh -c "sleep 4.5; cat ${sshd.key.path}.pub"`;
+    const config = ["AuthorizedKeysFile none", command, `AuthorizedKeysCommandUser ${sshd.user}`];
+    const slow = await server({ key: sshd.key, config });
+    const impatient = session({ ...login(slow), timeout: "8s" }, { wait: "briefly" }).catch((error) => error);
+    const { host } = await session({ ...login(slow), timeout: "2m" }, { wait: "briefly" });
+    expect(await impatient).toMatchObject({ failure: "refused", message: expect.stringContaining("raise timeout") });
     expect(await output(host, ["echo in"])).toBe("in\n");
-  });
+  }
 
-  test.for(["itself", "as a bastion"])(
-    "is slow to open the first session, %s",
-    async (role, { expect, onTestFinished }) => {
-      const sshd = await startSshd();
-      const link = await startLink(sshd.port, 200);
-      onTestFinished(() => link.stop().then(sshd.stop));
-      // Like sshd while PAM sets up the session, the link passes on nothing after the login is accepted.
-      const slow = targetOf(sshd, { port: link.port });
-      const first = await reach(slow, BRIEF);
-      link.stall(9_500);
-      const host = role === "itself" ? first : await reach(targetOf(sshd, { bastion: slow }), BRIEF);
-      expect(await output(host, ["echo in"])).toBe("in\n");
-      expect(link.connections).toBe(1);
-    },
-  );
+  async function slowToStartShell() {
+    const slow = await server();
+    writeFileSync(join(slow.home, ".rc"), "sleep 9");
+    expect(await output(await reach(targetOf(slow), brief), ["echo in"])).toBe("in\n");
+  }
 
-  test("unless it has gone silent since", async ({ expect, onTestFinished }) => {
-    const sshd = await startSshd();
-    const link = await startLink(sshd.port);
-    onTestFinished(() => link.stop().then(sshd.stop));
-    const host = await reach(targetOf(sshd, { port: link.port }), { ...BRIEF, timeoutMs: 2_000, waitForBoot: true });
-    await output(host, [":"]);
+  async function slowToOpenSession(asBastion) {
+    const link = await owned(startLink(sshd.port, 200));
+    const slow = targetOf(sshd, { port: link.port });
+    const first = await reach(slow, brief);
+    // Like sshd while PAM sets up the session, the link passes on nothing after the login is accepted.
+    link.stall(9_500);
+    const host = asBastion ? await reach(targetOf(sshd, { bastion: slow }), brief) : first;
+    expect([await output(host, ["echo in"]), link.connections]).toEqual(["in\n", 1]);
+  }
+
+  async function goneSilent(use) {
+    const link = await owned(startLink(sshd.port));
+    const target = targetOf(sshd, { port: link.port });
+    // Logging in first leaves the short timeout nothing to wait for but the silence.
+    await reach(target);
+    const host = await reach(target, { timeoutMs: 2_000, waitForBoot: true });
+    await expect.poll(() => host.connection.settling, { timeout: 20_000 }).toBe(false);
     link.silent = true;
-    await expect(output(host, [":"])).rejects.toThrow(/No answer/);
-  });
+    await expect(use(host)).rejects.toThrow(/No answer/);
+  }
+
+  await Promise.all([
+    slowToAccept(),
+    slowToStartShell(),
+    slowToOpenSession(false),
+    slowToOpenSession(true),
+    goneSilent((host) => output(host, [":"])),
+    goneSilent((host) => probe(host, sshd, never)),
+  ]);
 });
 
 describe("key exchange", () => {

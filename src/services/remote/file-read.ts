@@ -37,8 +37,8 @@ const attributes = {
   content_base64: computed(string, "The bytes of the file, in base64.", { sensitive: true }),
   sha256: computed(string, "The SHA-256 of the file."),
   mode: computed(string, "The octal mode, such as `0600`."),
-  owner: computed(string, "The name of the file's owner, or the number if it has no name."),
-  group: computed(string, "The name of the file's group, or the number if it has no name."),
+  owner: computed(string, "The name of the file's owner, or the number if it has no name or the login has only SFTP."),
+  group: computed(string, "The file's group, likewise."),
   ssh: actionSsh,
 };
 type Schema = typeof attributes;
@@ -76,6 +76,8 @@ export const fileDataSource = dataSource<Schema, RemoteProvider>({
 
 export const ephemeralFile = ephemeralResource<Schema, RemoteProvider>({
   doc,
+  notes:
+    "Terraform opens it during the plan if its arguments are known, whatever `depends_on` says. If the same apply makes the file, refer to a value that is unknown until then, such as the `host_key_fingerprint` of a new resource.",
   attributes,
   validate: validateSsh,
   open: async (input, context) => ({ result: await read(input, context) }),

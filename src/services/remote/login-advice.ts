@@ -1,5 +1,5 @@
 // The next step after a login has failed.
-import { type ConnectError, HostKeyError } from "../../ssh/errors";
+import { type ConnectError, HostKeyError, SlowLoginError } from "../../ssh/errors";
 import { formatAddress, hopsOf, type Target } from "../../ssh/settings";
 
 export const UNMATCHED_IDENTITY =
@@ -16,6 +16,7 @@ const AFTER_ROTATION = `If the key was changed for a new machine, this one still
 /** `stored` is whether the resource is in state already. */
 export function advise(error: ConnectError, target: Target, when: { stored: boolean; waitForBoot: boolean }): string {
   if (error instanceof HostKeyError) return adviseOnKey(error, target, when.stored);
+  if (error instanceof SlowLoginError) return "If its logins are that slow, raise timeout in the ssh block.";
   if (error.failure !== "refused") return "Check the address, and that a firewall lets SSH through.";
   if (error.reason.includes("too many keys")) return "Set agent_identity to the right key, or give the private key.";
   return when.waitForBoot ? CHECK_CREDENTIALS : `${CHECK_CREDENTIALS} ${AFTER_ROTATION}`;

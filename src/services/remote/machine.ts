@@ -2,11 +2,11 @@
 import { type Config, computed, type Draft, Failure, nullable, type Report, string, UNKNOWN } from "../../framework";
 import { messageOf } from "../../runtime/errors";
 import { ConnectError } from "../../ssh/errors";
-import { isAnotherId } from "./resolve-target";
 import { DEFAULT_PORT, leadToOneAddress } from "./route";
 import type { RemoteProvider } from "./settings";
 import { resourceSsh } from "./ssh-block";
 import { ALTERNATIVES, bothSet } from "./ssh-options";
+import { isAnotherId } from "./target";
 
 export { blockOf, type Caller, keysToKeep, openSession, type Session } from "./session";
 

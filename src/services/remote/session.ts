@@ -3,9 +3,9 @@ import { ConnectError } from "../../ssh/errors";
 import type { Host } from "../../ssh/host";
 import { hopsOf, type Target } from "../../ssh/settings";
 import { advise, UNMATCHED_IDENTITY } from "./login-advice";
-import { keysOf, type Remembered, resolveTarget, type SeenKeys } from "./resolve-target";
 import type { RemoteProvider } from "./settings";
 import type { SshBlock } from "./ssh-block";
+import { keysOf, type Remembered, resolveTarget, type SeenKeys } from "./target";
 
 /** How long a refresh or a destroy waits for a machine that may be gone. */
 const BRIEF_WAIT_MS = 8_000;

@@ -1,9 +1,10 @@
 import { parseDuration } from "../../engine/duration";
-import { Failure, isKnown, UNKNOWN } from "../../framework";
 import { parseHostKey } from "../../ssh/public-key";
-import { type Credentials, formatAddress, type ProxyServer, type Target } from "../../ssh/settings";
+import { formatAddress, hopsOf, type Target } from "../../ssh/settings";
+import { type Hop, routeTo } from "./route";
 import type { RemoteProvider } from "./settings";
-import type { SshBlock, SshOptions } from "./ssh-block";
+import type { SshBlock } from "./ssh-block";
+import { optionsOf } from "./ssh-options";
 
 /** The keys that a resource has seen, as its state holds them. */
 export interface SeenKeys {
@@ -11,96 +12,62 @@ export interface SeenKeys {
   readonly bastion_fingerprint: string | null;
 }
 
-export const DEFAULT_PORT = 22;
+/** A resource's state, with the block under which its keys were seen. */
+export type Remembered = SeenKeys & { readonly ssh?: SshBlock | null };
+
 const DEFAULT_TIMEOUT_MS = 300_000;
-const PROXY_PORTS = { http: 80, https: 443, socks5: 1080 };
 
-/** A bastion may change in place, so its key is recorded with the address at which it was seen. */
-export const bastionRecord = (bastion: Target, fingerprint: string): string =>
-  `${fingerprint} ${formatAddress(bastion)}`;
+/** The keys that a target is bound to. A bastion may change in place, so its key is recorded with its address. */
+export function keysOf({ fingerprint, bastion }: Target): SeenKeys {
+  const records = hopsOf(bastion).flatMap((hop) => (hop.fingerprint ? `${hop.fingerprint} ${formatAddress(hop)}` : []));
+  return { host_key_fingerprint: fingerprint ?? null, bastion_fingerprint: records.join(", ") || null };
+}
 
-/** Merges an `ssh` block with the provider's defaults. A pinned key wins over one that was seen. */
-export function resolveTarget(block: SshBlock, provider: RemoteProvider, seen: SeenKeys | null) {
+/** Whether an instance's ID has changed. One that is given for the first time, or no longer, says nothing. */
+export const isAnotherId = (before: unknown, after: unknown): boolean => Boolean(before && after) && before !== after;
+
+/** Merges an `ssh` block with the provider's defaults and the ssh config, and says which key each hop must show. */
+export async function resolveTarget(block: SshBlock, provider: RemoteProvider, seen: Remembered | null) {
   const option = optionsOf(block, provider);
-  const pin = (name: "host_key" | "bastion_host_key") => {
-    const text = option(name);
-    return text && parseHostKey(text);
-  };
-  const socket = option("agent") === false ? undefined : process.env.SSH_AUTH_SOCK;
-  // A key and its certificate come from one place: the block if it names a key, and else the provider too.
-  const keyOption =
-    block.private_key || block.private_key_path ? optionsOf(block, { settings: { ssh: null } }) : option;
-  const credentials: Credentials = {
-    user: option("user") ?? "root",
-    password: option("password"),
-    privateKey: keyOption("private_key"),
-    privateKeyPath: keyOption("private_key_path"),
-    certificate: keyOption("certificate"),
-    passphrase: option("private_key_passphrase"),
-    agent: socket ? { socket, identity: option("agent_identity") } : undefined,
-  };
-  if (credentials.privateKey && credentials.privateKeyPath) {
-    throw new Failure("Two private keys", "An ssh block sets both private_key and private_key_path. Keep one.");
-  }
-  const port = option("port") ?? DEFAULT_PORT;
-  const fingerprint = pin("host_key") ?? seen?.host_key_fingerprint ?? undefined;
-  const sudoPassword = option("sudo_password") ?? credentials.password;
-  const target: Target = { host: bare(block.host), port, credentials, fingerprint, sudoPassword };
+  const file = option("known_hosts_file");
+  const pins = [option("host_key"), option("bastion_host_key")];
+  const ids = [block.host_id, block.bastion_id];
+  const rebuilt = isAnotherId(seen?.ssh?.bastion_id, block.bastion_id);
+  const records = (seen?.bastion_fingerprint?.split(", ") ?? []).slice(rebuilt ? 1 : 0).map((one) => one.split(" "));
 
-  const bastionHost = option("bastion_host");
-  if (bastionHost) {
-    const bastion: Target = {
-      host: bare(bastionHost),
-      port: option("bastion_port") ?? port,
-      credentials: bastionCredentials(credentials, option),
-    };
-    const [recorded = ""] = seen?.bastion_fingerprint?.split(" ") ?? [];
-    const sameBastion = seen?.bastion_fingerprint === bastionRecord(bastion, recorded);
-    bastion.fingerprint = pin("bastion_host_key") ?? (sameBastion ? recorded : undefined);
-    target.bastion = bastion;
+  async function bind({ listedAs, bastion, ...hop }: Hop, depth: number): Promise<Target> {
+    const pin = pins[depth];
+    const recorded =
+      depth === 0 ? seen?.host_key_fingerprint : records.find(([, address]) => address === formatAddress(hop))?.[0];
+    const keys = pin ? { fingerprint: parseHostKey(pin) } : await expectedKeys(listedAs, file, recorded ?? undefined);
+    return { ...hop, ...keys, id: ids[depth] || undefined, bastion: bastion && (await bind(bastion, depth + 1)) };
   }
-  (target.bastion ?? target).proxy = proxyOf(option);
+  const target = await bind(await routeTo(block.host, option), 0);
   return {
-    target,
+    target: { ...target, sudoPassword: option("sudo_password") ?? option("password") },
     timeoutMs: parseDuration(option("timeout") ?? "") || DEFAULT_TIMEOUT_MS,
     scriptPath: option("script_path"),
+    waitsForCloudInit: option("wait_for_cloud_init") === true,
   };
 }
 
-type Option = <K extends keyof SshOptions>(name: K) => NonNullable<SshOptions[K]> | undefined;
-
-function optionsOf(block: SshOptions, { settings: { ssh: defaults } }: RemoteProvider): Option {
-  return (name) => {
-    const own = block[name];
-    if (own !== null && own !== "") return own;
-    // An unknown setting must not fall back to a default, which could log in as someone else.
-    if (defaults === UNKNOWN || !isKnown(defaults)) {
-      throw new Error("The provider's ssh block depends on values that are not known until apply.");
-    }
-    const known: SshOptions | null = defaults;
-    const fallback = known?.[name];
-    return fallback === null || fallback === "" ? undefined : fallback;
-  };
+/** The file wins over a key that was seen, which still serves once the machine's line has been removed. */
+async function expectedKeys(
+  address: Hop["listedAs"],
+  file: string | undefined,
+  recorded: string | undefined,
+): Promise<Pick<Target, "fingerprint" | "known">> {
+  if (!file) return { fingerprint: recorded };
+  const { lookUpHost } = await import("../../ssh/known-hosts");
+  const { name, fingerprints, revoked, hasAuthority } = await lookUpHost(file, address);
+  if (fingerprints.length > 0) return { known: { file, fingerprints } };
+  if (recorded && !revoked.includes(recorded)) return { fingerprint: recorded };
+  const lacks = revoked.length > 0 ? "no key that is not revoked" : "no key";
+  const authority = hasAuthority
+    ? " Its @cert-authority line does not count: host certificates are not supported."
+    : "";
+  throw new Error(
+    `${file} lists ${lacks} for ${name}.${authority} Add the machine's key to the file, or pin it in the ssh block ` +
+      "with host_key or bastion_host_key.",
+  );
 }
-
-function bastionCredentials(host: Credentials, option: Option): Credentials {
-  const privateKey = option("bastion_private_key");
-  const inherited = privateKey ? { ...host, privateKey, privateKeyPath: undefined, certificate: undefined } : host;
-  return {
-    ...inherited,
-    user: option("bastion_user") ?? host.user,
-    password: option("bastion_password") ?? host.password,
-    certificate: option("bastion_certificate") ?? inherited.certificate,
-  };
-}
-
-function proxyOf(option: Option): ProxyServer | undefined {
-  const host = option("proxy_host");
-  if (!host) return undefined;
-  const named = option("proxy_scheme");
-  const scheme = named === "https" || named === "socks5" ? named : "http";
-  const port = option("proxy_port") ?? PROXY_PORTS[scheme];
-  return { scheme, host: bare(host), port, user: option("proxy_user_name"), password: option("proxy_user_password") };
-}
-
-const bare = (host: string) => host.replace(/^\[(.*)\]$/, "$1");
