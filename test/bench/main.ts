@@ -9,6 +9,7 @@ import { findCli } from "../../scripts/tools/terraform";
 import { manyResources, memory, refresh, startUp } from "./plan-rows";
 import { scratch, seconds } from "./rig";
 import { files } from "./ssh-rows";
+import { tunnel } from "./tunnel-rows";
 import { upload } from "./upload-rows";
 import { benchUserData } from "./userdata";
 import { waits } from "./wait-rows";
@@ -43,6 +44,7 @@ async function main() {
     refresh,
     waits,
     files,
+    tunnel,
     upload,
     userData,
     memory,
