@@ -21,8 +21,11 @@ typecheck: build
 
 # SEED=N picks another sequence. FAULTS=N sets the length of the first soak, and ROUNDS=N that of the second.
 soak: build
-	SOAK=1 node_modules/.bin/vitest run test/soak
+	$(MAKE) -j2 soak-half-1 soak-half-2
 	SOAK=1 node_modules/.bin/vitest run test/acceptance/model
+
+soak-half-%:
+	SOAK=1 HALF=$* node_modules/.bin/vitest run test/soak
 
 # BASELINE=/path/to/another/terraform-provider-frostmoln runs the API rows with that build too. ONLY=regex picks rows.
 bench: build

@@ -4,7 +4,9 @@ import { emptyTally, runEpisode } from "./episode";
 import { ONLY } from "./model";
 
 const SEED = Number(process.env.SEED ?? 1);
-const FAULTS = Number(process.env.FAULTS ?? (process.env.SOAK ? 100_000 : 1000));
+/** The long form runs as two halves side by side, which take turns at the seeds. */
+const [HALF, PARTS] = process.env.HALF ? [Number(process.env.HALF) - 1, 2] : [0, 1];
+const FAULTS = Number(process.env.FAULTS ?? (process.env.SOAK ? 100_000 : 1000)) / PARTS;
 /** Several times what the long form takes on an idle core. The run stops by itself there, and fails. */
 const LIMIT_MS = 3_600_000;
 /** From one episode's seed to the next. Runs that start from small seeds then share no episode. */
@@ -15,7 +17,7 @@ test("no object is lost, doubled or taken from another owner", { timeout: LIMIT_
   // Date and performance tell virtual time.
   const started = process.uptime();
   const seconds = () => Math.round(process.uptime() - started);
-  for (let seed = SEED; tally.faults < FAULTS; seed += STEP) {
+  for (let seed = SEED + HALF * STEP; tally.faults < FAULTS; seed += PARTS * STEP) {
     await runEpisode(seed, tally).catch((error) => {
       const repeat = `${ONLY ? `ONLY=${ONLY} ` : ""}SEED=${seed} FAULTS=1 npx vitest run test/soak`;
       error.message = `After ${tally.faults} faults and ${seconds()} s. To repeat it: ${repeat}\n${error.message}`;

@@ -52,7 +52,11 @@ export async function applyAsAdvised(tf) {
   expectNoCrash(first);
   if (first.ok) return;
   const errors = first.diagnostics.filter(({ isError }) => isError);
-  const imports = Object.fromEntries(errors.map(({ address, detail }) => [address, importsIn(detail)[0]]));
+  // Twins are told of the same candidates, and each takes another.
+  const imports = {};
+  for (const { address, detail } of errors) {
+    imports[address] = importsIn(detail).find((id) => !Object.values(imports).includes(id)) ?? importsIn(detail)[0];
+  }
   if (Object.values(imports).includes(undefined))
     expect.fail(`Stuck: an apply fails with no fault armed. ${first.text}`);
   await tf.apply({ import: imports });

@@ -119,7 +119,7 @@ async function send(attempt: Attempt, request: Request): Promise<Made> {
 
 function openReply({ route, attributes }: ObjectType, reply: Reply) {
   const json = reply.isEmpty ? {} : reply.parse(v.unknown());
-  const inner = route.createReplyKey ? fieldIn(json, route.createReplyKey) : json;
+  const inner = (route.createReplyKey && fieldIn(json, route.createReplyKey)) ?? json;
   const whole = { ...(isJsonObject(inner) && inner), ...(isJsonObject(json) && json) };
   const once = Object.entries(attributes).filter(([, { returnedOnce }]) => returnedOnce);
   return { inner, whole, returnedOnce: parsePart(shapeFrom(attributeReader(Object.fromEntries(once))), whole) };
