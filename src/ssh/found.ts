@@ -21,6 +21,7 @@ export interface Found {
   followed?: boolean;
   /** For a link, and for a file that was to be hashed and could be read. */
   digest?: string;
+  /** For a file, `details` takes its place. */
   wrongMode?: boolean;
   wrongOwner?: boolean;
   /** These two are known only if asked for. */

@@ -73,7 +73,7 @@ export async function lookThroughShell(
   const asked: Batch[] = [];
   const follows = (entry: Entry) => entry.kind === "file" && access.followLinks === true;
   const command = (entry: Entry) =>
-    `look '${modeTest(entry)}' '${entry.kind === "file" && hashed(entry) ? 1 : ""}' '${follows(entry) ? "-L" : ""}'`;
+    `look '${modeTest(entry, access.detailed)}' '${entry.kind === "file" && hashed(entry) ? 1 : ""}' '${follows(entry) ? "-L" : ""}'`;
   function* lines() {
     asked.length = 0;
     yield* [FUNCTIONS, access.detailed ? DETAILED : "detailed=", ...ownerCheck(access)];
@@ -93,9 +93,9 @@ export async function lookThroughShell(
   return answers.worker();
 }
 
-function modeTest({ kind, mode }: Entry): string {
+function modeTest({ kind, mode }: Entry, listed = false): string {
   const differs = (mode: number) => `! -perm 0${mode.toString(8)}`;
-  if (kind === "file") return differs(mode);
+  if (kind === "file") return listed ? "" : differs(mode);
   // A directory may inherit the setgid bit from its parent.
   return kind === "directory" ? `${differs(mode)} ${differs(mode | 0o2000)}` : "";
 }

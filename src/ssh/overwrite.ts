@@ -15,7 +15,8 @@ export function copyAttributes(items: Item[], { old }: Work, staged: PathOf): st
   const stageOf = (item: Item) => posix.dirname(staged(item));
   const probe = quote(posix.join(stageOf(first), `${posix.basename(stageOf(first))}-probe`));
   const copy = (item: Item) =>
-    `cp --attributes-only --preserve=${old.get(item)?.keepsAcl ? "mode," : ""}xattr -t ${quote(stageOf(item))}`;
+    `cd ${quote(posix.dirname(item.path))}; cp --attributes-only -t ${posix.basename(stageOf(item))} ` +
+    `--preserve=${old.get(item)?.keepsAcl ? "mode," : ""}xattr`;
   return [
     // Some versions of cp empty the file that they give attributes to.
     `echo > ${probe}; : > ${probe}2`,
@@ -24,7 +25,7 @@ export function copyAttributes(items: Item[], { old }: Work, staged: PathOf): st
     ...[...groupBy(heirs, copy)].flatMap(([command, group]) =>
       onEach(
         command,
-        group.map(({ path }) => path),
+        group.map(({ path }) => `./${posix.basename(path)}`),
         " 2>/dev/null || :",
       ),
     ),

@@ -65,8 +65,10 @@ export function overwriteOf(item: Item, place: Place, policy: Policy, warn: (pro
 
   if (shared) warn("had other hard links, which keep the old content");
   if (losesOwner || losesGroup) warn("could not keep its owner or group, which takes sudo");
-  if (inherits && isOwner) old.uid = details.uid;
-  if (inherits && inGroup) old.gid = details.gid;
+  // Most files belong to whom a new one would, and then nothing has to be set.
+  const isUsualGroup = details.gid === worker?.gids[0] && details.gid === directory.details?.gid;
+  if (inherits && isOwner && details.uid !== worker?.uid) old.uid = details.uid;
+  if (inherits && inGroup && !isUsualGroup) old.gid = details.gid;
   if (losesGroup && !policy.modeIsSet) {
     // Members of the old group become others, and others may become members, so both get only what both had.
     const common = details.hasAcl ? 0 : (details.mode >> 3) & details.mode & 0o7;

@@ -74,9 +74,7 @@ async function uploadThroughShell(host: Host, work: Work, options: UploadOptions
     ...chownEach(renamed, staged, options, work.old),
     ...chmodEach(
       renamed
-        .filter(
-          (item) => item.kind === "file" && (isAlone(work) || work.old.has(item) || item.mode !== packedMode(item)),
-        )
+        .filter((item) => item.kind === "file" && !arrivesWithMode(item, work))
         .map((item) => ({ path: staged(item), mode: item.mode })),
     ),
     ...work.send.flatMap((item, index) =>
@@ -125,6 +123,13 @@ const withoutStage = (stderr: string, stage: string) =>
 
 const paths = (items: Item[]) => items.map(({ path }) => path);
 const isAlone = ({ send }: Work) => send.length === 1 && send[0]?.kind === "file";
+
+/** Whether neither the transfer nor the copying of an old file's attributes leaves a staged file with another mode. */
+function arrivesWithMode(item: Item, work: Work): boolean {
+  const old = work.old.get(item)?.found.details?.mode;
+  const keepsIt = old === undefined || (old === item.mode && (old & 0o200) !== 0);
+  return !isAlone(work) && item.mode === packedMode(item) && keepsIt;
+}
 
 /** The lines that put standard input into the staging directories and fail unless it is complete, and that input. */
 function transfer(work: Work, root: string, staged: (item: Item) => string, stage: string) {

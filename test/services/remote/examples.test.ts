@@ -13,6 +13,7 @@ test("frostmoln_file", async () => {
   const { sshd, tf } = await example("resources/frostmoln_file");
   await tf.apply();
   expect(listing(sshd.home)).toMatchObject({
+    ".config/site/reload": "644 ",
     "www/index.html": expect.stringContaining("Hello"),
     ".config/site/settings.yaml": `640 "root": "${sshd.home}/www"\n`,
   });
