@@ -9,12 +9,7 @@ import { notices } from "./notices";
 import { EXECUTABLE, ROOT } from "./paths";
 
 /** Large packages that most launches never use. Each is compiled apart, when it is first required. */
-const HEAVY = ["undici", "ssh2", "re2js", "yaml", "pako", "socks", "ssh-config", "tar-stream"];
-
-/** The one export of undici that is used. Its index would also load fetch, WebSocket and their kin. */
-const UNDICI = `
-Object.assign(require("undici/lib/dispatcher/dispatcher").prototype, require("undici/lib/api"));
-exports.EnvHttpProxyAgent = require("undici/lib/dispatcher/env-http-proxy-agent");`;
+const HEAVY = ["ssh2", "re2js", "yaml", "pako", "socks", "ssh-config", "tar-stream"];
 
 /** Optional: native add-ons, what grpc-js needs for channelz, and `long`, without which an int64 is a number. */
 const LEFT_OUT = ["*.node", "cpu-features", "@grpc/proto-loader", "long"];
@@ -83,7 +78,7 @@ export async function bundle<P>(directory: string, entry = "src/main.ts", provid
   const parts = await Promise.all([
     buildPart("main", `import "./${entry}"`),
     buildPart(SCHEMA_ANSWERS, await schemaAnswersSource(provider)),
-    ...HEAVY.map((name) => buildPart(name, name === "undici" ? UNDICI : `module.exports = require("${name}")`)),
+    ...HEAVY.map((name) => buildPart(name, `module.exports = require("${name}")`)),
   ]);
   const packed = `function PACKED() { return {\n${parts.map(({ code }) => code).join(",\n")}\n}; }\n`;
   const launcher = await build({

@@ -5,7 +5,6 @@ import { type SignIn, type SignInSettings, signIn } from "./credential";
 import { path, shown, urlFor } from "./endpoint";
 import { createEventStream } from "./event-stream";
 import { sameId } from "./ids";
-import { withoutOptimisingWasm } from "./plain-wasm";
 import { COMMON_HEADERS, createSender } from "./sender";
 import { textOrNull } from "./shapes";
 import { createTransport } from "./transport";
@@ -27,8 +26,7 @@ export async function connect(settings: SignInSettings, options: ConnectOptions)
   const signedIn = await signIn(settings, { transport, warn: options.warn });
   const { send, secrets, serverTime } = createSender(transport, signedIn, options.log);
 
-  const askWho = () => send({ method: "GET", path: "/v1/me" }, { signal: options.signal, secrets: [] });
-  const me = await withoutOptimisingWasm(askWho).catch((error) => {
+  const me = await send({ method: "GET", path: "/v1/me" }, { signal: options.signal, secrets: [] }).catch((error) => {
     throw explainWrongPath(error, signedIn);
   });
   const tenantId = chooseTenant(me.parse(Me).tenantId, settings, signedIn);

@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
-import type { Dispatcher } from "undici";
 import { sleep } from "../runtime/abort";
 import type { Connection } from "./api";
+import type { OpenResponse } from "./http-client";
 
 const REOPEN_MS = 2000;
 const LONGEST_REOPEN_MS = 60_000;
@@ -12,7 +12,7 @@ const MAX_FRAME_CHARACTERS = 2 ** 20;
  * alone. Any event wakes every wait, since nothing promises that events and operations name a type alike.
  */
 export function createEventStream(
-  open: () => Promise<Dispatcher.ResponseData>,
+  open: () => Promise<OpenResponse>,
   log: (line: string) => void,
 ): Pick<Connection, "watch" | "isWatching"> {
   const listeners = new Set<() => void>();
@@ -26,7 +26,7 @@ export function createEventStream(
   async function listen(): Promise<void> {
     const { statusCode, headers, body } = await open();
     if (statusCode !== 200 || !String(headers["content-type"]).startsWith("text/event-stream")) {
-      await body.dump();
+      body.destroy();
       throw new Error(`HTTP ${statusCode}`);
     }
     connected = true;

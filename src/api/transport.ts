@@ -1,30 +1,21 @@
-import { subscribe } from "node:diagnostics_channel";
-import { setDefaultAutoSelectFamilyAttemptTimeout } from "node:net";
-import { type Dispatcher, EnvHttpProxyAgent } from "undici";
 import { abandonOnAbort, withTimeout } from "../runtime/abort";
 import { codeOf, messageOf } from "../runtime/errors";
 import { ApiError, interrupted } from "./api-error";
+import { basicLogin } from "./dialer";
 import { shown } from "./endpoint";
+import { type Exchange, HttpClient, NotSent, type OpenResponse } from "./http-client";
+import { SettingError } from "./proxy-settings";
+
+export type { Exchange };
 
 const REQUEST_TIMEOUT_MS = 60_000;
 /** Several times a list of 10,000 instances. */
 const MAX_BODY_MIB = 32;
 const MAX_REDIRECTS = 3;
-/** Node gives up on each of a host's addresses but the last after 250 ms, which is too soon for a distant host. */
-const ADDRESS_TIMEOUT_MS = 2000;
-
-export interface Exchange {
-  readonly method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
-  readonly url: URL;
-  readonly headers: { readonly [name: string]: string };
-  /** One that comes in pieces needs a `content-length`. */
-  readonly body?: string | AsyncIterable<Buffer>;
-  readonly signal?: AbortSignal;
-}
 
 export interface Response {
   readonly status: number;
-  readonly headers: Dispatcher.ResponseData["headers"];
+  readonly headers: OpenResponse["headers"];
   readonly body: string;
 }
 
@@ -32,25 +23,17 @@ export interface Response {
 export interface Transport {
   exchange(request: Exchange): Promise<Response>;
   /** For a body that is read as it comes. */
-  open(request: Exchange): Promise<Dispatcher.ResponseData>;
+  open(request: Exchange): Promise<OpenResponse>;
 }
 
 export function createTransport(userAgent: string): Transport {
-  setDefaultAutoSelectFamilyAttemptTimeout(ADDRESS_TIMEOUT_MS);
-  const dispatcher = new EnvHttpProxyAgent({ keepAliveTimeout: 30_000 });
+  const client = new HttpClient();
 
-  const open = ({ method, url, headers, body, signal }: Exchange) => {
-    const login = `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;
-    const basic = url.username ? { authorization: `Basic ${Buffer.from(login).toString("base64")}` } : {};
-    return dispatcher.request({
-      method,
-      origin: url.origin,
-      path: url.pathname + url.search,
-      headers: { "user-agent": userAgent, accept: "application/json", ...basic, ...headers },
-      // undici takes any async iterable, though its types do not say so.
-      body: body as Dispatcher.RequestOptions["body"],
-      signal,
-    });
+  const open = (request: Exchange) => {
+    const { username, password } = request.url;
+    const login = username && { authorization: basicLogin(decodeURIComponent(username), decodeURIComponent(password)) };
+    const headers = { "user-agent": userAgent, accept: "application/json", ...login, ...request.headers };
+    return client.request({ ...request, headers });
   };
 
   async function exchange(request: Exchange, redirects = 0): Promise<Response> {
@@ -108,7 +91,7 @@ async function withinTime<T>(request: Exchange, run: (signal: AbortSignal) => Pr
       ? interrupted(true)
       : new ApiError(`${describe(request)} got no answer within ${REQUEST_TIMEOUT_MS / 1000} s.`, LOST);
   try {
-    // undici does not notice an abort while it is still connecting.
+    // A request does not notice an abort while it is still connecting.
     return await withTimeout(request.signal, REQUEST_TIMEOUT_MS, (signal) =>
       abandonOnAbort(signal, run(signal), unanswered),
     );
@@ -118,26 +101,19 @@ async function withinTime<T>(request: Exchange, run: (signal: AbortSignal) => Pr
 }
 
 const LOST = { outcomeUnknown: true, retryable: true };
-/** An unknown host, a bad certificate, a proxy's refusal, or a request that undici will not send. */
-const MISCONFIGURED = /ENOTFOUND|CERT|SSL|TLS|UNABLE_TO_|UND_ERR_(ABORTED|PRX|INVALID_ARG)/;
-
-/** Errors that came before a request was sent. A code does not tell: ETIMEDOUT and ECONNRESET can come at any time. */
-const connectErrors = new WeakSet<Error>();
-subscribe("undici:client:connectError", (message) => connectErrors.add((message as { error: Error }).error));
+/** An unknown host, a bad certificate, or a header that cannot be sent. */
+const MISCONFIGURED = /ENOTFOUND|CERT|SSL|TLS|EPROTO|INVALID_|UNABLE_TO_/;
 
 function networkError(request: Exchange, error: unknown): ApiError {
-  const code = codeOf(error);
-  const cause = messageOf(error).trim() || code;
-  const misconfigured = MISCONFIGURED.test(code);
-  if (!misconfigured && !(error instanceof Error && connectErrors.has(error))) {
-    return new ApiError(`The connection broke during ${describe(request)}: ${cause}.`, LOST);
-  }
+  const cause = error instanceof NotSent ? error.cause : error;
+  const code = codeOf(cause);
+  const said = messageOf(cause).trim() || code;
+  if (!(error instanceof NotSent))
+    return new ApiError(`The connection broke during ${describe(request)}: ${said}.`, LOST);
+  const failure = `Cannot reach ${request.url.origin}: ${said}.`;
+  if (cause instanceof SettingError) return new ApiError(failure, { retryable: false, outcomeUnknown: false });
   const advice = /^E[MN]FILE$/.test(code)
     ? "Too many files are open. Raise the limit (ulimit -n), or lower -parallelism."
     : "Check api_endpoint (or FROSTMOLN_API_ENDPOINT), the network and any proxy.";
-  return new ApiError(
-    `Cannot reach ${request.url.origin}: ${cause}. ${advice}`,
-    // A TLS error can also strike in the middle of an answer.
-    { retryable: !misconfigured, outcomeUnknown: /DECRYPT|RECORD_MAC/.test(code) },
-  );
+  return new ApiError(`${failure} ${advice}`, { retryable: !MISCONFIGURED.test(code), outcomeUnknown: false });
 }

@@ -1,26 +1,20 @@
 import { setMaxListeners } from "node:events";
 import { Readable } from "node:stream";
-import { Dispatcher } from "undici";
+import { HttpClient } from "../../../src/api/http-client";
 
 /** Nothing listens here. The requests never leave the process. */
 export const ORIGIN = "http://127.0.0.1:1";
 
-const broken = () => Object.assign(new Error("other side closed"), { code: "UND_ERR_SOCKET" });
+const broken = () => Object.assign(new Error("socket hang up"), { code: "ECONNRESET" });
 const ENDED = broken();
 
-/** The part of undici's response body that a client uses. A stream is only made where one is needed. */
+/** The part of a response's body that the provider uses. A stream is only made where one is needed. */
 function bodyOf(body, signal) {
-  if (typeof body !== "string") {
-    const stream = Readable.fromWeb(body, { signal }).on("error", () => {});
-    return Object.assign(stream, { dump: async () => void stream.destroy() });
-  }
+  if (typeof body !== "string") return Readable.fromWeb(body, { signal }).on("error", () => {});
   return {
     async *[Symbol.asyncIterator]() {
       yield Buffer.from(body);
     },
-    text: async () => body,
-    json: async () => JSON.parse(body),
-    dump: async () => {},
     destroy() {},
   };
 }
@@ -32,16 +26,16 @@ async function wholeBody(body) {
 }
 
 /**
- * Puts `answer` in the place of undici's connections, so that retries, polling and the event stream above them are
+ * Puts `answer` in the place of the HTTP client's connections, so that retries, polling and the event stream above them are
  * the provider's real code.
  */
 export function replaceNetwork(answer) {
-  const original = Dispatcher.prototype.request;
+  const original = HttpClient.prototype.request;
   const processOf = new WeakMap();
   let newest = new AbortController();
 
-  Dispatcher.prototype.request = async function ({ method, origin, path, headers, body, signal }) {
-    if (new URL(origin).origin !== ORIGIN) throw new Error(`An in-process test cannot reach ${origin}.`);
+  HttpClient.prototype.request = async function ({ method, url, headers, body, signal }) {
+    if (url.origin !== ORIGIN) throw new Error(`An in-process test cannot reach ${url.origin}.`);
     if (!processOf.has(this)) processOf.set(this, newest.signal);
     const ended = processOf.get(this);
     const whole = await wholeBody(body);
@@ -55,7 +49,7 @@ export function replaceNetwork(answer) {
         finish(outcome);
       };
       for (const each of [signal, ended]) each?.addEventListener("abort", hangUp);
-      answer({ method, url: ORIGIN + path, headers, body: whole, signal: ended }).then(
+      answer({ method, url: ORIGIN + url.pathname + url.search, headers, body: whole, signal: ended }).then(
         (answered) => answered !== "hang" && settle(resolve)(answered),
         settle(reject),
       );
@@ -75,7 +69,7 @@ export function replaceNetwork(answer) {
       return () => process.abort(ENDED);
     },
     restore() {
-      Dispatcher.prototype.request = original;
+      HttpClient.prototype.request = original;
     },
   };
 }

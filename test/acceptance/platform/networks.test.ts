@@ -1,0 +1,39 @@
+import { execFile } from "node:child_process";
+import { createServer } from "node:tls";
+import { promisify } from "node:util";
+import { expect, inject, test } from "vitest";
+import { cloud } from "../../support/cloud";
+import { certificate, LOGIN, listen, socksProxy, tunnel } from "../../support/company-network";
+
+const LOOKUP = 'data "frostmoln_flavor" "it" { name = "gp1.small" }';
+
+test("a company's authority is trusted once it is named, also through a SOCKS proxy", async () => {
+  const { tf, mock } = await cloud();
+  const authority = certificate("authority");
+  const front = createServer(certificate("localhost", authority), (client) =>
+    tunnel(client, Number(new URL(mock.endpoint).port)),
+  );
+  const [{ port }, proxy] = [await listen(front), await socksProxy()];
+  tf.env.FROSTMOLN_API_ENDPOINT = `https://localhost:${port}/api`;
+  tf.configure(LOOKUP);
+  expect(await tf.fails("plan")).toMatch(/not from a trusted authority .* SSL_CERT_FILE/);
+
+  tf.env.NODE_EXTRA_CA_CERTS = authority.path;
+  await tf.ok("plan");
+  delete tf.env.NODE_EXTRA_CA_CERTS;
+
+  Object.assign(tf.env, { SSL_CERT_FILE: authority.path, HTTPS_PROXY: `socks5h://${LOGIN}@127.0.0.1:${proxy.port}` });
+  await tf.ok("plan");
+  expect(proxy.requests).toContain(`localhost:${port}`);
+});
+
+test.each([
+  ["with 4 GB of address space", "ulimit -v 4000000"],
+  ["without WebAssembly", "export NODE_OPTIONS=--jitless"],
+])("the API is reached %s", async (_, limit) => {
+  const { tf } = await cloud();
+  tf.configure(LOOKUP);
+  const command = ["-c", `${limit} && exec "$0" plan -no-color`, inject("clis").default];
+  const { stdout } = await promisify(execFile)("sh", command, { cwd: tf.dir, env: tf.env });
+  expect(stdout).toContain("data.frostmoln_flavor.it: Read complete");
+});
