@@ -34,6 +34,7 @@ bench: build
 docs: build
 	$(TSX) scripts/docs/generate.ts
 
+# GPG_KEY=ID signs it, PLATFORMS="linux_amd64 darwin_arm64" picks platforms, and NODEJS_ORG_MIRROR=URL is where Node comes from.
 release: build
 	$(TSX) scripts/release.ts
 

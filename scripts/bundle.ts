@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { deflateSync } from "node:zlib";
 import { type BuildOptions, build, type OutputFile, type Plugin } from "esbuild";
+import { deflate } from "pako";
 import type { AnyProvider } from "../src/framework/provider";
 import { generateProtocol } from "./generate-protocol";
 import { notices } from "./notices";
@@ -68,7 +68,8 @@ async function buildPart(name: string, contents: string) {
     supported: { "template-literal": false, "dynamic-import": false },
   });
   const source = `(function(require,module,exports,__dirname,__filename){${textOf(outputFiles).trimEnd()}})`;
-  const comment = name === "main" ? asciiLine(source) : deflateSync(source).toString("base64");
+  // The bytes of Node's own zlib vary with its version, and the lock file's hash would vary with them.
+  const comment = name === "main" ? asciiLine(source) : Buffer.from(deflate(source)).toString("base64");
   return { code: `${JSON.stringify(name)}() {//${comment}\n}`, inputs: Object.keys(metafile.inputs) };
 }
 
@@ -84,6 +85,8 @@ export async function bundle<P>(directory: string, entry = "src/main.ts", provid
   const launcher = await build({
     ...common,
     entryPoints: ["src/launcher.ts"],
+    // An old Node must be able to parse it, to say that it is too old.
+    target: "node8",
     define: { BUILD_ID: JSON.stringify(createHash("sha256").update(packed).digest("hex").slice(0, 16)) },
   });
 

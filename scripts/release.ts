@@ -1,72 +1,53 @@
-// Builds one executable that needs no Node, for this platform, and packs it as a provider registry expects.
-import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
-import { zipSync } from "fflate";
-import { inject } from "postject";
+// Builds the zips that need no Node, and all that a registry, a network mirror and a team's lock file need with them.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { PROGRAM, packageHash, scriptPackage } from "../src/cli/package-files";
+import { messageOf } from "../src/runtime/errors";
 import { platformName } from "../src/runtime/platform-name";
-import { version } from "../src/version";
-import { EXECUTABLE, ROOT } from "./paths";
+import { ROOT } from "./paths";
+import { readZips, writeLockFiles, writeMirror, writeRegistryFiles, zipName } from "./release/indexes";
+import { download, officialNode, ownNode, PLATFORMS } from "./release/node-builds";
+import { buildStandalone, zipOf } from "./release/standalone";
 
 const [output = join(ROOT, "release"), dist = join(ROOT, "dist")] = process.argv.slice(2);
+const mirror = process.env.NODEJS_ORG_MIRROR || "https://nodejs.org/dist";
+const asked = process.env.PLATFORMS?.toLowerCase().match(/[^\s,]+/g);
 
-const FUSE = "NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2";
-
-async function singleExecutable(scratch: string): Promise<Buffer> {
-  const config = join(scratch, "sea.json");
-  const blob = join(scratch, "sea.blob");
-  const executable = join(scratch, "node");
-  const main = resolve(dist, EXECUTABLE);
-  writeFileSync(config, JSON.stringify({ main, output: blob, disableExperimentalSEAWarning: true }));
-  execFileSync(process.execPath, ["--experimental-sea-config", config], { stdio: "pipe" });
-  copyFileSync(process.execPath, executable);
-  chmodSync(executable, 0o755);
-  if (!readFileSync(executable).includes(FUSE)) {
-    throw new Error("This Node is linked against a shared libnode, so it cannot stand alone. Use one from nodejs.org.");
+/** For each platform to build, how to get its Node. */
+async function nodeSources() {
+  const known = Object.keys(PLATFORMS);
+  const unknown = asked?.find((platform) => !known.includes(platform));
+  if (unknown) throw new Error(`PLATFORMS takes ${known.join(", ")}, not ${JSON.stringify(unknown)}.`);
+  try {
+    const checksums = String(await download(mirror, "SHASUMS256.txt"));
+    return (asked ?? known).map((platform) => ({ platform, node: () => officialNode(mirror, checksums, platform) }));
+  } catch (error) {
+    if (asked?.some((platform) => platform !== platformName)) throw error;
+    console.error(`${messageOf(error)} Building only ${platformName}, from this machine's Node.`);
+    return [{ platform: platformName, node: async () => ownNode() }];
   }
-  const onMac = process.platform === "darwin";
-  if (onMac) execFileSync("codesign", ["--remove-signature", executable]);
-  await inject(executable, "NODE_SEA_BLOB", readFileSync(blob), { sentinelFuse: FUSE, machoSegmentName: "NODE_SEA" });
-  if (onMac) execFileSync("codesign", ["--sign", "-", executable]);
-  return readFileSync(executable);
-}
-
-/** Node's own licence, from where its tarballs and its Debian packages keep it. */
-function nodeLicence(): Buffer {
-  const prefix = dirname(dirname(process.execPath));
-  for (const path of ["LICENSE", "share/doc/node/LICENSE", "share/doc/nodejs/copyright"]) {
-    try {
-      return readFileSync(join(prefix, path));
-    } catch {}
-  }
-  return Buffer.from(`Node.js: https://github.com/nodejs/node/blob/${process.version}/LICENSE\n`);
 }
 
 async function release(directory: string): Promise<void> {
-  const scratch = mkdtempSync(join(tmpdir(), "frostmoln-release-"));
-  const executable = await singleExecutable(scratch).finally(() => rmSync(scratch, { recursive: true }));
-  const unixMode = (mode: number) => ({ os: 3, attrs: mode << 16 });
-  const zip = zipSync({
-    [`${EXECUTABLE}_v${version}${process.platform === "win32" ? ".exe" : ""}`]: [executable, unixMode(0o100755)],
-    LICENSE: [readFileSync(join(ROOT, "LICENSE")), unixMode(0o100644)],
-    "LICENSE.node": [nodeLicence(), unixMode(0o100644)],
-    "THIRD-PARTY-NOTICES.txt": [readFileSync(join(dist, "THIRD-PARTY-NOTICES.txt")), unixMode(0o100644)],
-  });
-  const stem = `${EXECUTABLE}_${version}`;
-  const files = {
-    [`${stem}_${platformName}.zip`]: zip,
-    [`${stem}_manifest.json`]: `${JSON.stringify({ version: 1, metadata: { protocol_versions: ["6.0"] } }, null, 2)}\n`,
-  };
-  const sums = Object.entries(files).map(
-    ([name, data]) => `${createHash("sha256").update(data).digest("hex")}  ${name}\n`,
-  );
-  mkdirSync(directory, { recursive: true });
-  for (const [name, data] of Object.entries({ ...files, [`${stem}_SHA256SUMS`]: sums.join("") })) {
-    writeFileSync(join(directory, name), data);
-    console.log(join(directory, name));
+  // Nothing is written until all are built, so a failed download leaves an earlier release whole.
+  const built = new Map<string, Uint8Array>();
+  for (const { platform, node } of await nodeSources()) {
+    console.log(`Building ${platform} with Node ${process.version}`);
+    built.set(zipName(platform), zipOf(await buildStandalone(platform, await node(), dist)));
   }
+  mkdirSync(directory, { recursive: true });
+  for (const [name, zip] of built) writeFileSync(join(directory, name), zip);
+
+  const zips = readZips(directory);
+  const npmHash = packageHash(scriptPackage(readFileSync(join(dist, PROGRAM), "utf8")));
+  writeMirror(directory, zips);
+  writeLockFiles(directory, [npmHash, ...zips.flatMap(({ hashes }) => hashes)]);
+  writeRegistryFiles(directory, zips, process.env.GPG_KEY);
+  for (const { name } of zips)
+    console.log(`${join(directory, name)}${built.has(name) ? "" : " (from an earlier build)"}`);
 }
 
-release(resolve(output));
+release(resolve(output)).catch((error) => {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+});

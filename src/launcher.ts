@@ -1,45 +1,71 @@
 // The first code to run. The rest of the program sits in comments, which V8 skips quickly. Each part is compiled
-// here when it is first required, with a code cache of its own. The build defines these two names.
+// here when it is first required, with a code cache of its own. The build defines the two declared names.
+import { makeDirectory } from "./runtime/make-directory";
+
 declare function PACKED(): { readonly [name: string]: () => void };
 declare const BUILD_ID: string;
 
+const { XDG_CACHE_HOME, HOME, LOCALAPPDATA, TF_PLUGIN_MAGIC_COOKIE } = process.env;
+
+if (!process.getBuiltinModule || /^v20\.1[6-8]\./.test(process.version)) {
+  // Terraform shows the first line of a plugin's stdout, and hides its stderr.
+  console[TF_PLUGIN_MAGIC_COOKIE ? "log" : "error"](
+    `terraform-provider-frostmoln needs Node 20.19, 22.3 or later, but ${process.execPath} is ${process.version}: put a newer one first on PATH, or use the standalone zip.`,
+  );
+  process.exit(1);
+}
+
 // Unlike `require`, this works whatever the "type" of a package.json above the executable.
 const fs = process.getBuiltinModule("node:fs");
-const { join } = process.getBuiltinModule("node:path");
+const { isAbsolute, join } = process.getBuiltinModule("node:path");
 const { Script } = process.getBuiltinModule("node:vm");
+const { crc32, inflateSync } = process.getBuiltinModule("node:zlib");
 
 /** Each launch runs other functions, so a cache is rewritten by the first few to gather them all. */
 const LEARNING_LAUNCHES = 8;
 const STALE_MS = 30 * 86_400_000;
+/** A cache file starts with a checksum of the rest, and then the number of launches that have added to it. */
+const [LAUNCHES_AT, CODE_AT] = [4, 8];
 
-const { XDG_CACHE_HOME, HOME, LOCALAPPDATA, TF_PLUGIN_MAGIC_COOKIE } = process.env;
-const cacheHome = TF_PLUGIN_MAGIC_COOKIE && (XDG_CACHE_HOME || LOCALAPPDATA || (HOME && join(HOME, ".cache")));
-const cacheDirectory = cacheHome && join(cacheHome, "terraform-provider-frostmoln");
+// A relative path would put the cache into the user's project.
+const cacheHome = [XDG_CACHE_HOME, LOCALAPPDATA, HOME && join(HOME, ".cache")].find((path) => path && isAbsolute(path));
+const cacheDirectory = TF_PLUGIN_MAGIC_COOKIE && cacheHome && join(cacheHome, "terraform-provider-frostmoln");
 
-/** A cache is machine code in all but name, so nobody else may be able to write it. */
+/** A cache is machine code in all but name, so nobody else may be able to write it, or to point it elsewhere. */
 function isPrivate(directory: string): boolean {
-  const { uid, mode } = fs.statSync(directory);
-  return !process.getuid || (uid === process.getuid() && (mode & 0o077) === 0);
+  const stats = fs.lstatSync(directory);
+  return stats.isDirectory() && (!process.getuid || (stats.uid === process.getuid() && (stats.mode & 0o077) === 0));
 }
 
-/** Its first byte counts the launches that have added to it. */
+/** V8 does not check the code in a cache, and crashes on damage. A file that fails here is replaced at exit. */
 function readCache(directory: string, name: string): Buffer | undefined {
   try {
-    return isPrivate(directory) ? fs.readFileSync(join(directory, name)) : undefined;
+    const path = join(directory, name);
+    if (!isPrivate(directory) || !fs.lstatSync(path).isFile()) return undefined;
+    const cache = fs.readFileSync(path);
+    return cache.length > CODE_AT && cache.readUInt32LE() === crc32(cache.subarray(LAUNCHES_AT)) ? cache : undefined;
   } catch {
     return undefined;
   }
 }
 
-function writeCache(directory: string, name: string, cache: Buffer): void {
+function writeCache(directory: string, name: string, launches: number, script: InstanceType<typeof Script>): void {
   try {
-    fs.mkdirSync(directory, { recursive: true, mode: 0o700 });
+    makeDirectory(directory, 0o700);
     if (!isPrivate(directory)) return;
-    const temporary = join(directory, `${name}.${process.pid}`);
-    fs.writeFileSync(temporary, cache, { flush: true });
-    fs.renameSync(temporary, join(directory, name));
     for (const other of fs.readdirSync(directory)) {
-      if (Date.now() - fs.statSync(join(directory, other)).mtimeMs > STALE_MS) fs.rmSync(join(directory, other));
+      const stats = fs.lstatSync(join(directory, other), { throwIfNoEntry: false });
+      if (stats?.isFile() && Date.now() - stats.mtimeMs > STALE_MS) fs.rmSync(join(directory, other), { force: true });
+    }
+    const cache = Buffer.concat([Buffer.alloc(CODE_AT), script.createCachedData()]);
+    cache[LAUNCHES_AT] = launches;
+    cache.writeUInt32LE(crc32(cache.subarray(LAUNCHES_AT)));
+    const temporary = join(directory, `${name}.${process.pid}`);
+    try {
+      fs.writeFileSync(temporary, cache, { flag: "wx" });
+      fs.renameSync(temporary, join(directory, name));
+    } finally {
+      fs.rmSync(temporary, { force: true });
     }
   } catch {
     // Without a cache the provider only starts more slowly.
@@ -51,17 +77,16 @@ function sourceOf(name: string, packed: () => void): string {
   const text = packed.toString();
   const comment = text.slice(text.indexOf("//") + 2, -1);
   if (name === "main") return comment;
-  return process.getBuiltinModule("node:zlib").inflateSync(Buffer.from(comment, "base64")).toString();
+  return inflateSync(Buffer.from(comment, "base64")).toString();
 }
 
 function compile(name: string, packed: () => void) {
   const cacheName = `${BUILD_ID}-${process.version}-${process.arch}-${encodeURIComponent(name)}`;
   const cache = cacheDirectory ? readCache(cacheDirectory, cacheName) : undefined;
-  const script = new Script(sourceOf(name, packed), { filename: name, cachedData: cache?.subarray(1) });
-  const launches = script.cachedDataRejected ? 0 : (cache?.[0] ?? 0);
+  const script = new Script(sourceOf(name, packed), { filename: name, cachedData: cache?.subarray(CODE_AT) });
+  const launches = script.cachedDataRejected ? 0 : (cache?.[LAUNCHES_AT] ?? 0);
   if (cacheDirectory && launches < LEARNING_LAUNCHES) {
-    const learned = () => Buffer.concat([Buffer.from([launches + 1]), script.createCachedData()]);
-    process.once("exit", () => writeCache(cacheDirectory, cacheName, learned()));
+    process.once("exit", () => writeCache(cacheDirectory, cacheName, launches + 1, script));
   }
   return script;
 }

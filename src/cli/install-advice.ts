@@ -1,44 +1,62 @@
 import { existsSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
+import { configurationFiles } from "./cli-directories";
+import { type Installation, VENDOR_SOURCE } from "./install-flags";
+import { HOSTS } from "./package-files";
 
 const textOf = (path: string) => (existsSync(path) ? readFileSync(path, "utf8") : "");
 
+const replacesVendor = ({ addresses }: Installation) =>
+  Object.values(HOSTS).some((host) => addresses.includes(`${host}/${VENDOR_SOURCE}`));
+
 /** A `provider_installation` block turns off the directories that Terraform otherwise searches unasked. */
-export function mirrorAdvice(mirror: string, searchedUnasked: boolean, hosts: readonly string[]): string {
-  const { TF_CLI_CONFIG_FILE, APPDATA } = process.env;
-  const usual = ["terraform", "tofu"].map((cli) =>
-    APPDATA ? join(APPDATA, `${cli}.rc`) : join(homedir(), `.${cli}rc`),
-  );
-  const files = TF_CLI_CONFIG_FILE ? [TF_CLI_CONFIG_FILE] : usual;
+export function mirrorAdvice(installation: Installation, mirror: string, searchedUnasked: boolean): string {
+  const files = configurationFiles();
   const own = files.find((file) => /^\s*provider_installation\b/m.test(textOf(file)));
   if (searchedUnasked && !own) {
-    return "terraform init and tofu init now find frostmoln/frostmoln, with no network. While it is installed here, they no longer ask a registry for the vendor's builds.";
+    const found = `terraform init and tofu init now find ${installation.source}, with no network.`;
+    if (!replacesVendor(installation)) return found;
+    return `${found} While it is installed here, they no longer ask a registry for the vendor's builds.`;
   }
 
-  const addresses = JSON.stringify(hosts.map((host) => `${host}/frostmoln/frostmoln`));
+  const addresses = JSON.stringify(installation.addresses);
   const block = `  filesystem_mirror {\n    path    = ${JSON.stringify(mirror)}\n    include = ${addresses}\n  }\n  direct {\n    exclude = ${addresses}\n  }`;
   return own
     ? `${own} has a provider_installation block, so Terraform looks only where that says. The file was not changed. Make sure that the block has:\n\n${block}`
     : `Terraform does not search that directory unasked. Add this to ${files[0]}:\n\nprovider_installation {\n${block}\n}`;
 }
 
-/** For the project in the working directory, if its lock file pins another version. */
-export function switchingAdvice(version: string): string {
-  const lock = /provider\s+"[^"]*\/frostmoln\/frostmoln"\s*\{\s*version\s*=\s*"([^"]+)"/.exec(
-    textOf(".terraform.lock.hcl"),
-  );
-  const pinned = lock?.[1];
-  if (!pinned || pinned === version) {
+export function lockAdvice({ source, platforms }: Installation, mirror: string): string {
+  const flags = platforms.map((platform) => `-platform=${platform}`).join(" ");
+  const quoted = `'${mirror.replaceAll("'", "'\\''")}'`;
+  return `To record these platforms in a project's lock file:\n\n  terraform providers lock -fs-mirror=${quoted} ${flags} ${source}`;
+}
+
+export function projectAdvice(installation: Installation, hash: string): string {
+  if (!replacesVendor(installation)) {
+    return `To use it beside the vendor's provider, add this to required_providers, and set provider = fm on the resources that it should serve:\n\n  fm = { source = "${installation.source}" }`;
+  }
+  return switchingAdvice(installation.version, hash);
+}
+
+/** For the project in the working directory, if its lock file pins another build. */
+function switchingAdvice(version: string, hash: string): string {
+  const block = /provider\s+"[^"]*\/frostmoln\/frostmoln"\s*\{\s*version\s*=\s*"([^"]+)"[^}]*/;
+  const [lock, pinned] = block.exec(textOf(".terraform.lock.hcl")) ?? [];
+  if (!lock || (pinned === version && lock.includes(hash))) {
     return "To switch a project that uses the vendor's provider, run this command again in its directory.";
   }
-  return `The lock file here pins version ${pinned}. To switch this project:
+  // At the same version, even -upgrade insists on the hashes that are there.
+  const [pin, unpin] =
+    pinned === version
+      ? [`another build of ${pinned}`, "Delete the frostmoln block from .terraform.lock.hcl."]
+      : [`version ${pinned}`, `In required_providers, let frostmoln's version allow "${version}".`];
+  return `The lock file here pins ${pin}. To switch this project:
 
   1. terraform state pull > before-switch.tfstate
   2. cp .terraform.lock.hcl before-switch.lock.hcl
-  3. In required_providers, set frostmoln's version to "${version}".
+  3. ${unpin}
   4. terraform init -upgrade
-  5. terraform plan, which should show no changes.
+  5. FROSTMOLN_READ_ONLY=1 terraform plan, which should show no changes.
 
 To go back:
 

@@ -1,52 +1,107 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
-import { isSea } from "node:sea";
-import { parseArgs } from "node:util";
+import { chmodSync, existsSync, linkSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { getAsset, isSea } from "node:sea";
+import { messageOf } from "../runtime/errors";
+import { makeDirectory } from "../runtime/make-directory";
 import { platformName } from "../runtime/platform-name";
-import { version } from "../version";
-import { mirrorAdvice, switchingAdvice } from "./install-advice";
+import { pluginDirectory } from "./cli-directories";
+import { lockAdvice, mirrorAdvice, projectAdvice } from "./install-advice";
+import { readInstallFlags } from "./install-flags";
+import {
+  COMPANIONS,
+  isProgram,
+  type PackageFiles,
+  PROGRAM,
+  packageHash,
+  scriptPackage,
+  standalonePackage,
+} from "./package-files";
 
-const NAME = "terraform-provider-frostmoln";
-/** A source with no host means the first to Terraform, and the second to OpenTofu. */
-const HOSTS = ["registry.terraform.io", "registry.opentofu.org"];
+/** Every build of this provider holds this text, and the vendor's does not. */
+const OUR_MARK = "function PACKED()";
 
 /** Lays this program out as a filesystem mirror. It reads the CLI configuration, and never writes it. */
 export function runInstallCommand(args: string[]): void {
-  const { values } = parseArgs({ args, options: { dir: { type: "string" } } });
-  if (values.dir === "") throw new Error("--dir is empty.");
+  const installation = readInstallFlags(args);
   if (process.platform === "win32" && !isSea()) {
     throw new Error("On Windows, Terraform only starts .exe files. Install from the release executable, or use WSL.");
   }
-  const searchedUnasked =
-    process.platform === "win32"
-      ? join(process.env.APPDATA ?? homedir(), "terraform.d", "plugins")
-      : join(homedir(), ".terraform.d", "plugins");
-  const mirror = resolve(values.dir ?? searchedUnasked);
+  const { dir, addresses, type, version, platforms } = installation;
+  const searchedUnasked = pluginDirectory();
+  const mirror = resolve(dir ?? searchedUnasked.path);
+  const directories = addresses.flatMap((address) => platforms.map((one) => join(mirror, address, version, one)));
 
-  const program = readFileSync(isSea() ? process.execPath : (process.argv[1] ?? ""));
-  const file = `${NAME}_v${version}${process.platform === "win32" ? ".exe" : ""}`;
-  let replacedAnother = false;
-  for (const host of HOSTS) {
-    const path = join(mirror, host, "frostmoln", "frostmoln", version, platformName, file);
-    replacedAnother ||= existsSync(path) && !readFileSync(path).equals(program);
-    place(program, path, mirror);
-    console.log(`Installed ${path}`);
+  const files = ownFiles(type);
+  const hash = packageHash(files);
+  const earlier = directories.flatMap((directory) => earlierHash(directory) ?? []);
+  try {
+    place(files, directories, mirror);
+  } catch (cause) {
+    throw new Error(`Cannot install into ${mirror} (${messageOf(cause)}). Choose another with --dir.`, { cause });
   }
+  for (const directory of directories) console.log(`Installed ${join(directory, Object.keys(files)[0] ?? "")}`);
+
   const advice = [
-    mirrorAdvice(mirror, mirror === searchedUnasked, HOSTS),
-    replacedAnother &&
-      `This replaced another build of ${version}. In projects that used it, delete the frostmoln block from .terraform.lock.hcl and run terraform init.`,
-    switchingAdvice(version),
+    dir === undefined && searchedUnasked.reason,
+    mirrorAdvice(installation, mirror, mirror === searchedUnasked.path),
+    earlier.some((other) => other !== hash) &&
+      `This replaced another build of ${version}. In projects that used it, delete the ${type} block from .terraform.lock.hcl and run terraform init.`,
+    projectAdvice(installation, hash),
+    platforms.length > 1 && lockAdvice(installation, mirror),
   ];
   console.log(`\n${advice.filter(Boolean).join("\n\n")}`);
 }
 
-/** The lock file pins a hash of the package's whole directory, so the unfinished copy is kept out of it. */
-function place(program: Buffer, path: string, mirror: string): void {
-  mkdirSync(dirname(path), { recursive: true });
+/** Terraform looks for a file that is named after the type in the address. */
+function ownFiles(type: string): PackageFiles {
+  const files = isSea()
+    ? standalonePackage(platformName, readFileSync(process.execPath), JSON.parse(getAsset(COMPANIONS, "utf8")))
+    : scriptPackage(readFileSync(process.argv[1] ?? "", "utf8"));
+  return Object.fromEntries(
+    Object.entries(files).map(([name, data]) => [name.replace(PROGRAM, `terraform-provider-${type}`), data]),
+  );
+}
+
+/** The hash of what is installed there now. Another provider is never overwritten. */
+function earlierHash(directory: string): string | undefined {
+  const entries = existsSync(directory) ? readdirSync(directory, { withFileTypes: true }) : [];
+  const files = entries
+    .filter((entry) => !entry.isDirectory())
+    .map(({ name }) => [name, readFileSync(join(directory, name))] as const);
+  const programs = files.filter(([name]) => isProgram(name));
+  if (programs.length === 0) return undefined;
+  if (programs.some(([, data]) => data.includes(OUR_MARK))) return packageHash(Object.fromEntries(files));
+  throw new Error(`${directory} holds another provider. Move it away, or choose another --as-version or --source.`);
+}
+
+/** The lock file pins a hash of the package's whole directory, so unfinished copies and leftovers are kept out of it. */
+function place(files: PackageFiles, directories: readonly string[], mirror: string): void {
+  for (const directory of directories) makeDirectory(directory);
   const unfinished = join(mirror, `.unfinished-${process.pid}`);
-  writeFileSync(unfinished, program);
-  chmodSync(unfinished, 0o755);
-  renameSync(unfinished, path);
+  for (const [name, data] of Object.entries(files)) {
+    let stored: string | undefined;
+    for (const directory of directories) {
+      try {
+        if (!stored || !linked(stored, unfinished)) writeFileSync(unfinished, data);
+        chmodSync(unfinished, isProgram(name) ? 0o755 : 0o644);
+        stored = join(directory, name);
+        renameSync(unfinished, stored);
+      } finally {
+        rmSync(unfinished, { force: true });
+      }
+    }
+  }
+  for (const directory of directories) {
+    for (const name of readdirSync(directory)) if (!(name in files)) rmSync(join(directory, name), { recursive: true });
+  }
+}
+
+/** Some file systems, such as a virtual machine's shared folders, have no hard links. */
+function linked(existing: string, path: string): boolean {
+  try {
+    linkSync(existing, path);
+    return true;
+  } catch {
+    return false;
+  }
 }

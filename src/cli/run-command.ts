@@ -7,6 +7,10 @@ const HELP = `terraform-provider-frostmoln ${version}
 This is a plugin: Terraform and OpenTofu start it themselves. By hand it offers:
 
   install [--dir DIR]    Put the provider where "terraform init" finds it offline
+    --source HOST/NAMESPACE/TYPE
+                         Under another address, to use it beside the vendor's provider
+    --as-version X.Y.Z   Under another version, for modules that ask for the vendor's
+    --platform OS_ARCH   Also for this platform, for "terraform providers lock". Repeatable
   check [--json]         Sign in, read the account with GETs only, and say whether the API is as we expect
   mock [--port N] [--latency MS] [--operation-time MS]
                          Serve a mock Frostmoln API on loopback, to test modules against

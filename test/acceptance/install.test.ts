@@ -48,6 +48,8 @@ test("npm install -g works from a git URL", async () => {
   const executable = await installGlobally(`git+file://${repository}`);
   rmSync(repository, { recursive: true });
   await expectItWorks(executable);
+  // Built elsewhere, it has the same bytes, so one lock file fits both.
+  expect(readFileSync(executable).equals(readFileSync(providerExecutable()))).toBe(true);
 });
 
 test("install leaves the CLI configuration alone, and gives steps that switch a project from the vendor's build", async () => {

@@ -1,0 +1,77 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readInstallFlags } from "../../src/cli/install-flags";
+import { platformName } from "../../src/runtime/platform-name";
+import { version } from "../../src/version";
+import { providerExecutable, scratchDirectory } from "../support/terraform";
+
+function install(HOME, args = [], env = {}) {
+  const options = { env: { HOME, ...env }, cwd: scratchDirectory(), encoding: "utf8", timeout: 60_000 };
+  const result = spawnSync(process.execPath, [providerExecutable(), "install", ...args], options);
+  return { ...result, paths: result.stdout.match(/(?<=^Installed ).*/gm) };
+}
+
+test.each([
+  ["--source", "frostmoln", "must be HOST/NAMESPACE/TYPE"],
+  ["--source", "../team/frostmoln", "must be HOST/NAMESPACE/TYPE"],
+  ["--source", "https://example.com/team/frostmoln", "must be HOST/NAMESPACE/TYPE"],
+  ["--source", "example.com/team/terraform-provider-frostmoln", 'cannot start with "terraform-"'],
+  ["--as-version", "0.36", "three numbers"],
+  ["--as-version", "", "three numbers"],
+  ["--platform", "darwin_x64", "such as darwin_arm64"],
+  ["--platform", "windows_amd64", "Use the network mirror"],
+])("%s %j is refused", (flag, value, message) => {
+  expect(() => readInstallFlags([flag, value])).toThrow(message);
+});
+
+test("flags are taken as people type them", () => {
+  const flags = "--source Example.com:8443/Team/FM --as-version v0.36.2 --platform FreeBSD_arm --platform freebsd_arm";
+  expect(readInstallFlags(flags.split(" "))).toMatchObject({
+    addresses: ["example.com:8443/team/fm"],
+    type: "fm",
+    version: "0.36.2",
+    platforms: [platformName, "freebsd_arm"],
+  });
+});
+
+test("the program is stored once for all hosts and platforms, and leftovers of another build go", () => {
+  const home = scratchDirectory();
+  const folder = (host) => join(home, ".terraform.d/plugins", host, "frostmoln/frostmoln", version, platformName);
+  const name = `terraform-provider-frostmoln_v${version}`;
+  const folders = ["registry.terraform.io", "registry.opentofu.org"].map(folder);
+  expect(install(home).paths).toEqual(folders.map((path) => join(path, name)));
+
+  writeFileSync(join(folders[0], "LICENSE.node"), "");
+  const { paths, stdout } = install(home, ["--platform", "freebsd_arm"]);
+  expect(paths.map((path) => statSync(path).nlink)).toEqual([4, 4, 4, 4]);
+  expect(readdirSync(folders[0])).toEqual([name]);
+  expect(stdout).toContain("replaced another build");
+});
+
+test("the vendor's build is never overwritten", () => {
+  const mirror = scratchDirectory();
+  const folder = join(mirror, "registry.opentofu.org/frostmoln/frostmoln/0.36.2", platformName);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "terraform-provider-frostmoln_v0.36.2"), "theirs");
+  const { status, stderr } = install(mirror, ["--dir", mirror, "--as-version", "0.36.2"]);
+  expect([status, stderr]).toEqual([1, expect.stringContaining("holds another provider")]);
+  expect(readFileSync(join(folder, "terraform-provider-frostmoln_v0.36.2"), "utf8")).toBe("theirs");
+  expect(readdirSync(mirror)).toEqual(["registry.opentofu.org"]);
+});
+
+test("a home that cannot be used gets a sentence", () => {
+  expect(install("/proc/none")).toMatchObject({ status: 1, stderr: expect.stringMatching(/Cannot install.*--dir/) });
+});
+
+test("~/.terraform.d is avoided only where it would hide OpenTofu's own directory", () => {
+  const home = scratchDirectory();
+  const env = { XDG_CONFIG_HOME: join(home, "config") };
+  mkdirSync(join(home, "config/opentofu"), { recursive: true });
+  writeFileSync(join(home, "config/opentofu/tofurc"), "provider_installation {\r\n}\r\n");
+  expect(install(home, [], env).stdout).toMatch(/was not created.*tofurc has a provider_installation block/s);
+  expect(existsSync(join(home, ".terraform.d"))).toBe(false);
+  expect(install(home, [], { XDG_CONFIG_HOME: home }).paths[0]).toContain(".terraform.d");
+  expect(install(home, [], env).paths[0]).toContain(".terraform.d");
+});
