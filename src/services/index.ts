@@ -1,7 +1,9 @@
 // One line for each service.
 
+export { access } from "./access";
 export { appgw } from "./appgw";
 export { balancers } from "./balancers";
+export { buckets } from "./buckets";
 export { caches } from "./caches";
 export { compute } from "./compute";
 export { databases } from "./databases";
@@ -13,6 +15,7 @@ export { messaging } from "./messaging";
 export { network } from "./network";
 export { registry } from "./registry";
 export { remote } from "./remote";
+export { secrets } from "./secrets";
 export { storage } from "./storage";
 export { tenant } from "./tenant";
 export { userdata } from "./userdata";

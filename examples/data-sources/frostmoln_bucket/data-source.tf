@@ -1,0 +1,7 @@
+data "frostmoln_bucket" "uploads" {
+  name = "shop-uploads"
+}
+
+output "stored_bytes" {
+  value = data.frostmoln_bucket.uploads.total_size
+}

@@ -1,0 +1,4 @@
+resource "frostmoln_bucket" "uploads" {
+  name       = "shop-uploads"
+  versioning = "enabled"
+}

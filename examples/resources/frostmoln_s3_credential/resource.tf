@@ -1,0 +1,10 @@
+resource "frostmoln_s3_credential" "shop" {
+  name            = "shop"
+  allowed_buckets = [frostmoln_bucket.uploads.name]
+  allowed_actions = ["s3:GetObject", "s3:PutObject"]
+}
+
+output "secret_access_key" {
+  value     = frostmoln_s3_credential.shop.secret_access_key
+  sensitive = true
+}

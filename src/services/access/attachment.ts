@@ -1,0 +1,106 @@
+import * as v from "valibot";
+import { ApiError, isGone } from "../../api/api-error";
+import { path } from "../../api/endpoint";
+import { sameId } from "../../api/ids";
+import { listAll } from "../../api/paging";
+import { text } from "../../api/shapes";
+import {
+  checkId,
+  computed,
+  identifier,
+  idType,
+  keyed,
+  mustExist,
+  nullableString,
+  oneOf,
+  parentId,
+  required,
+  string,
+} from "../../engine";
+import { LOGIN_NOTE, loginAdvice, policy } from "./policy";
+
+const ATTACHMENTS = "/iam/policies/{policy_id}/attachments";
+const Row = v.looseObject({ attacheeType: text, attacheeId: text });
+const checkType = oneOf(["api_key", "workload_identity", "group"]);
+const replace = "the policy is detached and attached again";
+
+const MUST_EXIST = new Map([
+  ["api_key", mustExist("API key", (id) => path`/api-keys/${id}`)],
+  ["workload_identity", mustExist("workload identity binding", (id) => path`/workload-identity/bindings/${id}`)],
+]);
+
+const WAY_OUT =
+  "Attach another policy first; in a replacement, create_before_destroy does that. To destroy the binding too, take this attachment out of state with terraform state rm: deleting the binding removes it.";
+
+type Attachee = { readonly attachee_type?: string | null; readonly attachee_id?: string | null };
+
+const queryFor = ({ attachee_type, attachee_id }: Attachee) => ({
+  attacheeType: attachee_type ?? "",
+  attacheeId: attachee_id ?? "",
+});
+
+function warnOfLastGrant(prior: Attachee, warn: (summary: string, detail: string) => void): void {
+  if (prior.attachee_type !== "workload_identity") return;
+  warn(
+    "The platform does not detach a binding's last policy",
+    `If this is the only grant of ${prior.attachee_id}, apply will fail, and the attachment will stay. ${WAY_OUT}`,
+  );
+}
+
+export const attachment = keyed({
+  noun: "policy attachment",
+  doc: "Gives an API key, a workload identity binding or a group the rights of a policy.",
+  notes: `${LOGIN_NOTE}
+
+The platform refuses to detach the last policy of a workload identity binding. ${WAY_OUT.replace(/create_before_destroy|terraform state rm/g, "`$&`")}`,
+  version: 1,
+  key: ["policy_id", "attachee_type", "attachee_id"],
+  id: "{policy_id}/{attachee_type}/{attachee_id}",
+  route: { path: ATTACHMENTS, list: { key: "attachments", paging: "cursor" }, read: "list" },
+  createPath: ATTACHMENTS,
+  attributes: {
+    id: identifier("`{policy_id}/{attachee_type}/{attachee_id}`."),
+    policy_id: parentId("The policy.", replace, { verify: mustExist("IAM policy", (id) => policy.pathOf({ id })) }),
+    attachee_type: required(string, "`api_key`, `workload_identity` or `group`.", { replace, check: checkType }),
+    attachee_id: required(idType, "ID of the key, the binding or the group.", { replace, check: checkId }),
+    attached_at: computed(nullableString, "When it was attached.", { stable: true }),
+  },
+  plan({ prior, replacedBy }, { warn }) {
+    if (prior && replacedBy().length > 0) warnOfLastGrant(prior, warn);
+  },
+  planDestroy: (prior, { warn }) => warnOfLastGrant(prior, warn),
+  async verify({ attachee_type, attachee_id }, api) {
+    if (typeof attachee_type !== "string" || typeof attachee_id !== "string") return undefined;
+    const detail = await MUST_EXIST.get(attachee_type)?.(attachee_id, api);
+    return detail ? { summary: "The platform would refuse attachee_id", detail, at: "attachee_id" } : undefined;
+  },
+  advice: (verb) => ({
+    BINDING_WOULD_HAVE_NO_GRANT: `It stays attached, and in state. ${WAY_OUT}`,
+    ...loginAdvice(verb),
+  }),
+
+  async find({ api, known, parse }) {
+    const query = queryFor(known);
+    // An import is not validated, and a server that ignores the filter would just show no such row.
+    const problem = checkType(query.attacheeType);
+    if (problem) throw new ApiError(`Its attachee_type is wrong: ${problem}`);
+    const id = known.policy_id ?? null;
+    const route = { path: `${policy.pathOf({ id })}/attachments`, key: "attachments", item: Row, query };
+    const read = () => listAll(api, { ...route, paging: "cursor" });
+    const rows = await read().catch(async (error: unknown) => {
+      if (!isGone(error)) throw error;
+      // This also fails if the policy is in the home tenant.
+      return (await policy.find(api, { id })) ? read() : [];
+    });
+    const row = rows.find((one) => one.attacheeType === query.attacheeType && sameId(one.attacheeId, query.attacheeId));
+    return row ? parse(row) : null;
+  },
+  create({ policy_id, attachee_type, attachee_id }, { existing }) {
+    // The platform would accept it, and destroying either resource would then take the grant from the other.
+    if (!existing) return {};
+    throw new ApiError(
+      `The policy is attached already. To manage that here, import it:\n  terraform import frostmoln_iam_policy_attachment.NAME ${policy_id}/${attachee_type}/${attachee_id}`,
+    );
+  },
+  delete: ({ prior, remove }) => remove({ query: queryFor(prior) }),
+});

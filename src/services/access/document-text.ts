@@ -1,0 +1,61 @@
+// A policy's document as text. The platform rewrites it, so two texts are compared by what they mean.
+import { isDeepStrictEqual } from "node:util";
+import { spelled } from "../../engine";
+import { isJsonObject } from "../../engine/fields";
+import { messageOf } from "../../framework";
+import { checkTarget, comparableId, comparableTarget } from "./targets";
+
+/** `trim` also drops the byte order mark of a file that was saved on Windows. */
+export const parseDocument = (text: string): unknown => JSON.parse(text.trim());
+
+const eachText = (json: unknown, change: (text: string) => string): unknown =>
+  Array.isArray(json) ? json.map((one) => eachText(one, change)) : typeof json === "string" ? change(json) : json;
+
+function comparableConstraint(byKey: unknown): unknown {
+  if (!isJsonObject(byKey)) return byKey;
+  return { ...byKey, "frn:tenant": eachText(byKey["frn:tenant"], (id) => comparableId(id, "ten")) };
+}
+
+function comparableRule(rule: unknown): unknown {
+  if (!isJsonObject(rule)) return rule;
+  const constraints = Object.entries(rule.constraints ?? {})
+    .filter(([, byKey]) => !isDeepStrictEqual(byKey, {}))
+    .map(([operator, byKey]) => [operator, comparableConstraint(byKey)]);
+  return {
+    ...rule,
+    name: rule.name ?? "",
+    targets: eachText(rule.targets, comparableTarget),
+    constraints: Object.fromEntries(constraints),
+  };
+}
+
+function comparable(document: unknown): unknown {
+  if (Array.isArray(document)) return document.map(comparable);
+  if (!isJsonObject(document) || !Array.isArray(document.rules)) return document;
+  return { ...document, rules: document.rules.map(comparableRule) };
+}
+
+export const documentType = spelled((a, b) => {
+  try {
+    return isDeepStrictEqual(comparable(parseDocument(a)), comparable(parseDocument(b)));
+  } catch {
+    return false;
+  }
+});
+
+export function checkDocument(text: string): string | undefined {
+  let policies: unknown[];
+  try {
+    policies = [parseDocument(text)].flat();
+  } catch (error) {
+    return `It is not JSON: ${messageOf(error)}. Build it with jsonencode or frostmoln_iam_policy_document.`;
+  }
+  if (!policies.every(isJsonObject))
+    return "It must be a JSON object with schemaVersion and rules. Encode it only once.";
+  return policies
+    .flatMap(({ rules }) => rules)
+    .filter(isJsonObject)
+    .flatMap(({ targets }) => targets)
+    .map((target) => checkTarget(String(target)))
+    .find(Boolean);
+}

@@ -1,0 +1,66 @@
+import * as v from "valibot";
+import {
+  computed,
+  createdAt,
+  entity,
+  identifier,
+  idType,
+  notEmpty,
+  nullable,
+  nullableString,
+  number,
+  optional,
+  required,
+  strictTags,
+  string,
+  updatedAt,
+} from "../../engine";
+import { findMindingHomeTenant } from "../../engine/home-tenant";
+import { checkDocument, documentType, parseDocument } from "./document-text";
+
+const NOUN = "IAM policy";
+const POLICIES = "/iam/policies";
+
+export const LOGIN_NOTE =
+  "Only a signed-in user may write or attach a policy: the platform refuses an API key. Run `fm auth login`, and leave `api_key` and `FROSTMOLN_API_KEY` unset.";
+
+export const loginAdvice = (verb: string) => ({
+  "HTTP 403": verb !== "read" && verb !== "list" && LOGIN_NOTE.replaceAll("`", '"'),
+});
+
+/** A policy without a document gives an empty text, which shows as drift. */
+const DocumentText = v.pipe(
+  v.object({ document: v.optional(v.unknown()) }),
+  v.transform(({ document }) => (document == null ? "" : JSON.stringify(document).normalize())),
+);
+
+export const policy = entity({
+  noun: NOUN,
+  doc: "Rules that allow or deny operations. They take effect once the policy is attached.",
+  notes: `${LOGIN_NOTE}
+
+The platform rewrites a document. Layout, the order of keys, an empty \`name\` or \`constraints\`, and a UUID against its public ID make no difference, and plan no change.`,
+  version: 1,
+  route: { path: POLICIES, list: { partial: true }, update: "PATCH" },
+  tags: strictTags,
+  attributes: {
+    id: identifier("ID of the policy."),
+    name: required(string, "Name of the policy.", { check: notEmpty }),
+    description: optional(string, "What the policy is for."),
+    document: required(documentType, "The rules in JSON, as `frostmoln_iam_policy_document` writes them.", {
+      check: checkDocument,
+      send: parseDocument,
+      read: DocumentText,
+    }),
+    version: computed(number, "Rises with each change, except one of tags alone."),
+    tenant_id: computed(nullable(idType), "ID of the tenant.", { stable: true }),
+    authored_by: computed(nullableString, "Who wrote it.", { stable: true }),
+    created_at: createdAt,
+    updated_at: updatedAt,
+  },
+  advice: (verb) => ({
+    ...loginAdvice(verb),
+    "HTTP 409": verb === "delete" && "Detach the policy from every key, binding and group first.",
+  }),
+  find: findMindingHomeTenant(NOUN, POLICIES),
+});

@@ -1,0 +1,45 @@
+// What a bucket's CORS and lifecycle configurations share.
+import type { Api } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import { required, string } from "../../engine";
+import type { Finding } from "../../engine/declaration";
+import type { PlatformProvider } from "../../engine/platform";
+import type { Context } from "../../framework";
+import { bucket, checkBucketName } from "./bucket";
+
+export const bucketName = required(string, "Name of the bucket.", {
+  replace: "the rules belong to one bucket",
+  check: checkBucketName,
+});
+
+export const checkRuleCount =
+  (most: number) =>
+  ({ length }: readonly unknown[]): string | undefined => {
+    if (length === 0) return "Give at least one rule. For none, remove the resource.";
+    return length > most ? `It has ${length} rules, and the platform takes at most ${most}.` : undefined;
+  };
+
+/** No rules means no configuration. A 404 may be the storage account's, so only the bucket's own counts. */
+export async function findConfiguration<S, X>({ api, id, read }: Finding<S, X>) {
+  let found = await read();
+  if (!found && !(await bucket.find(api, { name: id }))) return null;
+  found ??= await read();
+  if (!found) {
+    throw new ApiError(
+      `The bucket ${id} exists, but the platform answers "not found" for its rules. Its storage account may be out of reach. Try again later.`,
+    );
+  }
+  const rules: unknown = Reflect.get(found.shown, "rules");
+  return Array.isArray(rules) && rules.length > 0 ? found : null;
+}
+
+/** For a warning in a plan, which must not fail over it. */
+export async function lookBeforeCreate<T>(
+  context: Context<unknown, PlatformProvider>,
+  look: (api: Api) => Promise<T>,
+): Promise<T | undefined> {
+  return context.provider.platform
+    .api(context)
+    .then(look)
+    .catch(() => undefined);
+}

@@ -1,0 +1,100 @@
+import * as v from "valibot";
+import { path } from "../../api/endpoint";
+import { many, textOrEmpty } from "../../api/shapes";
+import {
+  bool,
+  keyed,
+  listOf,
+  notEmpty,
+  number,
+  object,
+  optional,
+  type Plan,
+  required,
+  type State,
+  string,
+  UNKNOWN,
+  wholeNumber,
+} from "../../engine";
+import { bucketName, checkRuleCount, findConfiguration, lookBeforeCreate } from "./configuration";
+
+const RuleIds = v.object({ rules: many(v.object({ id: textOrEmpty })) });
+
+const days = (doc: string) => optional(number, doc, { zeroIsAbsent: true, check: wholeNumber(1) });
+
+const rule = {
+  id: required(string, "Name of the rule, unique in the bucket.", { check: notEmpty }),
+  enabled: required(bool, "Whether the rule is applied."),
+  prefix: optional(string, "Only objects whose keys start with this. Left out, the whole bucket.", { check: notEmpty }),
+  expiration_days: days("Deletes an object this many days after it was written."),
+  noncurrent_version_expiration_days: days("Deletes an old version this many days after it was superseded."),
+  abort_incomplete_multipart_upload_days: days("Drops an unfinished upload this many days after it began."),
+};
+
+const expires = (one: Plan<typeof rule>) =>
+  one.expiration_days !== null || one.noncurrent_version_expiration_days !== null;
+
+/** Whether the rule will delete objects that its prefix kept it from. */
+function widens(after: Plan<typeof rule>, before: State<typeof rule> | undefined): boolean {
+  if (!before?.prefix || after.prefix === UNKNOWN || after.enabled === false || !expires(after)) return false;
+  return after.prefix !== before.prefix && before.prefix.startsWith(after.prefix ?? "");
+}
+
+const quoted = (ids: readonly unknown[]) => ids.map((id) => JSON.stringify(id)).join(", ");
+
+export const lifecycle = keyed({
+  noun: "lifecycle configuration",
+  doc: "All of a bucket's lifecycle rules, which delete objects as they age.",
+  notes:
+    "A rule that was made over S3 may filter by tag, date or size. The platform's API shows it without that filter, so after an import any change of `rules` drops the filter, and the rule then deletes more.",
+  version: 1,
+  key: ["bucket"],
+  nameAttribute: "bucket",
+  route: { path: "/buckets/{bucket}/lifecycle" },
+  overwrites: true,
+  attributes: {
+    bucket: bucketName,
+    rules: required(listOf(object(rule)), "1 to 1,000 rules.", { check: checkRuleCount(1000) }),
+  },
+  validate({ rules }, { error, warn }) {
+    if (rules === UNKNOWN) return;
+    const seen = new Set<string>();
+    for (const [index, one] of rules.entries()) {
+      if (one === UNKNOWN || one.id === UNKNOWN) continue;
+      if (seen.has(one.id)) error(`Two rules have the id "${one.id}"`, "Give each its own.", ["rules", index, "id"]);
+      seen.add(one.id);
+      if (expires(one) || one.abort_incomplete_multipart_upload_days !== null) continue;
+      const detail = "The platform will probably refuse it. Set expiration_days or one of the other two limits.";
+      warn(`The rule "${one.id}" does nothing`, detail, ["rules", index]);
+    }
+  },
+  async plan({ prior, planned: { bucket, rules } }, context) {
+    if (bucket === UNKNOWN) return;
+    if (prior?.bucket !== bucket) {
+      const current = await lookBeforeCreate(context, (api) => api.get(path`/buckets/${bucket}/lifecycle`, RuleIds));
+      if (!current?.rules.length) return;
+      return context.warn(
+        `This plan overwrites the lifecycle rules of the bucket "${bucket}"`,
+        `It has ${quoted(current.rules.map(({ id }) => id))}. They are replaced, with any filter by tag, date or size that they have, so other objects may be deleted. To see the difference first, import this resource.`,
+        "rules",
+      );
+    }
+    const before = new Map<unknown, State<typeof rule>>(prior.rules.map((one) => [one.id, one]));
+    const widened = (rules === UNKNOWN ? [] : rules).flatMap((one) =>
+      one !== UNKNOWN && widens(one, before.get(one.id)) ? [one.id] : [],
+    );
+    if (widened.length === 0) return;
+    context.warn(
+      `More objects will be deleted from the bucket "${bucket}"`,
+      `The prefix of ${quoted(widened)} is removed or shortened, and a rule with no prefix expires every object in the bucket. Put it back unless that is meant.`,
+      "rules",
+    );
+  },
+  find: findConfiguration,
+  // The platform keeps the rules by their IDs, and their order means nothing.
+  observe({ shown }, prior) {
+    const positions = new Map(prior.rules?.map(({ id }, index) => [id, index]));
+    const positionOf = ({ id }: { id: string }) => positions.get(id) ?? positions.size;
+    return { rules: shown.rules?.toSorted((a, b) => positionOf(a) - positionOf(b)) };
+  },
+});

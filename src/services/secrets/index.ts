@@ -1,0 +1,13 @@
+import type { ApiService } from "../../engine/platform";
+
+export const secrets: ApiService = {
+  resources: {
+    frostmoln_secret: async () => (await import("./secret")).secret,
+  },
+  dataSources: {
+    frostmoln_secret: async () => (await import("./secret")).secretLookup,
+  },
+  ephemeralResources: {
+    frostmoln_secret: async () => (await import("./value")).secretValue,
+  },
+};

@@ -1,0 +1,82 @@
+import { entity, lookupOf, UNKNOWN } from "../../engine";
+import type { ObjectResource } from "../../engine/object-resource";
+import { attributes, PENDING_DELETION, type SecretSchema } from "./attributes";
+import { deleteSecret, updateSecret } from "./writes";
+
+const DEFAULTS = { content_type: "text/plain", max_versions: 10, recovery_window_days: 7 };
+
+const heldFor = (days: number | null | undefined) =>
+  `A deleted secret holds its name for its recovery window${days ? ` of ${days} days` : ""}, and cannot be purged sooner.`;
+
+export const secret: ObjectResource<SecretSchema, undefined> = entity({
+  noun: "secret",
+  doc: "A value that the platform keeps, with its earlier versions. The ephemeral resource of the same name reads it.",
+  notes: `\`secret_value\` is stored in state, and a change that was made elsewhere shows as drift. \`secret_value_wo\` is never stored, so such a change goes unseen. An import stores no value.
+
+${heldFor(null)} So a secret cannot be replaced under the same name, and a destroyed one cannot be made again at once. To rotate it, change the value.
+
+\`content_type\`, \`max_versions\` and \`recovery_window_days\` are fixed at creation. Changing one fails, unless \`name\` changes too.`,
+  version: 1,
+  route: { path: "/secrets", list: { partial: true }, update: "PUT" },
+  // The platform keeps no tags of its own here.
+  tags: { reserved: /(?!)/ },
+  loses: "every version of its value, and its name until the recovery window ends",
+  attributes,
+  validate({ secret_value, secret_value_wo }, { error }) {
+    if (secret_value === null && secret_value_wo === null) {
+      error("The secret has no value", "Set secret_value_wo with secret_value_wo_version, or else secret_value.");
+    }
+    for (const [name, value] of Object.entries({ secret_value, secret_value_wo })) {
+      if (typeof value === "string" && value.trim() === "")
+        error(`${name} is blank`, "Check where its value comes from.");
+    }
+  },
+  plan({ prior, config, set }) {
+    if (prior) return;
+    const { content_type, max_versions, recovery_window_days } = config;
+    set({
+      content_type: content_type ?? DEFAULTS.content_type,
+      max_versions: max_versions ?? DEFAULTS.max_versions,
+      recovery_window_days: recovery_window_days ?? DEFAULTS.recovery_window_days,
+    });
+  },
+  planDestroy({ name, status, recovery_window_days: days }, { warn }) {
+    if (status === PENDING_DELETION || days === 0) return;
+    warn(
+      `The name of the secret "${name}" will stay taken`,
+      `${heldFor(days)} Until then, no secret can have that name.`,
+    );
+  },
+  async verify({ name }, api) {
+    if (name === UNKNOWN) return undefined;
+    const holder = (await secret.findAll(api)).find((found) => found.name === name);
+    const days = holder?.shown.recovery_window_days;
+    if (!holder || days === 0) return undefined;
+    const detail = `${holder.id} has that name. ${heldFor(days)} Choose another name, or change the value in place.`;
+    return { summary: `The name "${name}" will not be free for the new secret`, detail, at: "name" };
+  },
+  advice: (verb, { status }) => ({
+    "HTTP 409":
+      verb === "create"
+        ? `Another secret has this name, perhaps a deleted one. ${heldFor(null)} Choose another name, or wait.`
+        : status === PENDING_DELETION && "The secret has been deleted. Give it a new name to make another.",
+  }),
+  observe({ name, status, shown }, _, { warn }) {
+    if (status === PENDING_DELETION) {
+      warn(
+        `The secret "${name}" has been deleted, and its value cannot be read`,
+        `${heldFor(shown.recovery_window_days)} After that, a plan makes it again. To have it sooner, give it a new name.`,
+      );
+    }
+    return {};
+  },
+  matches: ({ status }) => status !== PENDING_DELETION,
+  // A tainted secret would be deleted, and its successor refused the name.
+  create: () => ({ neverTaint: true }),
+  update: updateSecret,
+  delete: deleteSecret,
+});
+
+export const secretLookup = lookupOf(secret, {
+  doc: "What is known about a secret, without its value. The ephemeral resource of the same name gives the value.",
+});

@@ -1,0 +1,62 @@
+import type { Api } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import {
+  checkId,
+  computed,
+  Failure,
+  idType,
+  notEmpty,
+  number,
+  optionalComputed,
+  string,
+  theOneNamed,
+} from "../../engine";
+import type { PlatformProvider } from "../../engine/platform";
+import { ephemeralResource, type Input, isKnown } from "../../framework";
+import { PENDING_DELETION } from "./attributes";
+import { secret } from "./secret";
+
+const attributes = {
+  id: optionalComputed(idType, "ID of the secret. Set this or `name`.", { check: checkId }),
+  name: optionalComputed(string, "Name of the secret.", { check: notEmpty }),
+  secret_value: computed(string, "Its current value.", { sensitive: true }),
+  content_type: computed(string, "Media type of the value."),
+  current_version: computed(number, "The version that was read."),
+};
+
+async function readValue(api: Api, { id, name }: Input<typeof attributes>) {
+  const wanted = id ?? theOneNamed(await secret.findAll(api), { noun: "secret", id, name }).id;
+  const found = await secret.get(api, { id: wanted });
+  const { secret_value, content_type, current_version } = found.shown;
+  if (found.status === PENDING_DELETION) throw new ApiError("It has been deleted, so the platform gives no value.");
+  if (!secret_value)
+    throw new ApiError("The platform answered without its value. Check that the credential may read it.");
+  return {
+    id: found.id,
+    name: found.name ?? "",
+    secret_value,
+    content_type: content_type ?? "",
+    current_version: current_version ?? 0,
+  };
+}
+
+export const secretValue = ephemeralResource<typeof attributes, PlatformProvider>({
+  doc: "A secret's value, for a write-only argument or a provider's settings. It reaches neither state nor a plan file.",
+  notes: `For a secret that the same apply makes, set \`id\`: Terraform then waits for the secret.
+
+Terraform cannot see an ephemeral value change. To write it again whenever it does, give the write-only argument's version the \`current_version\` of the \`frostmoln_secret\` data source or resource.`,
+  attributes,
+  validate({ id, name }, { error }) {
+    if (isKnown([id, name]) && (id === null) === (name === null)) {
+      error("Cannot tell which secret is meant", "Set exactly one of id and name.");
+    }
+  },
+  async open(input, context) {
+    const api = await context.provider.platform.api(context);
+    const result = await readValue(api, input).catch((error: unknown) => {
+      const summary = `Cannot read the secret ${JSON.stringify(input.name ?? input.id)}`;
+      throw error instanceof ApiError ? new Failure(summary, error.message) : error;
+    });
+    return { result };
+  },
+});
