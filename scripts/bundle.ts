@@ -53,6 +53,10 @@ const trimming: Plugin = {
     self.onResolve({ filter: /^\.\/schema-answers$/ }, () => ({ external: true }));
     // The gRPC server requires the whole client through this file, for channelz and ORCA services that are not served.
     self.onLoad({ filter: /grpc-js.build.src.make-client\.js$/ }, () => ({ contents: "" }));
+    self.onLoad({ filter: /ssh2.lib.protocol.crypto.poly1305\.js$/ }, () => ({
+      contents: 'module.exports = require("./src/ssh/plain-poly1305").loadPoly1305',
+      resolveDir: ROOT,
+    }));
   },
 };
 

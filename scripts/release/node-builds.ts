@@ -4,9 +4,8 @@ import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { unzipSync } from "fflate";
 import { extract } from "tar-stream";
-import { EnvHttpProxyAgent, fetch } from "undici";
 import { sha256 } from "../../src/cli/package-files";
-import { messageOf } from "../../src/runtime/errors";
+import { downloadFile } from "../download";
 
 /** Terraform's name for each platform of a release, and Node's. */
 export const PLATFORMS: Readonly<Record<string, string>> = {
@@ -23,16 +22,8 @@ export interface NodeBuild {
 }
 
 /** The version is always that of the running Node, because only that one can read the blob that it prepares. */
-export async function download(mirror: string, file: string): Promise<Buffer> {
-  const url = `${mirror.replace(/\/+$/, "")}/${process.version}/${file}`;
-  try {
-    const response = await fetch(url, { dispatcher: new EnvHttpProxyAgent() });
-    if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    return Buffer.from(await response.arrayBuffer());
-  } catch (error) {
-    throw new Error(`Cannot download Node's ${file}: ${messageOf((error instanceof Error && error.cause) || error)}.`);
-  }
-}
+export const download = (mirror: string, file: string) =>
+  downloadFile(`${mirror.replace(/\/+$/, "")}/${process.version}`, file);
 
 async function untar(archive: Buffer, wanted: readonly string[]): Promise<Record<string, Uint8Array>> {
   const entries = extract();

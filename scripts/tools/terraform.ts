@@ -4,8 +4,8 @@ import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
-import { EnvHttpProxyAgent, fetch } from "undici";
 import { platformName } from "../../src/runtime/platform-name";
+import { downloadFile } from "../download";
 import { TOOLS } from "../paths";
 import { fromCondaForge, onPath } from "./conda";
 
@@ -57,11 +57,7 @@ export async function downloadTerraform(version: string, directory: string, rele
   const path = join(directory, "terraform");
   if (existsSync(path)) return path;
   console.error(`Downloading Terraform ${version}`);
-  const download = async (file: string) => {
-    const response = await fetch(`${releases}/${version}/${file}`, { dispatcher: new EnvHttpProxyAgent() });
-    if (!response.ok) throw new Error(`Cannot download ${response.url}: HTTP ${response.status}`);
-    return Buffer.from(await response.arrayBuffer());
-  };
+  const download = (file: string) => downloadFile(`${releases}/${version}`, file);
   const name = `terraform_${version}_${platformName}.zip`;
   const [zip, sums] = await Promise.all([download(name), download(`terraform_${version}_SHA256SUMS`)]);
   if (

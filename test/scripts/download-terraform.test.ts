@@ -13,9 +13,10 @@ test("a downloaded Terraform is unpacked only if it matches its published checks
   const published = zipSync({ terraform: Buffer.from("the real one") });
   const sums = `${createHash("sha256").update(published).digest("hex")}  terraform_1.2.3_${platformName}.zip\n`;
   let served = zipSync({ terraform: Buffer.from("another") });
-  const server = createServer(({ url }, response) =>
-    response.end(url === "/1.2.3/terraform_1.2.3_SHA256SUMS" ? sums : served),
-  );
+  const server = createServer(({ url }, response) => {
+    if (url.startsWith("/moved/")) response.end(url === "/moved/1.2.3/terraform_1.2.3_SHA256SUMS" ? sums : served);
+    else response.writeHead(302, { location: `/moved${url}` }).end();
+  });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close());
   const directory = scratchDirectory();

@@ -1,9 +1,11 @@
 import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:tls";
 import { promisify } from "node:util";
-import { expect, inject, test } from "vitest";
+import { expect, inject, onTestFinished, test } from "vitest";
 import { cloud } from "../../support/cloud";
 import { certificate, LOGIN, listen, socksProxy, tunnel } from "../../support/company-network";
+import { startSshd } from "../../support/sshd";
 
 const LOOKUP = 'data "frostmoln_flavor" "it" { name = "gp1.small" }';
 
@@ -30,10 +32,20 @@ test("a company's authority is trusted once it is named, also through a SOCKS pr
 test.each([
   ["with 4 GB of address space", "ulimit -v 4000000"],
   ["without WebAssembly", "export NODE_OPTIONS=--jitless"],
-])("the API is reached %s", async (_, limit) => {
+])("the API and a host are reached %s", async (_, limit) => {
   const { tf } = await cloud();
+  // ssh2 has this cipher's checksum in WebAssembly.
+  const { host, port, user, key, home, stop } = await startSshd({ config: ["Ciphers chacha20-poly1305@openssh.com"] });
+  onTestFinished(stop);
+  const ssh = { host, port, user, private_key_path: key.path };
+  const content = "0123456789".repeat(10_000);
   tf.configure(LOOKUP);
-  const command = ["-c", `${limit} && exec "$0" plan -no-color`, inject("clis").default];
+  tf.write(
+    "file.tf.json",
+    JSON.stringify({ resource: { frostmoln_file: { it: { content, destination: "~/it", ssh } } } }),
+  );
+  const command = ["-c", `${limit} && exec "$0" apply -auto-approve -no-color`, inject("clis").default];
   const { stdout } = await promisify(execFile)("sh", command, { cwd: tf.dir, env: tf.env });
   expect(stdout).toContain("data.frostmoln_flavor.it: Read complete");
+  expect(readFileSync(`${home}/it`, "utf8")).toBe(content);
 });
