@@ -16,7 +16,7 @@ function check(env, ...args) {
 const rowsOf = ({ stdout }) => Object.fromEntries(JSON.parse(stdout).types.map(({ type, ...row }) => [type, row]));
 
 test("check passes on a tenant that holds every type, with GETs only, and prints nothing of the account", async () => {
-  const { tf, mock } = await cloud({ cli: "modern" });
+  const { tf, mock } = await cloud({ cli: "modern", appgwHeaderValues: true });
   const { file, remove } = temporaryFiles();
   onTestFinished(remove);
   const resource = {};
@@ -28,18 +28,24 @@ test("check passes on a tenant that holds every type, with GETs only, and prints
 
   await mock.forgetRequests();
   const result = await check(tf.env, "--json");
-  const rows = Object.entries(rowsOf(result));
-  expect(rows.filter(([, { verdict }]) => verdict === "differs" || verdict === "not permitted")).toEqual([]);
+  const rows = rowsOf(result);
+  const secret = { verdict: "nothing to look at", details: ["skipped, since its replies may hold a secret"] };
+  expect(Object.fromEntries(Object.entries(rows).filter(([, { verdict }]) => verdict !== "fits"))).toEqual({
+    frostmoln_appgw_route: secret,
+    frostmoln_launch_template: secret,
+    frostmoln_secret: secret,
+    frostmoln_webserver_deployment: { verdict: "nothing to look at", details: ["the API has no list of deploys"] },
+  });
   expect(result.code).toBe(0);
-  expect(rows.map(([type]) => type)).toEqual(expect.arrayContaining(Object.keys(resource)));
-  expect(rows.filter(([, { verdict }]) => verdict === "fits").length).toBeGreaterThan(rows.length * 0.8);
+  expect(Object.keys(rows).filter((type) => !type.startsWith("data."))).toEqual(Object.keys(resource).sort());
   expect(result.stderr).toMatch(
     new RegExp(`login from the fm CLI file.*${mock.endpoint}.*${mock.tenantId}.*\\[1/`, "s"),
   );
 
   const requests = await mock.requests();
   expect(requests.filter(({ method }) => method !== "GET")).toEqual([]);
-  expect(requests.filter(({ path }) => /\/secrets\/|\/kubeconfig$|\/users\/.*\/credentials$/.test(path))).toEqual([]);
+  const withSecrets = /\/(secrets|launch-templates|kubeconfig)\b|\/(users|listeners)\/.*\/(credentials|routes)\b/;
+  expect(requests.filter(({ path }) => withSecrets.test(path))).toEqual([]);
   expect(result.stdout).not.toMatch(/_[1-9A-HJ-NP-Za-km-z]{22}|127\.0\.0\.1/);
 });
 
@@ -54,6 +60,7 @@ test("check finds a renamed, a retyped and a missing field, and tells a refusal 
     answer("/volumes$", { volumes: [{ ...volume, size: "ten" }] }),
     answer(`/dns/zones/${zone.id}$`, zone),
     answer("/public-ips$", { addresses: [] }),
+    answer("/tag-colors$", { organizationId: 7 }),
     { path: "/security-groups$", kind: "status", status: 403, times: "always" },
   );
   const result = await check(tf.env, "--json");
@@ -63,6 +70,8 @@ test("check finds a renamed, a retyped and a missing field, and tells a refusal 
     frostmoln_volume: { verdict: "differs", details: ["volumes[].size is missing or has another type"] },
     frostmoln_dns_zone: { verdict: "differs", details: ["email is missing"] },
     frostmoln_public_ip: { verdict: "differs", details: ["the list's publicIps is missing, and may now be addresses"] },
+    frostmoln_public_ip_association: { verdict: "differs" },
+    frostmoln_tag_color: { verdict: "differs", details: ["organizationId is missing or has another type"] },
     frostmoln_security_group: { verdict: "not permitted" },
     frostmoln_instance: { verdict: "nothing to look at" },
     "data.frostmoln_flavors": { verdict: "fits" },

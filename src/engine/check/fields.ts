@@ -13,6 +13,7 @@ export function missingFields(type: ObjectType, replies: readonly unknown[]): st
     isNeeded:
       !inPath.includes(name) &&
       attribute.absent === undefined &&
+      attribute.showDrift !== "never" &&
       (attribute.mode === "required" || name === "status" || name === "created_at"),
   }));
   if (type.tags) expected.push({ fields: [type.tags.field ?? "tags"], isNeeded: false });
@@ -34,8 +35,8 @@ export function missingFields(type: ObjectType, replies: readonly unknown[]): st
 }
 
 /** A list without its usual field reads as empty, so a new name for that field would go unnoticed. */
-export function renamedListField(key: string | undefined, reply: unknown): string[] {
-  if (key === undefined || !isJsonObject(reply) || key in reply || "id" in reply) return [];
-  const other = Object.keys(reply).find((field) => Array.isArray(reply[field]));
+export function renamedListField(key: string, otherLists: readonly string[], reply: unknown): string[] {
+  if (!isJsonObject(reply) || key in reply || "id" in reply) return [];
+  const other = Object.keys(reply).find((field) => Array.isArray(reply[field]) && !otherLists.includes(field));
   return other ? [`the list's ${key} is missing, and may now be ${other}`] : [];
 }

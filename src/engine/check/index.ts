@@ -5,9 +5,12 @@ import { withDefaults } from "../../framework/defaults";
 import type { AnyProvider } from "../../framework/provider";
 import { isLookup } from "../lookup";
 import { objectTypeOf } from "../object-resource";
+import type { ObjectType } from "../object-type";
 import type { PlatformProvider } from "../platform";
-import { checkObjects, parentsOf, type Seen } from "./objects";
-import { fitsUnless, type Verdict, verdictOf } from "./verdict";
+import { checkObjects, returnsSecret } from "./objects";
+import { HOLDS_SECRET, type Probe, probeOf } from "./probe";
+import { Survey } from "./survey";
+import { fitsUnless, nothing, type Verdict, verdictOf, worstOf } from "./verdict";
 
 export interface Row extends Verdict {
   readonly type: string;
@@ -20,31 +23,52 @@ const isCatalog = <P>(source: AnyDataSource<P>): boolean =>
     ([name, { mode, sensitive }]) => mode !== "required" && !sensitive && (name !== "id" || mode === "computed"),
   );
 
+/** For each resource that reads the API, the way to its verdict. */
+async function resourceChecks<P>(provider: AnyProvider<P>, api: Api): Promise<Map<string, () => Promise<Verdict>>> {
+  const readable = new Map<string, ObjectType>();
+  const survey = new Survey(api, readable);
+  const checks = new Map<string, () => Promise<Verdict>>();
+
+  async function check(type: ObjectType | undefined, { skip, places, reads = [], read }: Probe): Promise<Verdict> {
+    if (skip) return nothing(skip);
+    if (type && !read && reads.length === 0) {
+      return checkObjects(type, (await places?.(api)) ?? survey.places(type), survey.neighbours(type), api);
+    }
+    const verdicts: Verdict[] = [];
+    for (const other of reads) verdicts.push((await checks.get(other)?.()) ?? nothing());
+    if (read) verdicts.push((await read(api, (name) => survey.objectsOf(name))) ? fitsUnless([]) : nothing());
+    return worstOf(verdicts);
+  }
+
+  for (const [name, load] of Object.entries(provider.resources)) {
+    const resource = await load();
+    const type = objectTypeOf(resource);
+    const probe = type && returnsSecret(type) ? { skip: HOLDS_SECRET } : probeOf(resource);
+    if (!type && !probe) continue;
+    if (type && !probe?.skip) readable.set(name, type);
+    let verdict: Promise<Verdict> | undefined;
+    checks.set(name, () => (verdict ??= check(type, probe ?? {}).catch(verdictOf)));
+  }
+  return checks;
+}
+
 export async function checkAccount<P extends PlatformProvider>(
   provider: AnyProvider<P>,
   context: Omit<Context<Schema, P>, "typeName">,
   api: Api,
   progress: (type: string, done: number, total: number) => void,
 ): Promise<Row[]> {
-  const seen: Seen = new Map();
-  const checks: { type: string; depth: number; run(): Promise<Verdict> }[] = [];
-  for (const [type, load] of Object.entries(provider.resources)) {
-    const declared = objectTypeOf(await load());
-    const run = declared && (() => checkObjects(declared, `${type.replace("frostmoln_", "")}_id`, api, seen));
-    if (run) checks.push({ type, depth: parentsOf(declared).length, run });
-  }
+  const checks = await resourceChecks(provider, api);
   for (const [typeName, load] of Object.entries(provider.dataSources)) {
     const source = await load();
     const read = () => source.read(withDefaults(source.attributes, {}), { ...context, typeName, error() {} });
-    if (isCatalog(source))
-      checks.push({ type: `data.${typeName}`, depth: 0, run: () => read().then(() => fitsUnless([]), verdictOf) });
+    if (isCatalog(source)) checks.set(`data.${typeName}`, () => read().then(() => fitsUnless([]), verdictOf));
   }
 
-  // Parents come first, since their lists give the IDs under which children are looked for.
   const rows: Row[] = [];
-  for (const { type, run } of checks.sort((a, b) => a.depth - b.depth)) {
-    progress(type, rows.length + 1, checks.length);
+  for (const [type, run] of [...checks].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    progress(type, rows.length + 1, checks.size);
     rows.push({ type, ...(await run()) });
   }
-  return rows.sort((a, b) => (a.type < b.type ? -1 : 1));
+  return rows;
 }

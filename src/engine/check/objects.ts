@@ -1,43 +1,26 @@
 import * as v from "valibot";
 import type { Api } from "../../api/api";
 import type { Values } from "../../framework";
-import { fillPath, namesIn, replyFields, withoutUndefined } from "../fields";
+import { replyFields, withoutUndefined } from "../fields";
 import { type AnyFound, keyOf, type ObjectType } from "../object-type";
 import { readWith, shapeFrom } from "../read-reply";
-import { listScope, openStore } from "../store";
+import { openStore } from "../store";
 import { missingFields, renamedListField } from "./fields";
 import { fitsUnless, nothing, type Verdict, verdictOf } from "./verdict";
 
-/** How many parents are looked under for a child. */
-const MOST_PARENTS = 10;
-
-/** The IDs that lists have shown so far: by the list's path, and by the attribute that other types name them with. */
-export type Seen = Map<string, string[]>;
-
-/** The attributes that must be known before anything of a type can be read. */
-export const parentsOf = (type: ObjectType): readonly string[] =>
-  type.route.list ? listScope(type) : [...new Set([...namesIn(type.route.path), ...(type.key ?? [])])];
-
-function placesOf(type: ObjectType, seen: Seen): Values[] {
-  const template = type.route.list?.path ?? type.route.path;
-  const placesWith = (places: Values[], name: string) =>
-    places.flatMap((place) => {
-      const [before = "", after] = template.split(`/{${name}}`);
-      const ids = seen.get(after === undefined ? name : fillPath(before, place)) ?? [];
-      return ids.map((id) => ({ ...place, [name]: id }));
-    });
-  return parentsOf(type).reduce(placesWith, [{}]).slice(0, MOST_PARENTS);
-}
-
-const returnsSecret = ({ attributes }: ObjectType) =>
+export const returnsSecret = ({ attributes }: ObjectType) =>
   Object.entries(attributes).some(
     ([name, attribute]) =>
       attribute.sensitive && !attribute.returnedOnce && (attribute.read || replyFields(name, attribute).length > 0),
   );
 
-/** Reads a type's list and one of its objects. `idAttribute` is what other types call its ID, such as `vpc_id`. */
-export async function checkObjects(declared: ObjectType, idAttribute: string, api: Api, seen: Seen): Promise<Verdict> {
-  if (returnsSecret(declared)) return nothing("its replies may hold a secret");
+/** Reads a type's list and one of its objects, at the first of the places that has one. */
+export async function checkObjects(
+  declared: ObjectType,
+  places: AsyncIterable<Values> | Iterable<Values>,
+  otherLists: readonly string[],
+  api: Api,
+): Promise<Verdict> {
   const replies = new WeakMap<object, unknown>();
   const remembering = shapeFrom((json) => {
     const found = readWith(declared.shape, json);
@@ -52,19 +35,19 @@ export async function checkObjects(declared: ObjectType, idAttribute: string, ap
     );
 
   let verdict = nothing();
-  for (const place of placesOf(type, seen)) {
+  for await (const place of places) {
     try {
       let known = place;
       let rows: readonly AnyFound[] = [];
       if (type.route.list) {
         const store = openStore(type, place);
-        const { path, query, key } = store.listRoute();
-        const renamed = renamedListField(key, await api.get(path, v.unknown(), query));
-        if (renamed.length > 0) return fitsUnless(renamed);
         rows = await store.list(api);
-        for (const name of [path, idAttribute])
-          seen.set(name, [...(seen.get(name) ?? []), ...rows.map(({ id }) => id)]);
-        if (!rows[0]) continue;
+        if (!rows[0]) {
+          const { path, query, key } = store.listRoute();
+          const renamed = key ? renamedListField(key, otherLists, await api.get(path, v.unknown(), query)) : [];
+          if (renamed.length > 0) return fitsUnless(renamed);
+          continue;
+        }
         known = { ...withoutUndefined(rows[0].shown), ...place };
       }
       const found = await openStore(type, known).find(api, rows[0]?.id ?? keyOf(type, known));

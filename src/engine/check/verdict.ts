@@ -28,3 +28,11 @@ export function verdictOf(thrown: unknown): Verdict {
   if (shape === "flat" && (status === 404 || status === 409)) return nothing(answer);
   return fitsUnless([status ? `the answer was ${answer}` : "there was no whole answer of the expected form"]);
 }
+
+const WORST_FIRST = ["differs", "not permitted", "nothing to look at", "fits"] as const;
+
+/** For a type whose reads are several. */
+export function worstOf(verdicts: readonly Verdict[]): Verdict {
+  const verdict = WORST_FIRST.find((one) => verdicts.some((each) => each.verdict === one)) ?? "nothing to look at";
+  return { verdict, details: [...new Set(verdicts.flatMap((each) => (each.verdict === verdict ? each.details : [])))] };
+}

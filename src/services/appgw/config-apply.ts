@@ -17,6 +17,7 @@ import {
   string,
   UNKNOWN,
 } from "../../engine";
+import { checkWith } from "../../engine/check/probe";
 import type { PlatformProvider } from "../../engine/platform";
 import { withRefusalRules } from "../../engine/refusals";
 import { timeoutsBlock, waitLimit } from "../../engine/timeouts";
@@ -142,3 +143,5 @@ Destroying it changes nothing on the gateway.`,
     warn("The gateway keeps its configuration", "A config apply cannot be undone, so it has only left the state.");
   },
 });
+
+checkWith(configApply, { reads: ["frostmoln_application_gateway"] });

@@ -17,6 +17,7 @@ import {
   string,
   wholeNumber,
 } from "../../engine";
+import { checkWith, HOLDS_SECRET } from "../../engine/check/probe";
 import { backendPool } from "./backend-pool";
 import {
   attachedPolicyId,
@@ -124,3 +125,6 @@ The platform may not show the values of headers. After an import, the first appl
   advice: () => LIMIT_ADVICE,
   delete: deleteAndWarn("A deleted route still serves", "a config apply"),
 });
+
+// Older servers show the values of its headers.
+checkWith(route, { skip: HOLDS_SECRET });

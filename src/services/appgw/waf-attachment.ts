@@ -14,6 +14,7 @@ import {
   required,
   string,
 } from "../../engine";
+import { checkWith } from "../../engine/check/probe";
 import { GATEWAY, gatewayId, isSet } from "./common";
 import { applicationGateway } from "./gateway";
 import { listener } from "./listener";
@@ -132,3 +133,7 @@ export const wafAttachment: typeof attachment = {
     return null;
   },
 };
+
+checkWith(wafAttachment, {
+  reads: ["frostmoln_application_gateway", "frostmoln_appgw_listener", "frostmoln_appgw_waf_policy"],
+});

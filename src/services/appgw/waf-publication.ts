@@ -15,6 +15,7 @@ import {
   UNKNOWN,
   wholeNumber,
 } from "../../engine";
+import { checkWith } from "../../engine/check/probe";
 import { withLock } from "../../engine/locks";
 import type { PlatformProvider } from "../../engine/platform";
 import { timeoutsBlock, waitLimit } from "../../engine/timeouts";
@@ -136,5 +137,20 @@ Destroying it changes nothing, since a version cannot be unpublished.`,
   },
   async delete({ version }, { warn }) {
     warn("The WAF policy stays published", `Version ${version} cannot be unpublished, so it has only left the state.`);
+  },
+});
+
+checkWith(wafPublication, {
+  async read(api, objectsOf) {
+    for await (const { gateway_id, id } of objectsOf("frostmoln_appgw_waf_policy")) {
+      if (
+        await api.find(
+          `${policyPath({ gateway_id: String(gateway_id), policy_id: String(id) })}/versions/active`,
+          Content,
+        )
+      )
+        return true;
+    }
+    return false;
   },
 });

@@ -1,3 +1,6 @@
+import * as v from "valibot";
+import { listAll } from "../../api/paging";
+import { text } from "../../api/shapes";
 import {
   computed,
   createdAt,
@@ -9,6 +12,7 @@ import {
   strictTags,
   string,
 } from "../../engine";
+import { checkWith } from "../../engine/check/probe";
 
 /** The type and the key itself. The comment and the line end do not make it another key. */
 const material = (key: string) => key.trim().split(/\s+/, 2).join(" ");
@@ -49,4 +53,9 @@ export const sshKey = keyed({
   },
   // An unknown ID would replace every instance that names the key by it.
   plan: (draft) => (draft.prior ? undefined : draft.set({ id: draft.planned.name })),
+});
+
+// This list is a guess, and nothing else depends on it, so its failure is no finding.
+checkWith(sshKey, {
+  places: (api) => listAll(api, { path: "/sshkeys", item: v.object({ name: text }) }).catch(() => []),
 });

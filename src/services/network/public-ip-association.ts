@@ -11,6 +11,7 @@ import {
   optionalComputed,
   parentId,
 } from "../../engine";
+import { checkWith } from "../../engine/check/probe";
 import { instancePorts, requirePorts, verifyInstance } from "../compute/shared";
 import { publicIp } from "./public-ip";
 import { isHeld, publicIpAdvice } from "./public-ip-attachment";
@@ -71,5 +72,15 @@ export const publicIpAssociation = keyed({
         `${address.name} now serves ${portId ? `the port ${portId}` : `a ${kind}`}.`,
       );
     }
+  },
+});
+
+checkWith(publicIpAssociation, {
+  reads: ["frostmoln_public_ip"],
+  async read(api, objectsOf) {
+    for await (const { id } of objectsOf("frostmoln_instance")) {
+      if ((await instancePorts(api, String(id))).length > 0) return true;
+    }
+    return false;
   },
 });

@@ -21,6 +21,7 @@ import {
   string,
   type Target,
 } from "../../engine";
+import { checkWith } from "../../engine/check/probe";
 import { MAX_DEFAULTS, problemWith } from "../../engine/default-tags";
 import { sameTags } from "../../engine/tags";
 import { applyToExisting, isUnconfirmed, warnOfRun } from "./default-tags-run";
@@ -148,3 +149,5 @@ export const defaultTagsLookup = lookup({
     return { tenant_id, tags: await readSet(api, tenant_id) };
   },
 });
+
+checkWith(defaultTags, { places: async ({ connection }) => [{ tenant_id: connection.tenantId }] });

@@ -22,6 +22,7 @@ import {
   string,
   updatedAt,
 } from "../../engine";
+import { checkWith } from "../../engine/check/probe";
 import { messageOf } from "../../runtime/errors";
 import { askedOnce, checkOrganizationId, Owner, tenantsOrganization } from "./organization";
 
@@ -115,3 +116,5 @@ export const tagColorsLookup = lookup({
     return { organization_id: id ?? organizationId, rules };
   },
 });
+
+checkWith(tagColor, { places: async (api) => [{ organization_id: await tenantsOrganization(api) }] });

@@ -1,4 +1,5 @@
 // A deployment outlives its deploys: each new archive makes another. So this is no entity, and hands the latest to one.
+
 import { factsOf } from "../../api/api-error";
 import { digestOfFile } from "../../api/upload";
 import {
@@ -12,6 +13,7 @@ import {
   string,
   UNKNOWN,
 } from "../../engine";
+import { checkWith } from "../../engine/check/probe";
 import { explain } from "../../engine/explain";
 import type { PlatformProvider } from "../../engine/platform";
 import { desiredTags, recordTagWrite, tagAttributes, taggingOf } from "../../engine/tags";
@@ -108,3 +110,5 @@ async function deployArchive(verb: "create" | "update", input: Input<Attributes>
   recordTagWrite(taggingOf(context));
   return { ...deployed, id, tags_all: deployed.tags_all ?? tags };
 }
+
+checkWith(webserverDeployment, { skip: "the API has no list of deploys" });
