@@ -29,11 +29,11 @@ export async function confirmAbsence(
 
 /** After a delete: the object, or null once two reads agree that it is gone. */
 export async function findAfterDelete(store: Store, id: string, api: Api): Promise<AnyFound | null> {
-  try {
-    return (await store.find(api, id)) ?? (await store.find(api, id));
-  } catch (error) {
-    // Some services answer for a deleted object with a gateway's 404, which says nothing. Their list does.
-    if (factsOf(error).status !== 404 || !store.canList) throw error;
-    return (await store.list(api).catch(nullIfGone))?.find((row) => sameId(row.id, id)) ?? null;
-  }
+  const look = () =>
+    store.find(api, id).catch(async (error: unknown) => {
+      // Some services answer for a deleted object with a gateway's 404, which says nothing. Their list does.
+      if (factsOf(error).status !== 404 || !store.canList) throw error;
+      return (await store.list(api).catch(nullIfGone))?.find((row) => sameId(row.id, id)) ?? null;
+    });
+  return (await look()) ?? (await look());
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { FALSE_404 } from "../soak/mischief";
 import { inProcess, ref } from "../support/in-process";
 
 const WEB = "frostmoln_instance.web";
@@ -168,4 +169,17 @@ test("refreshing 500 unchanged instances takes a handful of requests", async () 
   await tf.expectEmptyPlan();
   // Signing in, eight direct reads, and five pages.
   expect((await mock.requests()).length).toBeLessThanOrEqual(14);
+});
+
+test("a gateway's 404 and one false answer of the list do not end a delete", async () => {
+  const { tf, mock, deploy } = await inProcess();
+  const zone_id = (await mock.seed("dnsZones")).id;
+  await deploy({ "frostmoln_dns_record.it": { zone_id, name: "www", type: "A", records: ["192.0.2.1"] } });
+  await mock.fault({ method: "DELETE", kind: "html", status: 200 });
+  await mock.when({ method: "DELETE" }, async () => {
+    await mock.fault({ method: "GET", path: "/records/", kind: "routing404" });
+    await mock.fault({ method: "GET", path: "/records$", ...FALSE_404 });
+  });
+  expect(await tf.fails("destroy")).toContain("is still there, and stays in state");
+  expect(tf.attributes("frostmoln_dns_record.it")).toBeDefined();
 });

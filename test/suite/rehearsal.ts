@@ -59,7 +59,8 @@ async function rehearse(typeCase) {
     configure(Object.assign({ ...updates }, ...Object.values(together))).apply(),
   );
   const remove = await observe(mock, () => tf.destroy({ refresh: false }));
-  const makesObject = kindsMade.includes(typeCase.kind) && create.firstWrite.method === "POST";
+  // What a tenant or a parent has only one of is nobody's own: a create takes it over.
+  const makesObject = !typeCase.onlyOne && kindsMade.includes(typeCase.kind) && create.firstWrite.method === "POST";
   const allowsTwins = makesObject && (await canHaveTwins(typeCase));
   return { allowsTwins, create, read, update, delete: remove, kindsMade, makesObject, secrets };
 }

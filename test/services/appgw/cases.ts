@@ -100,7 +100,7 @@ export default {
           healthy_threshold: 7,
           unhealthy_threshold: 8,
         },
-        replacements: { pool_id: await part("appgwBackendPools", { name: "other" }) },
+        replacements: { pool_id: await part("appgwBackendPools", { name: "other", proxyProtocol: true }) },
         drift: { path: "/drifted" },
       };
     },

@@ -8,14 +8,6 @@ export default {
     key: () => "only",
     onlyOne: true,
     outlivesDestroy: true,
-    skip: Object.fromEntries(
-      [
-        "someone else makes a look-alike while ours is lost",
-        "an older twin is named, and never taken",
-        "the list fails, and there is an older twin",
-        "the list is cut short, and there is an older twin",
-      ].map((title) => [title, "A tenant has one registry, which a create takes over and nothing deletes."]),
-    ),
     setUp: async () => ({ values: {} }),
   },
   container_registry_cache: {
