@@ -46,11 +46,16 @@ function likeTheirs(ours, theirs, mayWiden) {
 }
 
 describe.each([
-  ["resources", "resource_schemas", ["optional"]],
-  ["data_sources", "data_source_schemas", ["optional", "required", "computed"]],
-])("%s", (kind, catalog, mayWiden) => {
-  test.for(Object.entries(vendor[kind]))("%s has the vendor's attributes and version", ([name, theirs], { skip }) => {
-    if (!served[catalog][name]) skip();
+  ["resources", 71, "resource_schemas", ["optional"]],
+  ["data_sources", 51, "data_source_schemas", ["optional", "required", "computed"]],
+])("%s", (kind, count, catalog, mayWiden) => {
+  test(`all ${count} of the vendor's are served`, () => {
+    const names = Object.keys(vendor[kind]);
+    expect(names).toHaveLength(count);
+    expect(names.filter((name) => !served[catalog][name])).toEqual([]);
+  });
+
+  test.for(Object.entries(vendor[kind]))("%s has the vendor's attributes and version", ([name, theirs]) => {
     const { block, version } = served[catalog][name];
     expect(likeTheirs(asInFixture(block), theirs.attributes, mayWiden)).toEqual(theirs.attributes);
     expect(version).toBe(theirs.schema_version ?? 0);

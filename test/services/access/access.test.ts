@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
 import { inProcess, ref } from "../../support/in-process";
 import { withUuids } from "../../support/vendor-state";
+import { seedCluster } from "../kubernetes/seed";
 import { documentWith, inDays } from "./cases";
 
 const [KEY, POLICY, ATTACHMENT] = ["api_key", "iam_policy", "iam_policy_attachment"].map(
   (type) => `frostmoln_${type}.it`,
 );
+const BINDING = "frostmoln_workload_identity_binding.it";
 const key = (values = {}) => ({ [KEY]: { name: "it", ...values } });
 const policy = (values = {}) => ({ [POLICY]: { name: "it", document: documentWith("compute:*"), ...values } });
 const scopes = ["compute:read"];
@@ -108,6 +110,8 @@ test.each([key(), policy()])("an object in the home tenant is not dropped from a
   await deploy(block);
   const { id: tenant_id } = (await mock.control("GET", "/tenants")).find(({ name }) => name === "other");
   expect(await tf.configure({ ...block, provider: { tenant_id } }).fails("plan")).toContain("in your home tenant");
+  expect(await tf.fails("destroy", { refresh: false })).toContain("in your home tenant");
+  expect(Object.keys(tf.instances())).toEqual(Object.keys(block));
 });
 
 test("an API key that writes a policy is told to sign in", async () => {
@@ -199,14 +203,29 @@ test("an attachment is found on a later page of a server that ignores the filter
   expect(await tf.fails("plan", { import: wrong })).toContain('Did you mean "group"');
 });
 
-test("a binding's last policy stays attached and in state, and the plan has said so", async () => {
+test.each([
+  ["destroyed", () => ({})],
+  ["replaced", (block) => block("other")],
+])("a binding that is %s keeps its only policy, as the plan has said, until the way out is taken", async (_, next) => {
   const { tf, mock, deploy } = await signedIn();
-  const { id } = await mock.seed("workloadIdentityBindings");
-  await deploy(attached("workload_identity", id));
-  expect((await tf.configure(policy()).plan()).text).toContain("does not detach a binding's last policy");
+  const cluster_id = (await seedCluster(mock)).id;
+  const block = (namespace) => ({
+    [BINDING]: { cluster_id, namespace, service_account: "app" },
+    ...attached("workload_identity", ref(`${BINDING}.id`)),
+  });
+  await deploy(block("first"));
+  const { id } = tf.attributes(BINDING);
+  const bindings = async () => (await mock.objects("workloadIdentityBindings")).map((binding) => binding.id);
+
+  tf.configure({ ...policy(), ...next(block) });
+  expect((await tf.plan()).text).toContain("does not detach a binding's last policy");
   expect(await tf.fails("apply")).toContain("terraform state rm");
-  expect(tf.attributes(ATTACHMENT)).toBeDefined();
-  expect(await mock.objects("workloadIdentityBindings")).toHaveLength(1);
+  expect([tf.attributes(ATTACHMENT).attachee_id, await bindings()]).toEqual([id, [id]]);
+
+  tf.forget(ATTACHMENT);
+  await tf.apply();
+  expect(await bindings()).not.toContain(id);
+  await tf.expectEmptyPlan();
 });
 
 test("the scopes keep their order, and lose the wildcard", async () => {

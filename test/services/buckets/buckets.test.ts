@@ -77,6 +77,16 @@ test("a bucket that a refresh could not see is not adopted, and the error advise
   const { tf, mock, deploy } = await inProcess();
   await deploy(bucket());
   await mock.set({ storageAccountUnresolved: "buckets" });
+  expect(await tf.plan()).toMatchObject({ actions: {}, text: expect.stringContaining("is still listed") });
+
+  await mock.fault({
+    method: "GET",
+    path: "/buckets$",
+    kind: "status",
+    status: 200,
+    body: { buckets: [] },
+    times: "always",
+  });
   expect(await tf.fails("apply")).toContain("import it by its name, files");
   expect(tf.instances()).toEqual({});
 });
