@@ -37,8 +37,8 @@ resource "frostmoln_file" "followers" {
 resource "frostmoln_remote_exec" "start" {
   script = "${path.module}/files/start.sh"
   triggers = {
-    settings  = frostmoln_file.settings.sha256
-    followers = frostmoln_file.followers.sha256
+    settings  = frostmoln_file.settings.revision
+    followers = frostmoln_file.followers.revision
   }
 
   ssh {

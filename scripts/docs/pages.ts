@@ -77,7 +77,7 @@ function listPage(name: string, attributes: Schema): string {
     doc,
     usage,
     "## Schema\n\nFilters go in a `config` block.",
-    schemaSection(attributes, false),
+    schemaSection(attributes),
   );
 }
 
@@ -91,7 +91,7 @@ function functionPage(name: string, { doc, parameters, variadic, returns }: AnyF
 
 /** Every reference page, by its path under docs/. */
 export async function referencePages(provider = frostmoln): Promise<Map<string, string>> {
-  const schema = (attributes: Schema) => `## Schema\n\n${schemaSection(attributes, false)}`;
+  const schema = (attributes: Schema, storedIn?: string) => `## Schema\n\n${schemaSection(attributes, { storedIn })}`;
   const index = page(
     "frostmoln",
     "Provider",
@@ -106,7 +106,7 @@ export async function referencePages(provider = frostmoln): Promise<Map<string, 
       resource.notes,
       example(`resources/${name}/resource.tf`),
       "## Schema\n\nThe last word in brackets says [who owns the attribute](../index.md#who-owns-an-attribute).",
-      schemaSection(resource.attributes, true),
+      schemaSection(resource.attributes, { withOwners: true, storedIn: "state" }),
       importSection(name, resource),
       moveSection(resource),
     ];
@@ -115,7 +115,10 @@ export async function referencePages(provider = frostmoln): Promise<Map<string, 
   }
   for (const [name, { doc, notes, attributes }] of await loadAll(provider.dataSources)) {
     const usage = example(`data-sources/${name}/data-source.tf`);
-    pages.set(`data-sources/${fileName(name)}`, page(name, "Data Source", doc, notes, usage, schema(attributes)));
+    pages.set(
+      `data-sources/${fileName(name)}`,
+      page(name, "Data Source", doc, notes, usage, schema(attributes, "state")),
+    );
   }
   for (const [name, { doc, notes, attributes }] of await loadAll(provider.ephemeralResources)) {
     const needs = "Its values are never stored in a plan or in state. It needs Terraform 1.10 or later.";
@@ -126,7 +129,14 @@ export async function referencePages(provider = frostmoln): Promise<Map<string, 
     const needs = "Actions need Terraform 1.14 or later.";
     pages.set(
       `actions/${fileName(name)}`,
-      page(name, "Action", doc, needs, example(`actions/${name}/action.tf`), schema(attributes)),
+      page(
+        name,
+        "Action",
+        doc,
+        needs,
+        example(`actions/${name}/action.tf`),
+        schema(attributes, "a saved plan, unless the value is ephemeral"),
+      ),
     );
   }
   for (const [name, declared] of await loadAll(provider.functions))

@@ -21,22 +21,33 @@ function groupOf({ mode, block }: Attribute): string {
   return mode === "required" && !block ? "Required" : "Optional";
 }
 
+interface SectionOptions {
+  readonly withOwners?: boolean;
+  /** Where Terraform keeps these attributes. Each secret says so, since "Sensitive" is easily taken for more. */
+  readonly storedIn?: string;
+}
+
 /** Attributes grouped as the Terraform Registry does it, then a section for each nested schema. */
-export function schemaSection(schema: Schema, withOwners: boolean, path: string[] = []): string {
+export function schemaSection(schema: Schema, options: SectionOptions = {}, path: string[] = []): string {
+  const { withOwners = false, storedIn } = options;
   const anchor = (name: string) => ["nested", ...path, name].join("--");
   const groups = ["Required", "Optional", "Read-Only"].flatMap((group) => {
     const lines = Object.entries(schema)
       .filter(([, attribute]) => groupOf(attribute) === group)
       .map(([name, attribute]) => {
         const link = nestedSchema(attribute.type) ? ` See [below](#${anchor(name)}).` : "";
-        return `- \`${name}\` (${facts(attribute, withOwners)}) ${describeAttribute(attribute)}${link}`;
+        const isStoredSecret = storedIn && attribute.sensitive && attribute.mode !== "writeOnly";
+        const stored = isStoredSecret ? ` It is stored in ${storedIn}.` : "";
+        return `- \`${name}\` (${facts(attribute, withOwners)}) ${describeAttribute(attribute)}${stored}${link}`;
       });
     return lines.length > 0 ? [path.length === 0 ? `### ${group}` : `${group}:`, lines.join("\n")] : [];
   });
   const nested = Object.entries(schema).flatMap(([name, { type, local }]) => {
     const inner = nestedSchema(type);
     const heading = `<a id="${anchor(name)}"></a>\n### Nested Schema for \`${[...path, name].join(".")}\``;
-    return inner ? [heading, schemaSection(inner, withOwners && !local, [...path, name])] : [];
+    return inner
+      ? [heading, schemaSection(inner, { storedIn, withOwners: withOwners && !local }, [...path, name])]
+      : [];
   });
   return [...groups, ...nested].join("\n\n");
 }

@@ -22,6 +22,17 @@ test("the README and the guide quote the examples that the tests apply", () => {
   expect(read("docs/guides/mock.md")).toContain(read("examples/module-test/tests/resize.tftest.hcl"));
 });
 
+test("the README's table has every type, and no other", () => {
+  const rows = read("README.md")
+    .split("## Types")[1]
+    .split("\n## ")[0]
+    .match(/^\| .*`.*/gm);
+  const column = (index) => rows.flatMap((row) => row.split("|")[index].match(/(?<=`)\w+(?=`)/g)).sort();
+  const served = (catalog) => Object.keys(catalog).map((name) => name.replace("frostmoln_", ""));
+  expect(column(2)).toEqual(served(frostmoln.resources).sort());
+  expect(column(3)).toEqual(served(frostmoln.dataSources).sort());
+});
+
 test("every link between pages leads somewhere", () => {
   const pages = readdirSync(join(ROOT, "docs"), { recursive: true }).filter((path) => path.endsWith(".md"));
   const broken = ["README.md", ...pages.map((path) => `docs/${path}`)].flatMap((page) =>

@@ -60,7 +60,7 @@ An older key keeps its \`scopes\` for as long as the list is left as it is. Leav
       zeroIsAbsent: true,
       check: (limit) => wholeNumber(0)(limit ?? 0),
     }),
-    key: computed(nullableString, "The key itself. It is stored in state.", {
+    key: computed(nullableString, "The key itself.", {
       sensitive: true,
       stable: true,
       returnedOnce: true,

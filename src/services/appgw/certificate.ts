@@ -44,7 +44,7 @@ The platform never shows a key. After an import, the first apply takes the chain
       send: cleanPem,
       check: checkChain,
     }),
-    private_key_pem: optional(pemType, "The leaf's key in PEM. It is stored in state.", {
+    private_key_pem: optional(pemType, "The leaf's key in PEM.", {
       replace,
       sensitive: true,
       readAs: false,

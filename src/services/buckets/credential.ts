@@ -58,7 +58,7 @@ export const credential = entity({
     allowed_buckets: limit("allowedBuckets", BUCKETS_DOC),
     allowed_actions: limit("allowedActions", ACTIONS_DOC, checkActions),
     ip_whitelist: limit("ipWhitelist", "The addresses that an older credential works from. A new one cannot have any."),
-    secret_access_key: computed(nullableString, "The secret access key. It is stored in state.", {
+    secret_access_key: computed(nullableString, "The secret access key.", {
       sensitive: true,
       stable: true,
       returnedOnce: true,

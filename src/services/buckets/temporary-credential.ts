@@ -10,7 +10,7 @@ const Made = v.object({ accessKeyId: someText, secretAccessKey: someText, name: 
 export const temporaryS3Credential = {
   ...temporaryCredential({
     noun: "S3 credential",
-    doc: "An access key for the platform's S3 storage that lasts for one run. It reaches neither state nor a plan file.",
+    doc: "An access key for the platform's S3 storage that lasts for one run.",
     attributes: {
       description: optional(string, "What the credential is for."),
       allowed_buckets: optional(listOf(string), BUCKETS_DOC),

@@ -86,18 +86,10 @@ export const attributes = {
     replace: FIRST_BOOT,
     replaceIf: (planned, prior) => Boolean(planned) !== Boolean(prior),
   }),
-  user_data: optional(
-    string,
-    "Cloud-init or Ignition document as plain text, not base64. It is stored unencrypted.",
-    firstBootSecret,
-  ),
+  user_data: optional(string, "Cloud-init or Ignition document as plain text, not base64.", firstBootSecret),
   user_data_wo: writeOnlyTwin("user_data"),
   user_data_wo_version: writeOnlyVersion("user_data", FIRST_BOOT),
-  console_password: optional(
-    string,
-    "Password for the VNC console; SSH always needs a key. It is stored unencrypted.",
-    firstBootSecret,
-  ),
+  console_password: optional(string, "Password for the VNC console; SSH always needs a key.", firstBootSecret),
   console_password_wo: writeOnlyTwin("console_password"),
   console_password_wo_version: writeOnlyVersion("console_password", FIRST_BOOT),
   status: computed(nullableString, "Status, such as `ACTIVE` or `SHUTOFF`. Check it after a resize.", {

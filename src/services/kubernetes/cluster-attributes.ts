@@ -110,7 +110,7 @@ const attributes = {
   store_kubeconfig: defaulted(bool, true, "With `false`, `kubeconfig` stays null, and so out of state.", {
     field: false,
   }),
-  kubeconfig: computed(nullableString, "The admin's kubeconfig. It is stored in state, and cannot be revoked.", {
+  kubeconfig: computed(nullableString, "The admin's kubeconfig, which cannot be revoked.", {
     field: false,
     sensitive: true,
     changesWith: ["store_kubeconfig"],

@@ -66,7 +66,7 @@ const attributes = {
 };
 
 export const userCredentials = ephemeralResource<typeof attributes, PlatformProvider>({
-  doc: "A messaging user's password, with the host and ports to connect to. None of it reaches state or a plan file.",
+  doc: "A messaging user's password, with the host and ports to connect to.",
   notes:
     "For a user that the same apply makes, set `id`: Terraform then waits for the user. Set `store_password = false` on the user's resource, or that stores the password itself.",
   attributes,

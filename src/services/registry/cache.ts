@@ -50,7 +50,7 @@ After an import, the configured credentials are taken on trust and nothing is se
       readAs: false,
       check: lengthBetween(1, 255),
     }),
-    password: optional(string, "Password or token at the upstream. It is stored in state; `password_wo` is not.", {
+    password: optional(string, "Password or token at the upstream.", {
       replace: FIXED,
       readAs: false,
       sensitive: true,

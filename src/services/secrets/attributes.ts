@@ -32,7 +32,7 @@ export const attributes = {
     check: notEmpty,
   }),
   description: optional(string, "What the secret is for."),
-  secret_value: optional(string, "The value. It is stored in state. Set this or `secret_value_wo`.", {
+  secret_value: optional(string, "The value. Set this or `secret_value_wo`.", {
     sensitive: true,
     absent: KEEP,
     check: notEmpty,

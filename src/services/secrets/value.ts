@@ -41,7 +41,7 @@ async function readValue(api: Api, { id, name }: Input<typeof attributes>) {
 }
 
 export const secretValue = ephemeralResource<typeof attributes, PlatformProvider>({
-  doc: "A secret's value, for a write-only argument or a provider's settings. It reaches neither state nor a plan file.",
+  doc: "A secret's value, for a write-only argument or a provider's settings.",
   notes: `For a secret that the same apply makes, set \`id\`: Terraform then waits for the secret.
 
 Terraform cannot see an ephemeral value change. To write it again whenever it does, give the write-only argument's version the \`current_version\` of the \`frostmoln_secret\` data source or resource.`,
