@@ -14,12 +14,16 @@ export interface TestProxy {
   stop(): void;
 }
 
-export function startHttpProxy(tls?: { key: string; cert: string }): Promise<TestProxy> {
+export function startHttpProxy(
+  tls?: { key: string; cert: string },
+  passwords = [PROXY_LOGIN.password],
+): Promise<TestProxy> {
   const requests: string[] = [];
-  const expected = `Basic ${Buffer.from(`${PROXY_LOGIN.user}:${PROXY_LOGIN.password}`).toString("base64")}`;
+  const header = (password: string) => `Basic ${btoa(`${PROXY_LOGIN.user}:${password}`)}`;
   const server = tls ? createHttpsServer(tls) : createHttpServer();
   server.on("connect", ({ url = "", headers }, client) => {
-    if (headers["proxy-authorization"] !== expected) return client.end("HTTP/1.1 407 Who are you\r\n\r\n");
+    const isKnown = passwords.some((password) => headers["proxy-authorization"] === header(password));
+    if (!isKnown) return client.end("HTTP/1.1 407 Who are you\r\n\r\n");
     requests.push(url);
     join(client, Number(url.split(":").pop()), Buffer.from("HTTP/1.1 200 OK\r\n\r\n"));
   });
