@@ -2,14 +2,12 @@ import type { Api } from "./api";
 import { idKey, sameId } from "./ids";
 import { type ListRoute, PAGE_SIZE, pages } from "./paging";
 
-/** Fewer refreshes than this are cheaper one by one, whatever the size of the tenant. */
-const READS_BEFORE_LISTING = 8;
-
 /**
  * Serves many refreshes from one list. The list is only fetched once there are at least as many refreshes as it has
- * pages, so a few objects in a huge tenant never cost all of it. Undefined means that the object must be read by itself.
+ * pages, so a few objects in a huge tenant never cost all of it. Undefined means that the object must be read by itself,
+ * as the first `directReads` always are.
  */
-export function sharedListing<T extends { readonly id: string }>(api: Api, route: ListRoute<T>) {
+export function sharedListing<T extends { readonly id: string }>(api: Api, route: ListRoute<T>, directReads: number) {
   const source = pages(api, { ...route, query: { ...route.query, limit: String(PAGE_SIZE) } });
   const listed = new Map<string, T>();
   let reads = 0;
@@ -31,7 +29,7 @@ export function sharedListing<T extends { readonly id: string }>(api: Api, route
   return async (id: string): Promise<T | undefined> => {
     const key = idKey(id);
     reads++;
-    while (!listed.has(key) && !ended && reads > READS_BEFORE_LISTING && reads >= pagesInAll) {
+    while (!listed.has(key) && !ended && reads > directReads && reads >= pagesInAll) {
       fetching ??= fetchPage();
       await fetching;
     }

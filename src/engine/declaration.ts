@@ -37,6 +37,8 @@ export interface ListDeclaration<S> {
   readonly within?: { readonly [K in Name<S>]?: string };
   /** Its rows lack something that a read has, or its form is a guess. Refreshes then do not use it. */
   readonly partial?: true;
+  /** The list of the parents, where each row holds this list too. Refreshes then share that one. */
+  readonly inParents?: { readonly path: string; readonly key: string };
   /** False if its rows are not enough to import by, so that `terraform query` is not offered. */
   readonly queryable?: false;
 }

@@ -1,14 +1,14 @@
-import { type Api, cached } from "../api/api";
+import type { Api } from "../api/api";
 import { ApiError, nullIfGone } from "../api/api-error";
 import { path } from "../api/endpoint";
 import { idKey, sameId } from "../api/ids";
 import { type ListRoute, listAll, listOnce } from "../api/paging";
 import { parsePart } from "../api/shapes";
-import { sharedListing } from "../api/shared-listing";
 import type { Values } from "../framework";
 import { equivalent } from "../framework/equality";
 import { fillPath, namesIn, pick, textIn } from "./fields";
 import { type AnyFound, isDeleted, keyOf, type ObjectType } from "./object-type";
+import { rowOfSharedList, rowsInParentsList } from "./shared-refresh";
 
 /** The objects of one type under one parent, and the ways to read them. */
 export interface Store {
@@ -107,6 +107,18 @@ export function openStore(type: ObjectType, known: Partial<Values>): Store {
 
   const canList = route.list !== undefined && scope.every((name) => textIn(known, name));
   const name = `${type.noun} ${listPath(type)} ${scope.map((one) => idKey(textIn(known, one) ?? "")).join(" ")}`;
+
+  async function findInSharedList(api: Api, id: string): Promise<AnyFound | null> {
+    if (!canList || route.list?.partial) return null;
+    const parents = route.list?.inParents;
+    if (parents) {
+      const parentId = textIn(known, scope[0] ?? "") ?? "";
+      return find(api, id, (_, children) => rowsInParentsList(api, parents, parentId, children));
+    }
+    if (key || route.read) return null;
+    return accept((await rowOfSharedList(api, name, listRoute(), id, scope.length > 0)) ?? null, id);
+  }
+
   return {
     name,
     canList,
@@ -117,10 +129,8 @@ export function openStore(type: ObjectType, known: Partial<Values>): Store {
     list: async (api, like) => own(await listAll(api, listRoute(like))),
     listOnce: async (api, like) => own(await listOnce(api, listRoute(like))),
     async refresh(api, id) {
-      const isShared = canList && !key && !route.read && !route.list?.partial;
-      const row = isShared && (await cached(api, `refresh ${name}`, () => sharedListing(api, listRoute()))(id));
-      // Absence from a list proves nothing, so a miss is settled by a direct read.
-      return (row && accept(row, id)) || find(api, id, listOnce);
+      // Absence from a shared list proves nothing, so a miss is settled by a direct read.
+      return (await findInSharedList(api, id)) ?? find(api, id, listOnce);
     },
   };
 }

@@ -1,26 +1,16 @@
 // Times whole Terraform commands beside their baselines, and prints a Markdown table. See docs/performance.md.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, symlinkSync } from "node:fs";
 import { cpus } from "node:os";
-import { join, resolve } from "node:path";
-import { bundle } from "../../scripts/bundle";
-import { EXECUTABLE } from "../../scripts/paths";
 import { findCli } from "../../scripts/tools/terraform";
-import { manyResources, memory, refresh, startUp } from "./plan-rows";
+import { baselineBuild } from "./builds";
+import { manyResources, memory, mixedRefresh, refresh } from "./plan-rows";
 import { scratch, seconds } from "./rig";
-import { files } from "./ssh-rows";
+import { largeFile, smallFiles } from "./ssh-rows";
+import { startUp } from "./start-up-rows";
 import { tunnel } from "./tunnel-rows";
 import { upload } from "./upload-rows";
 import { benchUserData } from "./userdata";
-import { waits } from "./wait-rows";
-
-async function baselineBuild(given) {
-  const directory = join(scratch, "baseline");
-  mkdirSync(directory);
-  if (given) symlinkSync(resolve(given), join(directory, EXECUTABLE));
-  else await bundle(directory, "test/bench/one-by-one-provider.ts");
-  return { directory, isGiven: Boolean(given), name: given ? "the given build" : "one request at a time" };
-}
+import { chain, waits } from "./wait-rows";
 
 const userData = async () =>
   (await benchUserData()).map((row) => [
@@ -42,8 +32,11 @@ async function main() {
     startUp,
     manyResources,
     refresh,
+    mixedRefresh,
     waits,
-    files,
+    chain,
+    smallFiles,
+    largeFile,
     tunnel,
     upload,
     userData,

@@ -1,27 +1,11 @@
-import { fleet, fleetConfiguration } from "./fleet";
-import { percent, project, race, seconds, times, usageOf, withMock } from "./rig";
+import { copyFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { oneByOneBuild } from "./builds";
+import { fleet } from "./fleet";
+import { FROSTMOLN, percent, project, race, seconds, times, usageOf, withMock } from "./rig";
 
 // With -detailed-exitcode, a plan that is not empty fails the benchmark.
 const PLAN = "plan -detailed-exitcode";
-
-export async function startUp() {
-  const [ours, go] = [await project(fleetConfiguration(1)), await project('resource "null_resource" "it" {}')];
-  const contenders = [() => ours.time("plan"), () => go.time("plan")];
-  // The first launches fill the code cache.
-  await race(4, ...contenders);
-  const [mine, theirs] = await race(31, ...contenders);
-  const result = `${times(mine / theirs)} its time`;
-  return [
-    [
-      "`plan`, one resource",
-      seconds(mine),
-      `hashicorp/null: ${seconds(theirs)}`,
-      result,
-      "at most 2×",
-      mine <= 2 * theirs,
-    ],
-  ];
-}
 
 export const manyResources = () =>
   withMock(async (mock) => {
@@ -82,11 +66,44 @@ export async function refresh(baseline) {
   return rows;
 }
 
+export const mixedRefresh = () =>
+  withMock(async (mock) => {
+    const configuration = FROSTMOLN + readFileSync(join(import.meta.dirname, "estate.tf"), "utf8");
+    const ours = await project(configuration, { env: mock.env });
+    const other = await project(configuration, { env: mock.env, provider: await oneByOneBuild() });
+    await mock.set({ operationTime: 0 });
+    await ours.time("apply -auto-approve -parallelism=50");
+    copyFileSync(ours.statePath, other.statePath);
+    await mock.set({ latency: 100, pageSize: 100 });
+
+    const requests = new Map();
+    const contender = (made) => async () => {
+      await mock.forgetRequests();
+      const result = await made.time(PLAN);
+      requests.set(made, (await mock.requests()).length);
+      return result;
+    };
+    const [mine, theirs] = await race(3, contender(ours), contender(other));
+    const [sent, theySent] = [requests.get(ours), requests.get(other)];
+    const { resources } = ours.state();
+    const count = resources.flatMap(({ instances }) => instances).length.toLocaleString("en");
+    return [
+      [
+        `\`plan\`, ${count} objects of ${new Set(resources.map(({ type }) => type)).size} types, 100 ms latency`,
+        `${seconds(mine)}, ${sent} requests`,
+        `one request for each: ${seconds(theirs)}, ${theySent} requests`,
+        `${times(theirs / mine)} faster, ${percent(sent / theySent)} of the requests`,
+        "2×, 25%",
+        theirs >= 2 * mine && sent <= theySent / 4,
+      ],
+    ];
+  });
+
 export async function memory() {
   const rows = [];
   for (const [count, limit] of [
     [1000, 150],
-    [10_000, 300],
+    [10_000, 213],
   ]) {
     const { peakMib: peak, cpuMs } = await withMock(async (mock) => usageOf(await fleet(mock, count), PLAN));
     const work = `Provider's memory and CPU in a \`plan\` of ${count.toLocaleString("en")} instances`;
@@ -95,8 +112,8 @@ export async function memory() {
       `${peak.toFixed(0)} MiB, ${seconds(cpuMs / 1000)}`,
       "",
       `${(cpuMs / count).toFixed(1)} ms of CPU each`,
-      `under ${limit} MiB`,
-      peak < limit,
+      `at most ${limit} MiB`,
+      peak <= limit,
     ]);
   }
   return rows;

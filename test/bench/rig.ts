@@ -43,9 +43,9 @@ export async function project(hcl, { provider = DIST, env = {} } = {}) {
     env: environment,
     statePath,
     state: () => JSON.parse(readFileSync(statePath, "utf8")),
-    async time(command) {
+    async time(command, moreEnv = {}) {
       const started = performance.now();
-      const options = { cwd, env: environment, maxBuffer: 2 ** 28 };
+      const options = { cwd, env: { ...environment, ...moreEnv }, maxBuffer: 2 ** 28 };
       const { stdout } = await promisify(execFile)(terraform, [...command.split(" "), "-no-color"], options);
       return { seconds: (performance.now() - started) / 1000, stdout };
     },
@@ -93,6 +93,16 @@ export async function race(rounds, ...contenders) {
   return times.map(median);
 }
 
-export const seconds = (value) => `${value.toFixed(2)} s`;
+export const seconds = (value) => `${value.toFixed(value < 1 ? 3 : 2)} s`;
 export const times = (value) => `${value.toFixed(2)}×`;
 export const percent = (share) => `${(share * 100).toFixed(1)}%`;
+
+/** A row whose target is to take at most `limit` times as long as the baseline. */
+export const ratioRow = (work, mine, name, theirs, limit) => [
+  work,
+  seconds(mine),
+  `${name}: ${seconds(theirs)}`,
+  `${times(mine / theirs)} its time`,
+  `at most ${limit}×`,
+  mine <= limit * theirs,
+];

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startSshd } from "../support/sshd";
 import { startLink } from "../support/sshd-link";
-import { FROSTMOLN, project, race, scratch, seconds, times } from "./rig";
+import { FROSTMOLN, project, race, ratioRow, scratch, seconds, times } from "./rig";
 
 const ROUND_TRIP_MS = 20;
 
@@ -44,26 +44,14 @@ function sourceOf(directories, filesEach, bytes) {
   return source;
 }
 
-export async function files() {
-  const [tree, builtInTree] = await copy(sourceOf(20, 50, 4096));
-  const [large, builtInLarge] = await copy(sourceOf(1, 1, 256 * 2 ** 20));
-  const baseline = (value) => `file provisioner: ${seconds(value)}`;
-  return [
-    [
-      "`apply`, 1,000 files of 4 KiB, 20 ms round trip",
-      seconds(tree),
-      baseline(builtInTree),
-      `${times(builtInTree / tree)} faster`,
-      "at least 4×",
-      builtInTree >= 4 * tree,
-    ],
-    [
-      "`apply`, one 256 MiB file, 20 ms round trip",
-      seconds(large),
-      baseline(builtInLarge),
-      `${times(large / builtInLarge)} its time`,
-      "at most 1.6×",
-      large <= 1.6 * builtInLarge,
-    ],
-  ];
+export async function smallFiles() {
+  const [mine, builtIn] = await copy(sourceOf(20, 50, 4096));
+  const work = "`apply`, 1,000 files of 4 KiB, 20 ms round trip";
+  const result = `${times(builtIn / mine)} faster`;
+  return [[work, seconds(mine), `file provisioner: ${seconds(builtIn)}`, result, "at least 6×", builtIn >= 6 * mine]];
+}
+
+export async function largeFile() {
+  const [mine, builtIn] = await copy(sourceOf(1, 1, 256 * 2 ** 20));
+  return [ratioRow("`apply`, one 256 MiB file, 20 ms round trip", mine, "file provisioner", builtIn, 1)];
 }

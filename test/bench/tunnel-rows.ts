@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openSsh } from "../../scripts/tools/sshd";
 import { end, freePort, startSshd } from "../support/sshd";
-import { FROSTMOLN, project, race, seconds, times } from "./rig";
+import { FROSTMOLN, project, race, ratioRow } from "./rig";
 
 const MIB = 256;
 const sha256 = () => createHash("sha256");
@@ -70,8 +70,7 @@ export async function tunnel() {
     const digest = sha256().update(bytes).digest("hex");
     const [mine, baseline] = await race(5, fetchFrom(ourPort, digest), fetchFrom(theirPort, digest));
     const work = `${MIB} MiB from a service through \`frostmoln_tunnel\`, on loopback`;
-    const result = `${times(mine / baseline)} its time`;
-    return [[work, seconds(mine), `\`ssh -L\`: ${seconds(baseline)}`, result, "at most 2×", mine <= 2 * baseline]];
+    return [ratioRow(work, mine, "`ssh -L`", baseline, 1.5)];
   } finally {
     rmSync(opened, { force: true });
     await Promise.allSettled([applying, end(theirs)]);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../scripts/paths";
 import { withUuids } from "../support/vendor-state";
-import { FROSTMOLN, project, seconds, withMock } from "./rig";
+import { FROSTMOLN, project, race, ratioRow, seconds, withMock } from "./rig";
 
 const KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIBEREREREREREREREREREREREREREREREREREREREREREQ";
 /** VPC, subnet, instance, and the same in reverse: six operations of 1 s. */
@@ -67,3 +67,29 @@ export async function waits(baseline) {
     ["Waiting on 100 operations of 2 s, and of 20 s", result, "", "", "a few, and far fewer", short <= 5 && long <= 1],
   ];
 }
+
+/** Each way: the VPC, its subnet, the balancer, the listener, the pool, and its member and monitor in turn. */
+const EXAMPLE_CHAIN_SECONDS = 14;
+
+/** Terraform's own time is that of as many resources that do nothing, and need no provider. */
+export const chain = () =>
+  withMock(async (mock) => {
+    await mock.set({ operationTime: 1000 });
+    const example = readFileSync(join(ROOT, "examples/database-behind-balancer/main.tf"), "utf8");
+    const count = example.match(/^resource /gm).length;
+    const projects = [
+      await project(FROSTMOLN + example, { env: mock.env }),
+      await project(`resource "terraform_data" "it" {\ncount = ${count}\n}`),
+    ];
+    const thereAndBack = (made) => async () => ({
+      seconds: (await made.time("apply -auto-approve")).seconds + (await made.time("destroy -auto-approve")).seconds,
+    });
+    const [mine, own] = await race(3, ...projects.map(thereAndBack));
+    if (process.env.DUMP) {
+      const ops = await mock.control("GET", "/operations");
+      for (const o of ops.slice(0, 24))
+        console.log(o.action, o.resourceType, o.acceptedAt - ops[0].acceptedAt, o.finishedAt - ops[0].acceptedAt);
+    }
+    const work = `\`apply\` and \`destroy\` of a database behind a balancer, operations of 1 s, less Terraform's own ${seconds(own)}`;
+    return [ratioRow(work, mine - own, "longest chain", EXAMPLE_CHAIN_SECONDS, 1.25)];
+  });

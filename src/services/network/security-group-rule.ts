@@ -36,7 +36,11 @@ export const securityGroupRule = entity({
   version: 1,
   route: {
     path: "/security-groups/{security_group_id}/rules",
-    list: { path: "/security-groups/{security_group_id}", key: "rules" },
+    list: {
+      path: "/security-groups/{security_group_id}",
+      key: "rules",
+      inParents: { path: "/security-groups", key: "securityGroups" },
+    },
     read: "list",
   },
   timeouts: allTimeouts("5m"),

@@ -50,7 +50,11 @@ export const volumeAttachment = keyed({
   version: 1,
   key: ["volume_id", "instance_id"],
   id: "{volume_id}/{instance_id}",
-  route: { path: "/volumes/{volume_id}", list: { path: "/volumes/{volume_id}", key: "attachments" }, read: "list" },
+  route: {
+    path: "/volumes/{volume_id}",
+    list: { path: "/volumes/{volume_id}", key: "attachments", inParents: { path: "/volumes", key: "volumes" } },
+    read: "list",
+  },
   createPath: "/volumes/{volume_id}/attach",
   timeouts: allTimeouts("5m"),
   attributes: {

@@ -1,0 +1,34 @@
+// The builds that are measured, each as a directory that Terraform can run a provider from.
+import { mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { bundle } from "../../scripts/bundle";
+import { EXECUTABLE } from "../../scripts/paths";
+import { ownNode } from "../../scripts/release/node-builds";
+import { buildStandalone } from "../../scripts/release/standalone";
+import { scriptPackage } from "../../src/cli/package-files";
+import { platformName } from "../../src/runtime/platform-name";
+import { DIST, scratch } from "./rig";
+
+const newDirectory = () => mkdtempSync(join(scratch, "build-"));
+
+function unpacked(files) {
+  const directory = newDirectory();
+  for (const [name, data] of Object.entries(files)) writeFileSync(join(directory, name), data, { mode: 0o755 });
+  return directory;
+}
+
+export const npmPackage = () => unpacked(scriptPackage(readFileSync(join(DIST, EXECUTABLE), "utf8")));
+export const standalonePackage = async () => unpacked(await buildStandalone(platformName, ownNode(), DIST));
+
+export async function oneByOneBuild() {
+  const directory = newDirectory();
+  await bundle(directory, "test/bench/one-by-one-provider.ts");
+  return directory;
+}
+
+export async function baselineBuild(given) {
+  if (!given) return { directory: await oneByOneBuild(), isGiven: false, name: "one request for each" };
+  const directory = newDirectory();
+  symlinkSync(resolve(given), join(directory, EXECUTABLE));
+  return { directory, isGiven: true, name: "the given build" };
+}
