@@ -35,6 +35,8 @@ function asciiLine(source: string): string {
 const textOf = (files: OutputFile[]) => files.map(({ text }) => text).join("");
 
 const SCHEMA_ANSWERS = "./schema-answers";
+/** A fifth of the code, which Terraform never runs. It shares no state with the rest. */
+const MOCK = "../mock/server";
 
 /** What stands in for src/plugin/schema-answers.ts: its result. */
 async function schemaAnswersSource<P>(provider?: AnyProvider<P>): Promise<string> {
@@ -50,7 +52,7 @@ async function schemaAnswersSource<P>(provider?: AnyProvider<P>): Promise<string
 const trimming: Plugin = {
   name: "trimming",
   setup(self) {
-    self.onResolve({ filter: /^\.\/schema-answers$/ }, () => ({ external: true }));
+    self.onResolve({ filter: /^(\.\/schema-answers|\.\.\/mock\/server)$/ }, () => ({ external: true }));
     // The gRPC server requires the whole client through this file, for channelz and ORCA services that are not served.
     self.onLoad({ filter: /grpc-js.build.src.make-client\.js$/ }, () => ({ contents: "" }));
     self.onLoad({ filter: /ssh2.lib.protocol.crypto.poly1305\.js$/ }, () => ({
@@ -83,6 +85,7 @@ export async function bundle<P>(directory: string, entry = "src/main.ts", provid
   const parts = await Promise.all([
     buildPart("main", `import "./${entry}"`),
     buildPart(SCHEMA_ANSWERS, await schemaAnswersSource(provider)),
+    buildPart(MOCK, 'module.exports = require("./src/mock/server")'),
     ...HEAVY.map((name) => buildPart(name, `module.exports = require("${name}")`)),
   ]);
   const packed = `function PACKED() { return {\n${parts.map(({ code }) => code).join(",\n")}\n}; }\n`;

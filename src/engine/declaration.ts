@@ -185,6 +185,8 @@ export interface Finding<S, X> {
   readonly api: Api;
   readonly id: string;
   readonly known: Partial<Stored<S>>;
+  /** A refresh may use an answer that is `cached`. Any other read must ask the platform. */
+  readonly refreshing: boolean;
   /** The usual read. */
   read(): Promise<Found<S, X> | null>;
   /** Reads an object from JSON that was fetched or put together in another way. */

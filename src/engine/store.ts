@@ -102,7 +102,10 @@ export function openStore(type: ObjectType, known: Partial<Values>): Store {
   async function find(api: Api, id: string, list: typeof listOnce = listAll): Promise<AnyFound | null> {
     const usual = () => read(api, id, list);
     const parse = (json: unknown) => parsePart(shape, json);
-    return accept(await (type.find ? type.find({ api, id, known, read: usual, parse }) : usual()), id);
+    return accept(
+      await (type.find ? type.find({ api, id, known, refreshing: list !== listAll, read: usual, parse }) : usual()),
+      id,
+    );
   }
 
   const canList = route.list !== undefined && scope.every((name) => textIn(known, name));

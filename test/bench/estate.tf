@@ -1,6 +1,15 @@
 # 1,000 objects of 20 types, in the proportions of a mid-sized estate: few networks, and many rules and members.
 # The DNS records, secrets, gateways, keys and monitors have no list that a refresh can use.
 
+# Terraform decodes all of a resource's instances for each reference to one, which would be most of the time.
+locals {
+  security_group_ids   = frostmoln_security_group.it[*].id
+  subnet_ids           = frostmoln_subnet.it[*].id
+  volume_ids           = frostmoln_volume.it[*].id
+  instance_ids         = frostmoln_instance.it[*].id
+  instance_private_ips = frostmoln_instance.it[*].private_ip
+}
+
 resource "frostmoln_vpc" "it" {
   count = 4
   name  = "vpc-${count.index}"
@@ -35,7 +44,7 @@ resource "frostmoln_security_group" "it" {
 
 resource "frostmoln_security_group_rule" "it" {
   count             = 240
-  security_group_id = frostmoln_security_group.it[count.index % 40].id
+  security_group_id = local.security_group_ids[count.index % 40]
   direction         = "ingress"
   protocol          = "tcp"
   port_range_min    = 1000 + count.index
@@ -55,8 +64,8 @@ resource "frostmoln_instance" "it" {
   flavor_id       = "gp1.small"
   image_id        = "11111111-0000-4000-8000-000000000001"
   vpc_id          = frostmoln_vpc.it[count.index % 4].id
-  subnet_id       = frostmoln_subnet.it[count.index % 20].id
-  security_groups = [frostmoln_security_group.it[count.index % 40].id]
+  subnet_id       = local.subnet_ids[count.index % 20]
+  security_groups = [local.security_group_ids[count.index % 40]]
 }
 
 resource "frostmoln_volume" "it" {
@@ -67,8 +76,8 @@ resource "frostmoln_volume" "it" {
 
 resource "frostmoln_volume_attachment" "it" {
   count       = 150
-  volume_id   = frostmoln_volume.it[count.index].id
-  instance_id = frostmoln_instance.it[count.index % 100].id
+  volume_id   = local.volume_ids[count.index]
+  instance_id = local.instance_ids[count.index % 100]
 }
 
 resource "frostmoln_snapshot" "it" {
@@ -85,7 +94,7 @@ resource "frostmoln_load_balancer" "it" {
   count     = 4
   name      = "balancer-${count.index}"
   vpc_id    = frostmoln_vpc.it[count.index].id
-  subnet_id = frostmoln_subnet.it[count.index].id
+  subnet_id = local.subnet_ids[count.index]
 }
 
 resource "frostmoln_lb_listener" "it" {
@@ -110,7 +119,7 @@ resource "frostmoln_lb_member" "it" {
   count            = 150
   load_balancer_id = frostmoln_load_balancer.it[count.index % 4].id
   pool_id          = frostmoln_lb_pool.it[count.index % 8].id
-  address          = frostmoln_instance.it[count.index % 100].private_ip
+  address          = local.instance_private_ips[count.index % 100]
   protocol_port    = 8000 + count.index
 }
 

@@ -85,11 +85,6 @@ export const chain = () =>
       seconds: (await made.time("apply -auto-approve")).seconds + (await made.time("destroy -auto-approve")).seconds,
     });
     const [mine, own] = await race(3, ...projects.map(thereAndBack));
-    if (process.env.DUMP) {
-      const ops = await mock.control("GET", "/operations");
-      for (const o of ops.slice(0, 24))
-        console.log(o.action, o.resourceType, o.acceptedAt - ops[0].acceptedAt, o.finishedAt - ops[0].acceptedAt);
-    }
     const work = `\`apply\` and \`destroy\` of a database behind a balancer, operations of 1 s, less Terraform's own ${seconds(own)}`;
     return [ratioRow(work, mine - own, "longest chain", EXAMPLE_CHAIN_SECONDS, 1.25)];
   });

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Api } from "../../api/api";
+import { type Api, cached } from "../../api/api";
 import { ApiError, isGone } from "../../api/api-error";
 import { path } from "../../api/endpoint";
 import { many, text } from "../../api/shapes";
@@ -96,8 +96,9 @@ export const vpcRoute = keyed({
       "next_hop",
     );
   },
-  async find({ api, known, parse }) {
-    const routes = await findRoutes(api, known.vpc_id ?? null);
+  async find({ api, known, refreshing, parse }) {
+    const read = () => findRoutes(api, known.vpc_id ?? null);
+    const routes = await (refreshing ? cached(api, `routes of ${known.vpc_id}`, read) : read());
     const route = routes?.find(({ destination }) => sameCidr(destination, known.destination ?? ""));
     return route ? parse(route) : null;
   },
