@@ -39,7 +39,8 @@ async function removeObject(deleting: Deleting, request: Request, triesLeft = TR
   } catch (error) {
     if (!(error instanceof ApiError) || api.signal.aborted) throw error;
     if (isGone(error) && triesLeft > 1) {
-      return (await deleting.find()) ? removeObject(deleting, request, triesLeft - 1) : undefined;
+      const isThere = await findAfterDelete(deleting.store, deleting.id, api);
+      return isThere ? removeObject(deleting, request, triesLeft - 1) : undefined;
     }
     if (!isGone(error) && !error.facts.outcomeUnknown) throw error;
     // A conflict after a lost answer is most likely with our own first try, which is then at work.

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { FALSE_404 } from "../soak/mischief";
+import { CASES } from "../suite/cases";
 import { inProcess, ref } from "../support/in-process";
 
 const WEB = "frostmoln_instance.web";
@@ -182,4 +183,43 @@ test("a gateway's 404 and one false answer of the list do not end a delete", asy
   });
   expect(await tf.fails("destroy")).toContain("is still there, and stays in state");
   expect(tf.attributes("frostmoln_dns_record.it")).toBeDefined();
+});
+
+test("a delete's false 404 and one list that is cut short do not end it", async () => {
+  const { tf, mock, deploy } = await inProcess();
+  const { values } = await CASES.appgw_backend.setUp(mock, {});
+  await deploy({ "frostmoln_appgw_backend.it": values });
+  await mock.fault({ method: "DELETE", ...FALSE_404 });
+  await mock.when({ method: "DELETE" }, () =>
+    mock.fault({ method: "GET", path: "/backends$", kind: "cutList", rows: 0 }),
+  );
+  await tf.destroy();
+  expect(await mock.objects("appgwBackends")).toEqual([]);
+});
+
+test("a search that is cut short, and has only seen an older twin, keeps an entry for the next plan", async () => {
+  const { tf, mock, sleep } = await inProcess({ operationTime: 0 });
+  const twin = await mock.seed("vpcs", { name: "it" });
+  await sleep(600_000);
+  await mock.set({ listLag: 3000 });
+  tf.configure({ "frostmoln_vpc.it": { name: "it", cidr: "10.0.0.0/16" } });
+  await mock.fault(
+    { method: "GET", path: "/vpcs$", kind: "status", status: 403, times: 2 },
+    { method: "POST", path: "/vpcs$", kind: "reset", afterEffect: true },
+  );
+  expect(await tf.fails("apply")).toContain(`was cut short. It may be ${twin.id}, or one that is not listed yet`);
+  await sleep(10_000);
+  const made = (await mock.objects("vpcs")).find(({ id }) => id !== twin.id);
+  expect((await tf.run("plan")).text).toContain(made.id);
+});
+
+test("one false 404 before a lost create does not make someone else's object ours", async () => {
+  const { tf, mock } = await inProcess();
+  await mock.seed("containerRegistries");
+  await mock.seed("registryCaches", { upstream: "ghcr" });
+  tf.configure({ "frostmoln_container_registry_cache.it": { upstream: "ghcr" } });
+  const plan = await tf.plan();
+  await mock.fault({ method: "GET", path: "/caches$", ...FALSE_404 }, { method: "POST", kind: "reset" });
+  expect((await tf.run("apply", { plan })).ok).toBe(false);
+  expect(tf.attributes("frostmoln_container_registry_cache.it")).toBeUndefined();
 });

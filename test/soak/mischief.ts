@@ -42,6 +42,8 @@ export function makeMischief({ tf, mock, random, subjects, someoneElse, createsS
   let stopping;
   // Two false answers that agree are proof enough, so a command gets only one.
   let mayLie = true;
+  // A list that has no total and is cut short is a false answer too, so no list gives two.
+  const liedAbout = new Set();
   // A create that cannot see what was there before is the likeliest to take someone else's object.
   const blinded = new Set(subjects.filter(({ seen }) => seen.makesObject && random.chance(0.3)));
   const isListOf = ({ seen: { create, read } }, request) =>
@@ -65,6 +67,13 @@ export function makeMischief({ tf, mock, random, subjects, someoneElse, createsS
     return random.pick([...ON_WRITES, ...HANGS, ...(isSlow ? onOperation : [])]);
   }
 
+  function unlessSecondLie(fault, path) {
+    if (fault !== FALSE_404 && fault?.kind !== "cutList") return fault;
+    if (liedAbout.has(path)) return random.pick(PASSING);
+    liedAbout.add(path);
+    return fault;
+  }
+
   const release = mock.intercept(async (request, proceed) => {
     const { method, path } = request;
     const creator = subjects.find(({ seen }) => seen.makesObject && matches(seen.create.writes[0], request));
@@ -75,7 +84,7 @@ export function makeMischief({ tf, mock, random, subjects, someoneElse, createsS
       const variants = lookAlikesOf(body, creator.lookAlike);
       if (variants.length > 0 && random.chance(0.2)) await someoneElse({ path, body: random.pick(variants) });
     }
-    const fault = faultFor(request, creator);
+    const fault = unlessSecondLie(faultFor(request, creator), path);
     if (fault) await mock.fault({ ...fault, method, path: `^${path.replace(/[^\w/-]/g, "\\$&")}$` });
     if (method !== "GET" && writesToStop-- === 0) stopping = setTimeout(tf[stop], random.pick([0, 10, 500, 5000]));
     return proceed();

@@ -10,6 +10,8 @@ export const importsIn = (text) =>
 /** An object that goes by its name or its key is only named by the command that imports it. */
 export function isNamed(object, text) {
   if (object.id && withUuids(text).includes(withUuids(String(object.id)))) return true;
+  // What a tenant has just one of is imported by the tenant's ID.
+  if (object.id === "only") return importsIn(text).some((id) => id.startsWith("ten_"));
   const fields = Object.values(object).map(String);
   return importsIn(text).some((id) => fields.includes(id) || fields.includes(id.split("/").at(-1)));
 }

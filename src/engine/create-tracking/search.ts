@@ -57,6 +57,12 @@ export async function findLostObject(
       `\n\n${nothing}, so the request most likely had no effect. It was not sent again. Should one appear after all, import it.${describeLookAlikes(attempt, found)}`,
     );
   }
+  if (found.endedEarly && !found.complete && !type.key) {
+    const ids = [...found.own, ...found.doubtful].map(({ id }) => id).join(", ");
+    throw lookAgainLater(
+      `Looking for the ${type.noun} was cut short. It may be ${ids}, or one that is not listed yet.`,
+    );
+  }
   const object = adoptable(attempt, found, cause);
   claim(attempt, object.id);
   if (!type.statuses && !type.key) await awaitBuilt(attempt, object);
@@ -69,7 +75,7 @@ export async function findLostObject(
   return object.id;
 }
 
-/** `endedEarly` means that finding nothing shows nothing, since a list may lag behind the create. */
+/** `endedEarly` means that more may match than was found, since a list may lag behind the create. */
 async function searchUntil({ context, search }: Attempt, limit: Limit): Promise<Search & { endedEarly?: boolean }> {
   const look = (api: Api) => search(api).then((found) => (found.complete ? found : undefined));
   return pollUntil(context.api, limit, { look, describe: () => "", unannounced: true }).catch(

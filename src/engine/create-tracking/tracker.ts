@@ -98,6 +98,8 @@ function openTracker(type: ObjectType, known: Values): CreateTracker {
           isSurelyWhole &&= total !== undefined;
         }
       }
+      // After one false "not found", the create would overwrite or adopt what is there.
+      if (type.key && objects.size === 0) add(await list(api));
       return { objects, takenAt, isSurelyWhole };
     } catch {
       latest = undefined;

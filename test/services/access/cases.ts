@@ -35,7 +35,10 @@ export default {
     signedIn: true,
     find: attachmentOf,
     skip: { "a change outside is put right": "An attachment can only be there or not." },
-    erase: async (mock, state) => mock.remove("iamPolicyAttachments", (await attachmentOf(mock, state)).id),
+    async erase(mock, state) {
+      const attachment = await attachmentOf(mock, state);
+      if (attachment) await mock.remove("iamPolicyAttachments", attachment.id);
+    },
     async setUp(mock) {
       const [policy, other] = await mock.seed("iamPolicies", { name: "attached", count: 2 });
       const key = await mock.seed("apiKeys", { name: "attached" });
