@@ -2,16 +2,9 @@
 import { randomBytes } from "node:crypto";
 import type { Api, Reply } from "../api/api";
 import { ApiError, factsOf, nullIfGone } from "../api/api-error";
-import {
-  type Context,
-  ephemeralResource,
-  Failure,
-  type Input,
-  messageOf,
-  type Observed,
-  type Schema,
-} from "../framework";
+import { type Context, ephemeralResource, Failure, type Input, type Observed, type Schema } from "../framework";
 import { withGracePeriod } from "../runtime/abort";
+import { messageOf } from "../runtime/errors";
 import type { PlatformProvider } from "./platform";
 
 const PREFIX = "terraform-ephemeral-";

@@ -1,6 +1,5 @@
 // What a resource, data source, ephemeral resource, action or function is declared with.
 
-export { messageOf } from "../runtime/errors";
 export { type Action, action } from "./action";
 export {
   type Attribute,

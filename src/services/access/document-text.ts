@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { spelled } from "../../engine";
 import { isJsonObject } from "../../engine/fields";
-import { messageOf } from "../../framework";
+import { messageOf } from "../../runtime/errors";
 import { checkTarget, comparableId, comparableTarget } from "./targets";
 
 /** `trim` also drops the byte order mark of a file that was saved on Windows. */

@@ -3,7 +3,7 @@ import { type Created, Failure, type Found, type Update } from "../../engine";
 import { adminPasswordNote } from "../../engine/managed-attributes";
 import { policyWhenEnabling } from "../../engine/managed-backups";
 import { changeSettings, managedService, resize } from "../../engine/managed-service";
-import { messageOf } from "../../framework";
+import { messageOf } from "../../runtime/errors";
 import { offeredExtensions, planExtensions, whyNotOffered, without } from "./extension-plan";
 import { changeExtensions, readExtensions } from "./extensions";
 import { databaseAdvice, databaseDeclaration } from "./instance";

@@ -20,7 +20,8 @@ import {
   UNKNOWN,
   type Update,
 } from "../../engine";
-import { messageOf, type Report } from "../../framework";
+import type { Report } from "../../framework";
+import { messageOf } from "../../runtime/errors";
 import type { Cluster, Upgrade } from "./cluster-attributes";
 import { clusterPath } from "./status";
 

@@ -13,7 +13,7 @@ import {
   UNKNOWN,
   type Update,
 } from "../../engine";
-import { messageOf } from "../../framework";
+import { messageOf } from "../../runtime/errors";
 import { deleteObject } from "./changes";
 import { awaitCredentials, isNotReady, readCredentials } from "./credentials";
 import { checkName, objectAttributes, objectDeclaration, objectRoute, type Progress } from "./objects";

@@ -17,7 +17,7 @@ import {
 } from "../../engine";
 import { visibleTags } from "../../engine/tag-families";
 import { sameTags } from "../../engine/tags";
-import { messageOf } from "../../framework";
+import { messageOf } from "../../runtime/errors";
 import { registryTags, requireOwnTenant } from "./common";
 
 const SETTINGS = "/registry/settings";

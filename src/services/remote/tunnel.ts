@@ -1,5 +1,6 @@
-import { computed, ephemeralResource, messageOf, number, optionalComputed, required, string } from "../../framework";
+import { computed, ephemeralResource, number, optionalComputed, required, string } from "../../framework";
 import { withTimeout } from "../../runtime/abort";
+import { messageOf } from "../../runtime/errors";
 import { formatAddress } from "../../ssh/settings";
 import { warnUnverified } from "./login-advice";
 import { blockOf, failure, openSession, validateSsh } from "./machine";

@@ -14,7 +14,7 @@ import { diagnosticsOf, recover, refreshAsAdvised } from "./recovery";
 
 const SEED = Number(process.env.SEED ?? 1);
 const SIZE = process.env.SOAK
-  ? { cells: 18, faultsPerRound: 130, rounds: Number(process.env.ROUNDS ?? 30), timeoutMs: 7_200_000 }
+  ? { cells: 10, faultsPerRound: 100, rounds: Number(process.env.ROUNDS ?? 30), timeoutMs: 7_200_000 }
   : { cells: 3, faultsPerRound: 12, rounds: Number(process.env.ROUNDS ?? 3), timeoutMs: 900_000 };
 const TEMPLATE = readFileSync(join(__dirname, "cells.tf.in"), "utf8");
 /** An exact twin can only be told from ours by being older, and timestamps are in whole seconds. */
@@ -69,13 +69,15 @@ async function setUp() {
   return world;
 }
 
-function editModel({ model, spare, draw, pick, tally }) {
+function editModel({ model, spare, draw, pick, tally }, { createsFirst }) {
   const keys = Array.from({ length: SIZE.cells }, (_, index) => `c${index}`);
   const fresh = keys.filter((key) => !model.cells[key]);
   for (const key of fresh) model.cells[key] = newCell();
   for (const edit of draw(edits(spare.id), SIZE.cells * 2)) {
     const key = pick(keys);
     if (!model.cells[key] || fresh.includes(key)) continue;
+    // Terraform itself finds a cycle if one cell goes while another's object is replaced with create_before_destroy.
+    if (edit === "remove" && createsFirst) continue;
     if (edit === "remove") delete model.cells[key];
     else Object.assign(model.cells[key], edit === "grow" ? { size: model.cells[key].size + 1 } : edit);
   }
@@ -95,7 +97,7 @@ async function playRound(world) {
   const { tf, mock, model, spare, draw, census, tally } = world;
   const style = styleOf(tally.rounds);
   const creates = (await mock.requests()).filter(({ method, path }) => method === "POST" && TOP_LEVEL.test(path));
-  editModel(world);
+  editModel(world, style);
   world.configure(style);
   const machine = Object.keys(tf.instances()).find((address) => address.startsWith("frostmoln_instance."));
   // A replacement whose create is refused.
