@@ -223,3 +223,31 @@ test("one false 404 before a lost create does not make someone else's object our
   expect((await tf.run("apply", { plan })).ok).toBe(false);
   expect(tf.attributes("frostmoln_container_registry_cache.it")).toBeUndefined();
 });
+
+test("with no list from before, a twin from a moment ago does not end the search for a lost create", async () => {
+  const { tf, mock, sleep } = await inProcess({ operationTime: 0, listLag: 1000 });
+  await mock.seed("vpcs", { name: "it" });
+  await sleep(1000);
+  tf.configure({ "frostmoln_vpc.it": { name: "it", cidr: "10.0.0.0/16" } });
+  await mock.fault(
+    { method: "GET", path: "/vpcs$", kind: "status", status: 403 },
+    { method: "POST", path: "/vpcs$", kind: "reset", afterEffect: true },
+  );
+  const text = await tf.fails("apply");
+  expect((await mock.objects("vpcs")).map(({ id }) => text.includes(id))).toEqual([true, true]);
+});
+
+test("one list that is cut short does not drop the entry of an unanswered create", async () => {
+  const { tf, mock, sleep } = await inProcess();
+  const list = { method: "GET", path: "/backends$" };
+  tf.configure({ "frostmoln_appgw_backend.it": (await CASES.appgw_backend.setUp(mock, {})).values });
+  await mock.fault(
+    { method: "POST", kind: "reset", afterEffect: true },
+    { ...list, kind: "routing404", skip: 1, times: "always" },
+  );
+  expect(await tf.fails("apply")).toContain("the next plan looks again");
+  await mock.heal();
+  await sleep(600_000);
+  await mock.fault({ ...list, kind: "cutList", rows: 0 });
+  expect(await tf.fails("plan")).toContain((await mock.objects("appgwBackends"))[0].id);
+});

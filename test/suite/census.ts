@@ -16,9 +16,11 @@ export function isNamed(object, text) {
   return importsIn(text).some((id) => fields.includes(id) || fields.includes(id.split("/").at(-1)));
 }
 
-/** Without what the platform changes by itself. */
+/** Without what the platform changes by itself, or because of our own objects: its groups' names, and being the default. */
 const essence = (object) =>
-  JSON.stringify(object, (key, value) => (/status|updatedAt|^namespaces$/i.test(key) ? undefined : value));
+  JSON.stringify(object, (key, value) =>
+    /status|updatedAt|^(namespaces|securityGroups|isDefault)$/i.test(key) ? undefined : value,
+  );
 
 /** Keeps count of the objects of these cases' kinds. Those that exist now are not Terraform's. */
 export async function takeCensus({ tf, mock }, cases) {

@@ -6,7 +6,7 @@ import type { Writing } from "../declaration";
 import { couldBeFrom, hasOtherName } from "../match";
 import type { AnyFound, ObjectType } from "../object-type";
 import type { PlatformProvider } from "../platform";
-import { createdTime, passesCloserLook } from "./evidence";
+import { createdTime, LIST_LAG_MS, passesCloserLook } from "./evidence";
 import type { CreateTracker, Snapshot } from "./tracker";
 
 /** The platform's clock is known to the second, and so are its timestamps. */
@@ -89,7 +89,10 @@ export function beginAttempt(
   const concurrentCreates = (found: AnyFound) =>
     [...tracker.openCreates].filter((other) => other !== self && other.couldOwn(found));
 
+  let firstSearchAt: number | undefined;
   async function search(api: Api): Promise<Search> {
+    firstSearchAt ??= performance.now();
+    const hasCaughtUp = performance.now() - firstSearchAt >= LIST_LAG_MS;
     const listed = await tracker.list(api, wanted);
     const matching = listed.filter((found) => self.couldOwn(found));
     // A twin that is still being waited for will say which object is its own.
@@ -108,6 +111,8 @@ export function beginAttempt(
     const candidates = unclaimed.filter((_, index) => verdicts[index] !== false);
     const proven = unclaimed.filter((found, index) => verdicts[index] === true && snapshot && isNew(found));
     const own = proven.filter((found) => concurrentCreates(found).length === 0);
+    // Without a snapshot nothing can be proven, and a twin from a moment ago may be listed before our own object is.
+    const likely = hasCaughtUp ? candidates.filter((found) => !(createdTime(found) < notBefore)) : [];
     const isLookAlike = (found: AnyFound) =>
       !hasOtherName(type, found, wanted) &&
       isFree(found) &&
@@ -118,10 +123,7 @@ export function beginAttempt(
       own,
       doubtful: candidates.filter((found) => !own.includes(found)),
       lookAlikes: listed.filter(isLookAlike),
-      // Without a snapshot nothing can be proven, so any candidate that is not plainly older ends the search.
-      complete:
-        (snapshot ? proven : candidates.filter((found) => !(createdTime(found) < notBefore))).length >
-        new Set(candidates.flatMap(concurrentCreates)).size,
+      complete: (snapshot ? proven : likely).length > new Set(candidates.flatMap(concurrentCreates)).size,
     };
   }
 

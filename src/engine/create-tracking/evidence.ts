@@ -55,7 +55,7 @@ export const couldBeLeftover = (type: ObjectType, found: AnyFound): boolean =>
   isBroken(type, found) || (found.status === null && !type.key);
 
 /** How far a list is taken to lag at most, where waiting longer would hold up every failed create. */
-const LIST_LAG_MS = 5000;
+export const LIST_LAG_MS = 5000;
 
 /**
  * Waits until the list has caught up with a create that failed. Until then it may lack the object, or show it as still

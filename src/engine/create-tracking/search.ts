@@ -104,6 +104,8 @@ export async function findLeftover(attempt: Attempt, cause: ApiError, namedId: s
     else if (attempt.tracker.canList) {
       if (!type.key) await awaitListAfterFailure(context.api, performance.now() - attempt.sentAt, count);
       found = await attempt.search(context.api);
+      // A list without a total may be cut short unnoticed.
+      if (isEmpty(found)) found = await attempt.search(context.api);
     }
   } catch {
     throw cause.with("\n\nThe operation is in state, and the next plan checks whether it left anything behind.");

@@ -121,7 +121,8 @@ async function whatItMade(
       const leftovers = all.filter((found) => couldBeLeftover(type, found)).length;
       return { leftovers, unfinished: all.filter((found) => !hasSettled(type, found)).length };
     });
-    return (await listMatches(reading.api)).filter((found) => couldBeLeftover(type, found));
+    const look = async (api: Api) => (await listMatches(api)).filter((found) => couldBeLeftover(type, found));
+    return lookUntilFound(reading.api, false, look);
   }
   const searching = status === "failed" ? listLeftovers() : lookUntilFound(reading.api, mayYetAppear, listMatches);
   const candidates = await searching.catch((error: unknown) => {
@@ -138,14 +139,15 @@ async function whatItMade(
   throw doubt(candidates);
 }
 
-/** Reads may lag behind a create, so if there should be something to find, an empty answer is asked for again. */
+/** One empty answer is a doubt. Reads may also lag, so if there should be something to find, the asking goes on. */
 async function lookUntilFound(
   api: Api,
   isExpected: boolean,
   look: (api: Api) => Promise<readonly AnyFound[]>,
 ): Promise<readonly AnyFound[]> {
   const first = await look(api);
-  if (first.length > 0 || !isExpected) return first;
+  if (first.length > 0) return first;
+  if (!isExpected) return look(api);
   const watch = { look: (bounded: Api) => look(bounded).then((found) => (found.length > 0 ? found : undefined)) };
   return pollUntil(api, briefly(), { ...watch, describe: () => "", unannounced: true }).catch((error: unknown) => {
     if (factsOf(error).timedOut) return look(api);
