@@ -251,3 +251,14 @@ test("one list that is cut short does not drop the entry of an unanswered create
   await mock.fault({ ...list, kind: "cutList", rows: 0 });
   expect(await tf.fails("plan")).toContain((await mock.objects("appgwBackends"))[0].id);
 });
+
+test("one list that is cut short does not end the search for a lost create", async () => {
+  const { tf, mock } = await inProcess();
+  const list = { method: "GET", path: "/backends$" };
+  tf.configure({ "frostmoln_appgw_backend.it": (await CASES.appgw_backend.setUp(mock, {})).values });
+  await mock.fault({ method: "POST", kind: "reset", afterEffect: true });
+  // The refusal ends the polling, and the look after it is the last.
+  await mock.fault({ ...list, kind: "status", status: 403, skip: 1 }, { ...list, kind: "cutList", rows: 0, skip: 2 });
+  expect((await tf.apply()).text).toContain("was found after its create went unanswered");
+  expect((await mock.control("GET", "/faults")).map(({ fired }) => fired)).toEqual([1, 1, 1]);
+});

@@ -76,15 +76,24 @@ export async function findLostObject(
 }
 
 /** `endedEarly` means that more may match than was found, since a list may lag behind the create. */
-async function searchUntil({ context, search }: Attempt, limit: Limit): Promise<Search & { endedEarly?: boolean }> {
+async function searchUntil(attempt: Attempt, limit: Limit): Promise<Search & { endedEarly?: boolean }> {
+  const { context, search } = attempt;
   const look = (api: Api) => search(api).then((found) => (found.complete ? found : undefined));
   return pollUntil(context.api, limit, { look, describe: () => "", unannounced: true }).catch(
     async (error: unknown) => {
       // However the looking ends, Ctrl-C included, there is time for one last look.
-      const found = await withGracePeriod(context.signal, (signal) => search(context.api.withSignal(signal)));
+      const found = await withGracePeriod(context.signal, (signal) =>
+        lastLook(attempt, context.api.withSignal(signal)),
+      );
       return { ...found, endedEarly: !factsOf(error).timedOut };
     },
   );
+}
+
+/** A list without a total may be cut short unnoticed, so it takes two to show that nothing was made. */
+async function lastLook({ search }: Attempt, api: Api): Promise<Search> {
+  const found = await search(api);
+  return isEmpty(found) ? search(api) : found;
 }
 
 /** A failed create can leave a broken object behind, which is billed like any other. Always throws. */
@@ -103,9 +112,7 @@ export async function findLeftover(attempt: Attempt, cause: ApiError, namedId: s
     if (isOwn) found = { ...NOTHING, own: [named] };
     else if (attempt.tracker.canList) {
       if (!type.key) await awaitListAfterFailure(context.api, performance.now() - attempt.sentAt, count);
-      found = await attempt.search(context.api);
-      // A list without a total may be cut short unnoticed.
-      if (isEmpty(found)) found = await attempt.search(context.api);
+      found = await lastLook(attempt, context.api);
     }
   } catch {
     throw cause.with("\n\nThe operation is in state, and the next plan checks whether it left anything behind.");
