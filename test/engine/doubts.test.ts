@@ -258,7 +258,7 @@ test("one list that is cut short does not end the search for a lost create", asy
   tf.configure({ "frostmoln_appgw_backend.it": (await CASES.appgw_backend.setUp(mock, {})).values });
   await mock.fault({ method: "POST", kind: "reset", afterEffect: true });
   // The refusal ends the polling, and the look after it is the last.
-  await mock.fault({ ...list, kind: "status", status: 403, skip: 1 }, { ...list, kind: "cutList", rows: 0, skip: 2 });
+  await mock.fault({ ...list, kind: "status", status: 403, skip: 1 }, { ...list, kind: "cutList", rows: 0, skip: 1 });
   expect((await tf.apply()).text).toContain("was found after its create went unanswered");
   expect((await mock.control("GET", "/faults")).map(({ fired }) => fired)).toEqual([1, 1, 1]);
 });
