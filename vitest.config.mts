@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 
 const TESTS = join(import.meta.dirname, "test");
-// These need root, or tools that only .ci/run installs.
+// These need root, tools that only .ci/run installs, or another build.
 const ciOnly = process.env.CI === "true" ? [] : ["**/*.ci.test.ts"];
 
 /** Tests that use the in-process Terraform and no real one. They need no build of the provider, and no CLI. */
@@ -40,8 +40,8 @@ const project = (test: TestProjectInlineConfiguration["test"]) => ({
 
 export default defineConfig({
   test: {
-    // Most of a test is spent waiting for Terraform, so two cores keep three workers busy.
-    maxWorkers: 3,
+    // Most of a test is spent waiting for Terraform, so it takes four workers to keep two cores busy.
+    maxWorkers: 4,
     projects: [
       project({ name: "in-process", include: inProcess, exclude: ciOnly, isolate: false }),
       project({
