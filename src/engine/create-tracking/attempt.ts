@@ -4,7 +4,7 @@ import type { Tags } from "../../api/shapes";
 import type { ApplyContext, Schema, Values } from "../../framework";
 import type { Writing } from "../declaration";
 import { couldBeFrom, hasOtherName } from "../match";
-import type { AnyFound, ObjectType } from "../object-type";
+import { type AnyFound, hasSettled, type ObjectType } from "../object-type";
 import type { PlatformProvider } from "../platform";
 import { createdTime, LIST_LAG_MS, passesCloserLook } from "./evidence";
 import type { CreateTracker, Snapshot } from "./tracker";
@@ -88,6 +88,8 @@ export function beginAttempt(
   tracker.openCreates.add(self);
   const concurrentCreates = (found: AnyFound) =>
     [...tracker.openCreates].filter((other) => other !== self && other.couldOwn(found));
+  const mayVanish = (found: AnyFound) =>
+    !hasSettled(type, found) && [...tracker.failedCreates].some((wasBuilding) => wasBuilding(found));
 
   let firstSearchAt: number | undefined;
   async function search(api: Api): Promise<Search> {
@@ -109,7 +111,9 @@ export function beginAttempt(
       unclaimed.map((found) => passesCloserLook(type, found, wanted, tags, { ...context, api })),
     );
     const candidates = unclaimed.filter((_, index) => verdicts[index] !== false);
-    const proven = unclaimed.filter((found, index) => verdicts[index] === true && snapshot && isNew(found));
+    const proven = unclaimed.filter(
+      (found, index) => verdicts[index] === true && snapshot && isNew(found) && !mayVanish(found),
+    );
     const own = proven.filter((found) => concurrentCreates(found).length === 0);
     // Without a snapshot nothing can be proven, and a twin from a moment ago may be listed before our own object is.
     const likely = hasCaughtUp ? candidates.filter((found) => !(createdTime(found) < notBefore)) : [];

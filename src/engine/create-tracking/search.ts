@@ -92,13 +92,16 @@ async function searchUntil(attempt: Attempt, limit: Limit): Promise<Search & { e
 
 /** A list without a total may be cut short unnoticed, so it takes two to show that nothing was made. */
 async function lastLook({ search }: Attempt, api: Api): Promise<Search> {
-  const found = await search(api);
-  return isEmpty(found) ? search(api) : found;
+  const first = await search(api);
+  if (!isEmpty(first)) return first;
+  const second = await search(api);
+  return isEmpty(second) && second.lookAlikes.length === 0 ? first : second;
 }
 
 /** A failed create can leave a broken object behind, which is billed like any other. Always throws. */
 export async function findLeftover(attempt: Attempt, cause: ApiError, namedId: string | null): Promise<never> {
   const { type, wanted, tags, context } = attempt;
+  attempt.tracker.failedCreates.add((found) => couldBeFrom(type, found, wanted, tags));
   attempt.leaveOpen((found) => couldBeLeftover(type, found));
   async function count(api: Api) {
     const { own, doubtful, lookAlikes } = await attempt.search(api);

@@ -10,7 +10,7 @@ import type { Reading, Writing } from "../declaration";
 import { importCommands } from "../explain";
 import { textIn } from "../fields";
 import { couldBeFrom } from "../match";
-import { type AnyFound, hasSettled, keyOf, type ObjectType } from "../object-type";
+import { type AnyFound, hasSettled, isBroken, keyOf, type ObjectType } from "../object-type";
 import { openStore } from "../store";
 import { taggingOf, tagsIn } from "../tags";
 import { awaitListAfterFailure, beganAt, couldBeLeftover, createdTime, passesCloserLook } from "./evidence";
@@ -133,10 +133,12 @@ async function whatItMade(
   const [only, ...others] = candidates;
   if (!only) return null;
   // Only these endings show that there is an object to find. After any other, a match may be a later twin.
-  const madeOne = status === "completed" || (status === "failed" && remembered !== undefined);
+  const madeOne = status === "completed" || (status === "failed" && remembered !== undefined && isBroken(type, only));
   const isOwn = madeOne && others.length === 0 && isNew(only) && !type.neverAdopt;
-  if (isOwn && (await fitsCloserLook(only))) return only.id;
-  throw doubt(candidates);
+  // Another entry of this run may have come to the same object.
+  if (!isOwn || !(await fitsCloserLook(only)) || tracker.claimed.has(idKey(only.id))) throw doubt(candidates);
+  tracker.claimed.add(idKey(only.id));
+  return only.id;
 }
 
 /** One empty answer is a doubt. Reads may also lag, so if there should be something to find, the asking goes on. */

@@ -31,6 +31,8 @@ export interface CreateTracker {
   /** Deleted by this run, though a list may still show them. */
   readonly deleted: Set<string>;
   readonly openCreates: Set<OpenCreate>;
+  /** What each failed create of this run was building. A list that lags may still show it, as unfinished. */
+  readonly failedCreates: Set<(found: AnyFound) => boolean>;
   readonly canList: boolean;
   /** A list that was asked for after this call. Callers at about the same time share it. */
   list(api: Api, like?: Values): Promise<readonly AnyFound[]>;
@@ -112,6 +114,7 @@ function openTracker(type: ObjectType, known: Values): CreateTracker {
     claimed: new Set(),
     deleted: new Set(),
     openCreates: new Set(),
+    failedCreates: new Set(),
     canList,
     list,
     async snapshot(api, fresh) {
