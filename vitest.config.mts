@@ -6,15 +6,24 @@ const TESTS = join(import.meta.dirname, "test");
 // These need root, tools that only .ci/run installs, or another build.
 const ciOnly = process.env.CI === "true" ? [] : ["**/*.ci.test.ts"];
 
-/** Tests that use the in-process Terraform and no real one. They need no build of the provider, and no CLI. */
-const inProcess = readdirSync(TESTS, { recursive: true, encoding: "utf8" })
+const testFiles = readdirSync(TESTS, { recursive: true, encoding: "utf8" })
   .filter((path) => path.endsWith(".test.ts"))
-  .filter((path) => {
-    const source = readFileSync(join(TESTS, path), "utf8");
-    const usesIt = /^(suite|soak)\//.test(path) || source.includes("support/in-process");
-    return usesIt && !/support\/(cloud|terraform|sshd)/.test(source);
-  })
-  .map((path) => `test/${path}`);
+  .map((path) => ({ path: `test/${path}`, source: readFileSync(join(TESTS, path), "utf8") }));
+const testsThat = (fit: (file: { path: string; source: string }) => boolean) =>
+  testFiles.filter(fit).map(({ path }) => path);
+
+/** Tests that use the in-process Terraform and no real one. They need no build of the provider, and no CLI. */
+const inProcess = testsThat(({ path, source }) => {
+  const usesIt = /^test\/(suite|soak)\//.test(path) || source.includes("support/in-process");
+  return usesIt && !/support\/(cloud|terraform|sshd)/.test(source);
+});
+
+/** These change their process, or fill the pools of src/ssh and src/api. The rest share workers, which is much faster. */
+const isolated = testsThat(
+  ({ path, source }) =>
+    !inProcess.includes(path) && (/^test\/(ssh|api)\//.test(path) || /\bvi\.|\binProcess\b/.test(source)),
+);
+const globalSetup = "test/support/global-setup.ts";
 
 /** Virtual time must stand still while a module loads. See test/support/in-process/clock.ts. */
 const holdClockForImports = {
@@ -44,11 +53,13 @@ export default defineConfig({
     maxWorkers: 4,
     projects: [
       project({ name: "in-process", include: inProcess, exclude: ciOnly, isolate: false }),
+      project({ name: "isolated", include: isolated, exclude: ciOnly, globalSetup }),
       project({
         name: "main",
         include: ["test/**/*.test.ts"],
-        exclude: [...ciOnly, ...inProcess],
-        globalSetup: "test/support/global-setup.ts",
+        exclude: [...ciOnly, ...inProcess, ...isolated],
+        isolate: false,
+        globalSetup,
       }),
     ],
   },

@@ -12,6 +12,9 @@ const SECOND_READ_AFTER_MS = 250;
 /** Reads say that it is gone, and the list that it is there. */
 export const DISPUTED = Symbol("disputed");
 
+/** A list that is also how the object is read is no second source. */
+const hasSeparateList = (type: ObjectType, store: Store) => store.canList && type.route.read !== "list";
+
 /** Asks a second source about an object that one read did not find. Null if that agrees. */
 export async function confirmAbsence(
   type: ObjectType,
@@ -19,7 +22,7 @@ export async function confirmAbsence(
   id: string,
   api: Api,
 ): Promise<AnyFound | null | typeof DISPUTED> {
-  const rows = store.canList && type.route.read !== "list" ? await store.listOnce(api).catch(() => null) : null;
+  const rows = hasSeparateList(type, store) ? await store.listOnce(api).catch(() => null) : null;
   const isListed = rows?.some((row) => sameId(row.id, id));
   // A list may be cut short unnoticed, so the object is read again in any case: at once if the list lacks it.
   // A keyed object's key has more spellings than its row's ID shows, so there the list's silence says nothing.
@@ -28,11 +31,11 @@ export async function confirmAbsence(
 }
 
 /** After a delete: the object, or null once two reads agree that it is gone. */
-export async function findAfterDelete(store: Store, id: string, api: Api): Promise<AnyFound | null> {
+export async function findAfterDelete(type: ObjectType, store: Store, id: string, api: Api): Promise<AnyFound | null> {
   const look = () =>
     store.find(api, id).catch(async (error: unknown) => {
       // Some services answer for a deleted object with a gateway's 404, which says nothing. Their list does.
-      if (factsOf(error).status !== 404 || !store.canList) throw error;
+      if (factsOf(error).status !== 404 || !hasSeparateList(type, store)) throw error;
       return (await store.list(api).catch(nullIfGone))?.find((row) => sameId(row.id, id)) ?? null;
     });
   return (await look()) ?? (await look());

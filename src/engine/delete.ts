@@ -39,7 +39,7 @@ async function removeObject(deleting: Deleting, request: Request, triesLeft = TR
   } catch (error) {
     if (!(error instanceof ApiError) || api.signal.aborted) throw error;
     if (isGone(error) && triesLeft > 1) {
-      const isThere = await findAfterDelete(deleting.store, deleting.id, api);
+      const isThere = await findAfterDelete(type, deleting.store, deleting.id, api);
       return isThere ? removeObject(deleting, request, triesLeft - 1) : undefined;
     }
     if (!isGone(error) && !error.facts.outcomeUnknown) throw error;
@@ -59,7 +59,7 @@ async function awaitDeletion({ type, store, id, api }: Deleting, operationId: st
   let wasSound = false;
 
   async function hasGone(asking: Api): Promise<boolean> {
-    last = await findAfterDelete(store, id, asking);
+    last = await findAfterDelete(type, store, id, asking);
     if (last === null) return true;
     // An object that was broken before the delete may stay so until it is gone. One that breaks now will not go.
     if (!isBroken(type, last)) wasSound = true;

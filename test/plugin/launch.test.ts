@@ -80,9 +80,12 @@ test("under --debug, one process serves several runs", async () => {
   expect(child.exitCode).toBeNull();
 });
 
-test("requests are logged under TF_LOG at the debug level, also without TLS", async () => {
+test.each([
+  ["with", ""],
+  ["without", "1"],
+])("requests are logged under TF_LOG at the debug level, %s TLS", async (_, disabled) => {
   const { tf, deploy } = await cloud();
-  Object.assign(tf.env, { TF_LOG: "debug", TF_DISABLE_PLUGIN_TLS: "1" });
+  Object.assign(tf.env, { TF_LOG: "debug", TF_DISABLE_PLUGIN_TLS: disabled });
   expect((await deploy(instance())).stderr).toMatch(
     /\[DEBUG\] provider\.terraform-provider-frostmoln: POST \S+\/instances: HTTP 202/,
   );

@@ -27,6 +27,9 @@ export function workspace({ cli = "default", env = {} } = {}) {
   const environment = {
     ...sandboxEnvironment(home, { "frostmoln/frostmoln": dirname(providerExecutable()) }),
     XDG_CACHE_HOME: join(inject("scratch"), "cache"),
+    // Both make each command cheaper. CI keeps the TLS between Terraform and the provider, as users have it.
+    GOGC: "400",
+    ...(process.env.CI !== "true" && { TF_DISABLE_PLUGIN_TLS: "1" }),
     ...env,
   };
 
