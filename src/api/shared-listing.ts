@@ -12,6 +12,7 @@ export function sharedListing<T extends { readonly id: string }>(api: Api, route
   const listed = new Map<string, T>();
   let reads = 0;
   let fetched = 0;
+  let rowsRead = 0;
   let pagesInAll = 1;
   let ended = false;
   let fetching: Promise<void> | undefined;
@@ -21,7 +22,10 @@ export function sharedListing<T extends { readonly id: string }>(api: Api, route
     const page = (await source.next().catch(() => undefined))?.value;
     for (const item of page?.items ?? []) listed.set(idKey(item.id), item);
     fetched++;
-    ended = !page;
+    rowsRead += page?.items.length ?? 0;
+    ended = !page || rowsRead >= (page.total ?? Infinity);
+    // A paused generator would keep its whole reply in memory for the rest of the run.
+    if (ended) await source.return();
     pagesInAll = Math.max(fetched + 1, Math.ceil((page?.total ?? 0) / Math.max(page?.items.length ?? 0, 1)));
     fetching = undefined;
   }
