@@ -1,14 +1,13 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { spawnMock } from "../../scripts/mock-process";
 import { ROOT } from "../../scripts/paths";
 import { sandboxEnvironment } from "../../scripts/sandbox";
-import { fromCondaForge } from "../../scripts/tools/conda";
+import { nullProviderDirectory } from "../../scripts/tools/null-provider";
 import { findCli } from "../../scripts/tools/terraform";
-import { platformName } from "../../src/runtime/platform-name";
 import { mockControl } from "../support/mock-control";
 
 export const DIST = join(ROOT, "dist");
@@ -16,13 +15,6 @@ export const scratch = mkdtempSync(join(tmpdir(), "frostmoln-bench-"));
 process.once("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
 export const FROSTMOLN = 'terraform {\nrequired_providers {\nfrostmoln = { source = "frostmoln/frostmoln" }\n}\n}\n';
-
-function nullProviderDirectory() {
-  const prefix = fromCondaForge("terraform-provider-null", "terraform-provider-null>=3.2");
-  if (!prefix) throw new Error("The baseline hashicorp/null comes from conda-forge. Put micromamba or conda on PATH.");
-  const versions = join(prefix, "plugins/registry.terraform.io/hashicorp/null");
-  return join(versions, readdirSync(versions)[0], platformName);
-}
 
 /** A directory with this configuration. `time` runs a whole Terraform command, and gives its seconds and output. */
 export async function project(hcl, { provider = DIST, env = {} } = {}) {

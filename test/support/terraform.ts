@@ -19,13 +19,14 @@ export const scratchDirectory = () => mkdtempSync(join(inject("scratch"), "t-"))
 /**
  * A directory in which the real Terraform runs against the built provider.
  * `cli` is "default" or "modern" (1.14 or later), and in CI also "1.10", "1.11" or "tofu".
+ * `providers` maps the source addresses of other providers to their directories.
  */
-export function workspace({ cli = "default", env = {} } = {}) {
+export function workspace({ cli = "default", env = {}, providers = {} } = {}) {
   const root = scratchDirectory();
   const dir = join(root, "work");
   const home = join(root, "home");
   const environment = {
-    ...sandboxEnvironment(home, { "frostmoln/frostmoln": dirname(providerExecutable()) }),
+    ...sandboxEnvironment(home, { "frostmoln/frostmoln": dirname(providerExecutable()), ...providers }),
     XDG_CACHE_HOME: join(inject("scratch"), "cache"),
     // Both make each command cheaper. CI keeps the TLS between Terraform and the provider, as users have it.
     GOGC: "400",

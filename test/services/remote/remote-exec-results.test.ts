@@ -105,7 +105,7 @@ test("a move from terraform_data runs nothing and keeps the ID, and a later chan
   expect(listing(sshd.home)).toEqual({ a: "644 \n" });
 });
 
-// Terraform would want the null provider installed for this one.
+// move-from-null.ci.test.ts does this through Terraform, with the null provider installed.
 test("a null_resource moves to the same state", () => {
   const target = { provider: "frostmoln/frostmoln", typeName: "frostmoln_remote_exec" };
   const json = Buffer.from('{ "id": "123", "triggers": { "n": "1" } }');
