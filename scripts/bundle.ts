@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { type BuildOptions, build, type OutputFile, type Plugin } from "esbuild";
 import { deflate } from "pako";
 import type { AnyProvider } from "../src/framework/provider";
+import { joinProgram } from "../src/runtime/packed";
 import { generateProtocol } from "./generate-protocol";
 import { notices } from "./notices";
 import { EXECUTABLE, ROOT } from "./paths";
@@ -34,7 +35,9 @@ function asciiLine(source: string): string {
 
 const textOf = (files: OutputFile[]) => files.map(({ text }) => text).join("");
 
-const SCHEMA_ANSWERS = "./schema-answers";
+/** The bytes of Node's own zlib vary with its version, and the lock file's hash would vary with them. */
+const compressed = (data: Uint8Array | string) => Buffer.from(deflate(data)).toString("base64");
+
 /** A fifth of the code, which Terraform never runs. It shares no state with the rest. */
 const MOCK = "../mock/server";
 
@@ -44,15 +47,16 @@ async function schemaAnswersSource<P>(provider?: AnyProvider<P>): Promise<string
   const { schemaAnswers } = await import("../src/plugin/schema-answers");
   const answers = provider ? schemaAnswers(provider) : schemaAnswers((await import("../src/provider")).frostmoln);
   const fields = Object.entries(await answers).map(
-    ([name, bytes]) => `${name}: Buffer.from("${Buffer.from(bytes).toString("base64")}", "base64")`,
+    ([name, bytes]) => `${name}: require("node:zlib").inflateSync(Buffer.from("${compressed(bytes)}", "base64"))`,
   );
-  return `exports.schemaAnswers = async () => ({ ${fields.join(", ")} })`;
+  return `let answers; export const schemaAnswers = async () => (answers ??= { ${fields.join(", ")} })`;
 }
 
-const trimming: Plugin = {
+const trimming = (schemaAnswers: string): Plugin => ({
   name: "trimming",
   setup(self) {
-    self.onResolve({ filter: /^(\.\/schema-answers|\.\.\/mock\/server)$/ }, () => ({ external: true }));
+    self.onResolve({ filter: /^\.\.\/mock\/server$/ }, () => ({ external: true }));
+    self.onLoad({ filter: /plugin.schema-answers\.ts$/ }, () => ({ contents: schemaAnswers }));
     // The gRPC server requires the whole client through this file, for channelz and ORCA services that are not served.
     self.onLoad({ filter: /grpc-js.build.src.make-client\.js$/ }, () => ({ contents: "" }));
     self.onLoad({ filter: /ssh2.lib.protocol.crypto.poly1305\.js$/ }, () => ({
@@ -60,48 +64,60 @@ const trimming: Plugin = {
       resolveDir: ROOT,
     }));
   },
-};
+});
 
-async function buildPart(name: string, contents: string) {
+async function buildPart(name: string, contents: string, plugin: Plugin) {
   const { outputFiles, metafile } = await build({
     ...common,
     stdin: { contents, resolveDir: ROOT },
     minify: true,
     mainFields: ["module", "main"],
     external: [...LEFT_OUT, ...(name === "main" ? HEAVY : [])],
-    plugins: [trimming],
+    plugins: [plugin],
     // Template literals would put line breaks into what must fit in a line comment, and a script has no import().
     supported: { "template-literal": false, "dynamic-import": false },
   });
   const source = `(function(require,module,exports,__dirname,__filename){${textOf(outputFiles).trimEnd()}})`;
-  // The bytes of Node's own zlib vary with its version, and the lock file's hash would vary with them.
-  const comment = name === "main" ? asciiLine(source) : Buffer.from(deflate(source)).toString("base64");
-  return { code: `${JSON.stringify(name)}() {//${comment}\n}`, inputs: Object.keys(metafile.inputs) };
+  return { name, text: name === "main" ? asciiLine(source) : compressed(source), inputs: Object.keys(metafile.inputs) };
+}
+
+/** Where each part starts and ends once they are joined. */
+function placesOf(parts: readonly { name: string; text: string }[]) {
+  let end = 0;
+  return Object.fromEntries(
+    parts.map(({ name, text }) => {
+      const start = end;
+      end += text.length;
+      return [name, [start, end]];
+    }),
+  );
 }
 
 /** Writes the whole provider as one file that needs nothing but Node. An entry that serves other types passes its `provider`. */
 export async function bundle<P>(directory: string, entry = "src/main.ts", provider?: AnyProvider<P>): Promise<void> {
   generateProtocol();
+  const plugin = trimming(await schemaAnswersSource(provider));
   const parts = await Promise.all([
-    buildPart("main", `import "./${entry}"`),
-    buildPart(SCHEMA_ANSWERS, await schemaAnswersSource(provider)),
-    buildPart(MOCK, 'module.exports = require("./src/mock/server")'),
-    ...HEAVY.map((name) => buildPart(name, `module.exports = require("${name}")`)),
+    buildPart("main", `import "./${entry}"`, plugin),
+    buildPart(MOCK, 'module.exports = require("./src/mock/server")', plugin),
+    ...HEAVY.map((name) => buildPart(name, `module.exports = require("${name}")`, plugin)),
   ]);
-  const packed = `function PACKED() { return {\n${parts.map(({ code }) => code).join(",\n")}\n}; }\n`;
+  const packed = parts.map(({ text }) => text).join("");
+  const buildId = createHash("sha256").update(packed).digest("hex").slice(0, 16);
   const launcher = await build({
     ...common,
     entryPoints: ["src/launcher.ts"],
     // An old Node must be able to parse it, to say that it is too old.
     target: "node8",
-    define: { BUILD_ID: JSON.stringify(createHash("sha256").update(packed).digest("hex").slice(0, 16)) },
+    define: { BUILD_ID: JSON.stringify(buildId), PLACES: JSON.stringify(placesOf(parts)) },
   });
+  const program = joinProgram(`#!/usr/bin/env node\n${textOf(launcher.outputFiles)}`, `${packed}${buildId}`);
 
   mkdirSync(directory, { recursive: true });
   const path = join(directory, EXECUTABLE);
   // Terraform runs the first file that starts with the provider's name, so the unfinished one is named otherwise.
   const unfinished = join(directory, `.unfinished-${process.pid}`);
-  writeFileSync(unfinished, `#!/usr/bin/env node\n${textOf(launcher.outputFiles)}${packed}`, { mode: 0o755 });
+  writeFileSync(unfinished, program, { mode: 0o755 });
   renameSync(unfinished, path);
   writeFileSync(join(directory, "THIRD-PARTY-NOTICES.txt"), `${notices(parts.flatMap(({ inputs }) => inputs))}\n`);
 }

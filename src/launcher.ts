@@ -1,18 +1,28 @@
-// The first code to run. The rest of the program sits in comments, which V8 skips quickly. Each part is compiled
-// here when it is first required, with a code cache of its own. The build defines the two declared names.
+// The first code to run. The rest of the program is packed as text, in parts. Each part is compiled here when it is
+// first required, with a code cache of its own. The build defines the declared names.
+import { messageOf } from "./runtime/errors";
 import { makeDirectory } from "./runtime/make-directory";
+import { PACKED_NAME, readPackedApart, splitProgram } from "./runtime/packed";
 
-declare function PACKED(): { readonly [name: string]: () => void };
+type Place = readonly [start: number, end: number];
+
+declare function PACKED(): void;
+declare const PLACES: { readonly [part: string]: Place };
+/** The packed text ends with this. */
 declare const BUILD_ID: string;
 
 const { XDG_CACHE_HOME, HOME, LOCALAPPDATA, TF_PLUGIN_MAGIC_COOKIE } = process.env;
 
-if (!process.getBuiltinModule || /^v20\.1[6-8]\./.test(process.version)) {
+function refuseToStart(reason: string): never {
   // Terraform shows the first line of a plugin's stdout, and hides its stderr.
-  console[TF_PLUGIN_MAGIC_COOKIE ? "log" : "error"](
-    `terraform-provider-frostmoln needs Node 20.19, 22.3 or later, but ${process.execPath} is ${process.version}: put a newer one first on PATH, or use the standalone zip.`,
-  );
+  console[TF_PLUGIN_MAGIC_COOKIE ? "log" : "error"](`terraform-provider-frostmoln ${reason}`);
   process.exit(1);
+}
+
+if (!process.getBuiltinModule || /^v20\.1[6-8]\./.test(process.version)) {
+  refuseToStart(
+    `needs Node 20.19, 22.3 or later, but ${process.execPath} is ${process.version}: put a newer one first on PATH, or use the standalone zip.`,
+  );
 }
 
 // Unlike `require`, this works whatever the "type" of a package.json above the executable.
@@ -72,18 +82,28 @@ function writeCache(directory: string, name: string, launches: number, script: I
   }
 }
 
-/** Every launch reads the whole file, so all parts but the main one are compressed. */
-function sourceOf(name: string, packed: () => void): string {
-  const text = packed.toString();
-  const comment = text.slice(text.indexOf("//") + 2, -1);
-  if (name === "main") return comment;
-  return inflateSync(Buffer.from(comment, "base64")).toString();
+function readPacked(): string {
+  try {
+    const text = splitProgram(PACKED.toString()).packed || readPackedApart();
+    if (!text.endsWith(BUILD_ID)) throw new Error("it is cut short, or from another build");
+    return text;
+  } catch (error) {
+    return refuseToStart(`cannot use the file ${PACKED_NAME} beside it (${messageOf(error)}): install it again.`);
+  }
 }
 
-function compile(name: string, packed: () => void) {
+const packed = readPacked();
+
+/** Every launch reads all the parts, so all but the main one are compressed. */
+function sourceOf(name: string, place: Place): string {
+  const text = packed.slice(...place);
+  return name === "main" ? text : inflateSync(Buffer.from(text, "base64")).toString();
+}
+
+function compile(name: string, place: Place) {
   const cacheName = `${BUILD_ID}-${process.version}-${process.arch}-${encodeURIComponent(name)}`;
   const cache = cacheDirectory ? readCache(cacheDirectory, cacheName) : undefined;
-  const script = new Script(sourceOf(name, packed), { filename: name, cachedData: cache?.subarray(CODE_AT) });
+  const script = new Script(sourceOf(name, place), { filename: name, cachedData: cache?.subarray(CODE_AT) });
   const launches = script.cachedDataRejected ? 0 : (cache?.[LAUNCHES_AT] ?? 0);
   if (cacheDirectory && launches < LEARNING_LAUNCHES) {
     process.once("exit", () => writeCache(cacheDirectory, cacheName, launches + 1, script));
@@ -91,12 +111,11 @@ function compile(name: string, packed: () => void) {
   return script;
 }
 
-const parts = PACKED();
 const loaded = new Map<string, { exports: unknown }>();
 
 function load(name: string): unknown {
-  const packed = parts[name];
-  if (!packed) {
+  const place = PLACES[name];
+  if (!place) {
     const builtin = process.getBuiltinModule(name);
     if (builtin) return builtin;
     throw Object.assign(new Error(`Cannot find module '${name}'`), { code: "MODULE_NOT_FOUND" });
@@ -104,7 +123,7 @@ function load(name: string): unknown {
   if (!loaded.has(name)) {
     const part = { exports: {} };
     loaded.set(name, part);
-    compile(name, packed).runInThisContext()(load, part, part.exports, "/", `/${name}`);
+    compile(name, place).runInThisContext()(load, part, part.exports, "/", `/${name}`);
   }
   return loaded.get(name)?.exports;
 }

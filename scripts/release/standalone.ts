@@ -1,10 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { inject } from "postject";
 import { COMPANIONS, isProgram, type PackageFiles, PROGRAM, standalonePackage } from "../../src/cli/package-files";
+import { PACKED_NAME, splitProgram } from "../../src/runtime/packed";
 import { platformName } from "../../src/runtime/platform-name";
 import { version } from "../../src/version";
 import { ROOT } from "../paths";
@@ -31,9 +32,11 @@ exit 1
 
 /** The blob records the paths that it is given, so they are relative. */
 function prepareBlob(cwd: string, dist: string, companions: Record<string, string>): Buffer {
-  copyFileSync(join(dist, PROGRAM), join(cwd, PROGRAM));
+  const { launcher, packed } = splitProgram(readFileSync(join(dist, PROGRAM), "utf8"));
+  writeFileSync(join(cwd, PROGRAM), launcher);
+  writeFileSync(join(cwd, PACKED_NAME), packed);
   writeFileSync(join(cwd, COMPANIONS), JSON.stringify(companions));
-  const assets = { [COMPANIONS]: COMPANIONS };
+  const assets = { [COMPANIONS]: COMPANIONS, [PACKED_NAME]: PACKED_NAME };
   const config = { main: PROGRAM, output: "blob", assets, disableExperimentalSEAWarning: true };
   writeFileSync(join(cwd, "sea.json"), JSON.stringify(config));
   execFileSync(process.execPath, ["--experimental-sea-config", "sea.json"], { cwd, stdio: "pipe" });

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { PACKED_NAME, readPackedApart, splitProgram } from "../runtime/packed";
 import { version } from "../version";
 
 export const PROGRAM = "terraform-provider-frostmoln";
@@ -27,8 +28,15 @@ const STARTER = `#!/bin/sh
 `;
 
 /** The npm package as it is installed. It is the same on every platform and machine, so one hash covers them all. */
-export function scriptPackage(bundle: string): PackageFiles {
-  return { [programName("any")]: Buffer.from(bundle.replace(/^#!\/usr\/bin\/env node\n/, () => STARTER)) };
+export function scriptPackage(program: string): PackageFiles {
+  const { launcher, packed } = splitProgram(program);
+  return {
+    [programName("any")]: Buffer.from(launcher.replace(/^#!\/usr\/bin\/env node\n/, () => STARTER)),
+    // A copy that is installed already has its parts beside it.
+    [PACKED_NAME]: Buffer.from(packed || readPackedApart()),
+    // Terraform may unpack this inside a project of ES modules, where Node refuses a file whose name ends in a version.
+    "package.json": Buffer.from('{ "type": "commonjs" }\n'),
+  };
 }
 
 export function standalonePackage(

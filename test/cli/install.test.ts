@@ -1,15 +1,26 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { readInstallFlags } from "../../src/cli/install-flags";
+import { sha256 } from "../../src/cli/package-files";
 import { platformName } from "../../src/runtime/platform-name";
 import { version } from "../../src/version";
 import { providerExecutable, scratchDirectory } from "../support/terraform";
 
-function install(HOME, args = [], env = {}) {
+function install(HOME, args = [], env = {}, program = providerExecutable()) {
   const options = { env: { HOME, ...env }, cwd: scratchDirectory(), encoding: "utf8", timeout: 60_000 };
-  const result = spawnSync(process.execPath, [providerExecutable(), "install", ...args], options);
+  const result = spawnSync(process.execPath, [program, "install", ...args], options);
   return { ...result, paths: result.stdout.match(/(?<=^Installed ).*/gm) };
 }
 
@@ -46,8 +57,40 @@ test("the program is stored once for all hosts and platforms, and leftovers of a
   writeFileSync(join(folders[0], "LICENSE.node"), "");
   const { paths, stdout } = install(home, ["--platform", "freebsd_arm"]);
   expect(paths.map((path) => statSync(path).nlink)).toEqual([4, 4, 4, 4]);
-  expect(readdirSync(folders[0])).toEqual([name]);
+  expect(readdirSync(folders[0])).toEqual(["package.json", "packed-parts", name]);
   expect(stdout).toContain("replaced another build");
+});
+
+const versionOf = (program) => spawnSync(program, ["--version"], { env: { PATH: process.env.PATH }, encoding: "utf8" });
+
+test("an installed copy starts through a link, and under a package.json of ES modules", () => {
+  const home = scratchDirectory();
+  writeFileSync(join(home, "package.json"), '{ "type": "module" }');
+  const [program] = install(home).paths;
+  const link = join(scratchDirectory(), "provider");
+  symlinkSync(program, link);
+  for (const path of [program, link]) expect(versionOf(path)).toMatchObject({ status: 0, stdout: `${version}\n` });
+});
+
+test("an installed copy installs the same files again", () => {
+  const [first] = install(scratchDirectory()).paths;
+  const [second] = install(scratchDirectory(), [], {}, first).paths;
+  const digests = (program) =>
+    readdirSync(dirname(program)).map((name) => [name, sha256(readFileSync(join(dirname(program), name)))]);
+  expect(digests(second)).toEqual(digests(first));
+});
+
+test.each([
+  ["missing", (path) => rmSync(path)],
+  ["cut short", (path) => truncateSync(path, 1000)],
+  ["from another build", (path) => writeFileSync(path, `${readFileSync(path, "utf8").slice(0, -16)}0123456789abcdef`)],
+])("an installed copy whose parts are %s says to install it again", (_, damage) => {
+  const [program] = install(scratchDirectory()).paths;
+  damage(join(dirname(program), "packed-parts"));
+  const stderr = expect.stringMatching(
+    /^terraform-provider-frostmoln cannot use the file packed-parts .*install it again\.\n$/,
+  );
+  expect(versionOf(program)).toMatchObject({ status: 1, stderr });
 });
 
 test("the vendor's build is never overwritten", () => {
