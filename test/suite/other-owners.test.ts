@@ -2,25 +2,43 @@
 import { expect } from "vitest";
 import { isNamed } from "./census";
 import { lookAlikesOf } from "./look-alike";
-import { A_WHILE, calmDown } from "./recovery";
+import { A_WHILE, calmDown, refreshAsAdvised } from "./recovery";
 import { before, FORBIDDEN, LOST, scenario } from "./scenario";
 import { begin } from "./subject";
 
 const makesObject = (seen) => seen.makesObject;
+const isSlow = (seen) => seen.makesObject && seen.create.slowWrites.length > 0;
 
-scenario("someone else makes a look-alike while ours is lost", makesObject, async (typeCase, { create }) => {
+/** For each look-alike in turn: someone else makes it just before our create arrives, which then meets `faults`. */
+async function* afterEachLookAlike(typeCase, create, faults, settings = {}) {
   const variants = (body, { lookAlike }) => lookAlikesOf(body, lookAlike);
   const count = variants(create.firstWrite.body ?? {}, await begin(typeCase)).length;
   for (let index = 0; index < count; index++) {
-    const subject = await before("create", typeCase);
-    const { mock, census, run, recover } = subject;
+    const subject = await before("create", typeCase, settings);
+    const { mock, census, run } = subject;
     mock.when(create.writes[0], async ({ path, body }) => {
       const theirs = await census.someoneElse({ path, body: variants(JSON.parse(body), subject)[index] });
       expect(theirs, "The mock should make the look-alike").toBeTruthy();
-      await mock.fault({ ...create.writes[0], kind: "status", status: 503 });
+      await mock.fault(...faults);
     });
-    const result = await run();
-    await subject.expectFired();
+    yield { ...subject, result: await run() };
+  }
+}
+
+scenario("someone else makes a look-alike while ours is lost", makesObject, async (typeCase, { create }) => {
+  const faults = [{ ...create.writes[0], kind: "status", status: 503 }];
+  for await (const { expectFired, recover, result } of afterEachLookAlike(typeCase, create, faults)) {
+    await expectFired();
+    await recover(result);
+  }
+});
+
+scenario("someone else makes a look-alike while our operation runs unseen", isSlow, async (typeCase, { create }) => {
+  const faults = [
+    { ...create.writes[0], kind: "holdOperation" },
+    { method: "GET", path: "/operations/", ...FORBIDDEN },
+  ];
+  for await (const { recover, result } of afterEachLookAlike(typeCase, create, faults, { refusalStyle: "operation" })) {
     await recover(result);
   }
 });
@@ -64,8 +82,6 @@ for (const [trouble, fault] of Object.entries({
   });
 }
 
-const isSlow = (seen) => seen.makesObject && seen.create.slowWrites.length > 0;
-
 scenario(
   "an unfinished create is replaced with no refresh, and there is an older twin",
   isSlow,
@@ -78,3 +94,23 @@ scenario(
     await subject.recover({ text: `${first.text}\n${second.text}` });
   },
 );
+
+scenario("our operation is cancelled unseen, and then someone makes a look-alike", isSlow, async (typeCase, seen) => {
+  const variants = lookAlikesOf(seen.create.firstWrite.body ?? {}, (await begin(typeCase)).lookAlike);
+  for (const index of variants.keys()) {
+    const subject = await before("create", typeCase);
+    const { mock, census, lookAlike, run } = subject;
+    let theirs;
+    mock.when(seen.create.writes[0], async ({ path, body }) => {
+      theirs = { path, body: lookAlikesOf(JSON.parse(body), lookAlike)[index] };
+      await mock.fault({ ...seen.create.writes[0], kind: "cancelOperation" }, { method: "GET", ...FORBIDDEN });
+    });
+    await run();
+    await calmDown(subject);
+    const made = await mock.control("POST", "/look-alikes", theirs);
+    census.disown(made.kind, made.object);
+    await subject.tf.run("destroy", { refresh: false });
+    await refreshAsAdvised(subject.tf);
+    expect(await census.strays()).toEqual([]);
+  }
+});

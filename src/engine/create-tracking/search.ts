@@ -98,6 +98,14 @@ async function lastLook({ search }: Attempt, api: Api): Promise<Search> {
   return isEmpty(second) && second.lookAlikes.length === 0 ? first : second;
 }
 
+/** Whether the key was free before the create, and now holds an object that can be nobody else's. */
+export async function isOwnAtKey(attempt: Attempt): Promise<boolean> {
+  if (attempt.older.length > 0) return false;
+  attempt.leaveOpen();
+  const { own } = await attempt.search(attempt.context.api).catch(() => NOTHING);
+  return own.length > 0;
+}
+
 /** A failed create can leave a broken object behind, which is billed like any other. Always throws. */
 export async function findLeftover(attempt: Attempt, cause: ApiError, namedId: string | null): Promise<never> {
   const { type, wanted, tags, context } = attempt;

@@ -7,13 +7,11 @@ import { parsePart, textOrNull } from "../../api/shapes";
 import { sleep } from "../../runtime/abort";
 import { fieldIn, isJsonObject, requestField } from "../fields";
 import { withLock } from "../locks";
-import { couldBeFrom } from "../match";
 import { type AnyFound, keyOf, type ObjectType } from "../object-type";
 import { attributeReader, shapeFrom } from "../read-reply";
-import { openStore } from "../store";
 import { type Attempt, beginAttempt, CLOCK_TOLERANCE_MS, type Create } from "./attempt";
 import { claim, existsAlready, refuseConcurrent, refuseExisting, refuseUnlessNew, warnOfOlderTwins } from "./claim";
-import { findLeftover, findLostObject } from "./search";
+import { findLeftover, findLostObject, isOwnAtKey } from "./search";
 import { pendingId, rememberPending } from "./stored-entry";
 import { trackerFor } from "./tracker";
 
@@ -177,20 +175,14 @@ async function followKnown({ type, context }: Attempt, id: string, operationId: 
 }
 
 async function follow(attempt: Attempt, operationId: string): Promise<string> {
-  const { type, wanted, tags, context, snapshot, older } = attempt;
+  const { type, wanted, context, older } = attempt;
   const key = type.key && keyOf(type, wanted);
   let operation: Operation;
   try {
     operation = await awaitEnd(context.api, operationId, context.limit());
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    const isNewKey = key !== undefined && snapshot !== null && older.length === 0;
-    const landed =
-      isNewKey &&
-      (await openStore(type, wanted)
-        .find(context.api, key)
-        .catch(() => null));
-    if (!landed || !couldBeFrom(type, landed, wanted, tags)) throw error.with(STILL_TRACKED);
+    if (key === undefined || !(await isOwnAtKey(attempt))) throw error.with(STILL_TRACKED);
     context.warn(`The ${type.noun} exists, though its operation was not seen to end`, error.message);
     return claim(attempt, key);
   }

@@ -107,7 +107,10 @@ async function whatItMade(
         );
   if (object) {
     if (createdTime(object) < began) return null;
-    if (matches(object) && (!type.uniqueBy || (isNew(object) && (await fitsCloserLook(object))))) return object.id;
+    // A key, or an answer that may be an older object, does not show who made it.
+    const needsProof = Boolean(type.key || type.uniqueBy);
+    const fits = matches(object) && (!type.uniqueBy || isNew(object));
+    if (fits && (!needsProof || (await fitsCloserLook(object)))) return object.id;
     throw doubt([object]);
   }
   if (named != null && (status === "completed" || type.key)) return null;
