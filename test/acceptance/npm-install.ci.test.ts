@@ -1,4 +1,4 @@
-// Only in CI: each test installs all dependencies and builds the provider again, which takes most of a minute.
+// Only in CI: each test installs all dependencies and builds the provider again, which is slow.
 import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
@@ -6,6 +6,9 @@ import { EXECUTABLE, ROOT } from "../../scripts/paths";
 import { version } from "../../src/version";
 import { providerExecutable, scratchDirectory } from "../support/terraform";
 import { expectItWorks, run } from "./installed";
+
+// A build takes two minutes beside the other tests, too close to the usual limit.
+const SLOW = { timeout: 360_000 };
 
 /** A repository of the working tree, with nothing built or installed in it. */
 async function freshRepository() {
@@ -34,7 +37,7 @@ async function installGlobally(source) {
   return join(prefix, "bin", EXECUTABLE);
 }
 
-test("npm install -g works from the tarball of npm pack", async () => {
+test("npm install -g works from the tarball of npm pack", SLOW, async () => {
   const repository = await freshRepository();
   await run("npm", ["pack", "--offline"], { cwd: repository });
   const executable = await installGlobally(join(repository, `${EXECUTABLE}-${version}.tgz`));
@@ -43,7 +46,7 @@ test("npm install -g works from the tarball of npm pack", async () => {
   if (inject("clis").tofu) await expectItWorks(executable, "tofu");
 });
 
-test("npm install -g works from a git URL", async () => {
+test("npm install -g works from a git URL", SLOW, async () => {
   const repository = await freshRepository();
   const executable = await installGlobally(`git+file://${repository}`);
   rmSync(repository, { recursive: true });
