@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { getAsset, isSea } from "node:sea";
 import { messageOf } from "../runtime/errors";
 import { makeDirectory } from "../runtime/make-directory";
+import { OUR_MARK } from "../runtime/packed";
 import { platformName } from "../runtime/platform-name";
 import { pluginDirectory } from "./cli-directories";
 import { lockAdvice, mirrorAdvice, projectAdvice } from "./install-advice";
@@ -16,9 +17,6 @@ import {
   scriptPackage,
   standalonePackage,
 } from "./package-files";
-
-/** Every build of this provider holds this text, and the vendor's does not. */
-const OUR_MARK = "function PACKED()";
 
 /** Lays this program out as a filesystem mirror. It reads the CLI configuration, and never writes it. */
 export function runInstallCommand(args: string[]): void {

@@ -4,13 +4,16 @@
 /** The name of that file or asset. */
 export const PACKED_NAME = "packed-parts";
 
-const [OPENING, CLOSING] = ["function PACKED() {//", "\n}"];
+/** Every build holds this text, and the vendor's does not. `install` knows earlier builds by it, so it cannot change. */
+export const OUR_MARK = "function PACKED()";
+
+const [OPENING, CLOSING] = [`${OUR_MARK} {//`, "\n}"];
 
 export const joinProgram = (launcher: string, packed: string) => `${launcher}${OPENING}${packed}${CLOSING}`;
 
 /** Gives a launcher that has an empty comment, and what was in the comment. */
 export function splitProgram(program: string): { launcher: string; packed: string } {
-  // The code of this file is in the program too, so the words alone would be found in the wrong place.
+  // The launcher holds the mark in a string as well, so only one that starts a line counts.
   const start = program.search(/^function PACKED/m);
   return {
     launcher: joinProgram(program.slice(0, start), ""),
