@@ -52,11 +52,11 @@ async function schemaAnswersSource<P>(provider?: AnyProvider<P>): Promise<string
   return `let answers; export const schemaAnswers = async () => (answers ??= { ${fields.join(", ")} })`;
 }
 
-const trimming = (schemaAnswers: string): Plugin => ({
+const trimming = (answersSource: string): Plugin => ({
   name: "trimming",
   setup(self) {
     self.onResolve({ filter: /^\.\.\/mock\/server$/ }, () => ({ external: true }));
-    self.onLoad({ filter: /plugin.schema-answers\.ts$/ }, () => ({ contents: schemaAnswers }));
+    self.onLoad({ filter: /plugin.schema-answers\.ts$/ }, () => ({ contents: answersSource }));
     // The gRPC server requires the whole client through this file, for channelz and ORCA services that are not served.
     self.onLoad({ filter: /grpc-js.build.src.make-client\.js$/ }, () => ({ contents: "" }));
     self.onLoad({ filter: /ssh2.lib.protocol.crypto.poly1305\.js$/ }, () => ({

@@ -7,8 +7,9 @@ import { PACKED_NAME, readPackedApart, splitProgram } from "./runtime/packed";
 type Place = readonly [start: number, end: number];
 
 declare function PACKED(): void;
+/** Where each part is in the packed text. */
 declare const PLACES: { readonly [part: string]: Place };
-/** The packed text ends with this. */
+/** A hash of the parts. The packed text ends with it, which shows that the text is whole and from this build. */
 declare const BUILD_ID: string;
 
 const { XDG_CACHE_HOME, HOME, LOCALAPPDATA, TF_PLUGIN_MAGIC_COOKIE } = process.env;

@@ -98,7 +98,10 @@ async function lastLook({ search }: Attempt, api: Api): Promise<Search> {
   return isEmpty(second) && second.lookAlikes.length === 0 ? first : second;
 }
 
-/** Whether the key was free before the create, and now holds an object that can be nobody else's. */
+/**
+ * Stops waiting for the create's ID, and looks at its key instead. True if the key was free before the create, and now
+ * holds an object that can be nobody else's.
+ */
 export async function isOwnAtKey(attempt: Attempt): Promise<boolean> {
   if (attempt.older.length > 0) return false;
   attempt.leaveOpen();

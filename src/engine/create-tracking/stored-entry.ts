@@ -107,10 +107,10 @@ async function whatItMade(
         );
   if (object) {
     if (createdTime(object) < began) return null;
-    // A key, or an answer that may be an older object, does not show who made it.
-    const needsProof = Boolean(type.key || type.uniqueBy);
+    // Anyone can have taken a key. With `uniqueBy`, the platform may have answered with an object that it had already.
+    const mayBeForeign = Boolean(type.key || type.uniqueBy);
     const fits = matches(object) && (!type.uniqueBy || isNew(object));
-    if (fits && (!needsProof || (await fitsCloserLook(object)))) return object.id;
+    if (fits && (!mayBeForeign || (await fitsCloserLook(object)))) return object.id;
     throw doubt([object]);
   }
   if (named != null && (status === "completed" || type.key)) return null;
