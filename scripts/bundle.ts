@@ -60,7 +60,7 @@ const trimming = (answersSource: string): Plugin => ({
     // The gRPC server requires the whole client through this file, for channelz and ORCA services that are not served.
     self.onLoad({ filter: /grpc-js.build.src.make-client\.js$/ }, () => ({ contents: "" }));
     self.onLoad({ filter: /ssh2.lib.protocol.crypto.poly1305\.js$/ }, () => ({
-      contents: 'module.exports = require("./src/ssh/plain-poly1305").loadPoly1305',
+      contents: 'module.exports = require("./src/ssh/connect/plain-poly1305").loadPoly1305',
       resolveDir: ROOT,
     }));
   },

@@ -1,8 +1,8 @@
 import type { ClientChannel, ExecOptions, SFTPWrapper } from "ssh2";
 import { sleep, waitAtMost } from "../runtime/abort";
+import { acquire, noAnswer, pinnedTo } from "./connect/pool";
 import type { Connection } from "./connection";
 import { ConnectError, IncompleteLoginError, SlowLoginError } from "./errors";
-import { acquire, noAnswer, pinnedTo } from "./pool";
 import { formatAddress, type Target } from "./settings";
 
 export interface ConnectOptions {

@@ -1,7 +1,7 @@
 import { chownSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { download } from "../../src/ssh/download";
+import { download } from "../../src/ssh/files/download";
 import { reach, targetOf } from "../support/sshd-host";
 import { SUDO_LOGIN, startBusyBox } from "../support/sshd-others";
 import { owned, server } from "../support/sshd-session";

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, renameSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { download } from "../../src/ssh/download";
+import { download } from "../../src/ssh/files/download";
 import { reach, targetOf } from "../support/sshd-host";
 import { server } from "../support/sshd-session";
 

@@ -4,11 +4,11 @@ import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, write
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { findDrift } from "../../src/ssh/drift";
+import { findDrift } from "../../src/ssh/files/drift";
+import { remove } from "../../src/ssh/files/remove";
+import { bytesSource } from "../../src/ssh/files/source";
+import { sync } from "../../src/ssh/files/sync";
 import type { Host } from "../../src/ssh/host";
-import { remove } from "../../src/ssh/remove";
-import { bytesSource } from "../../src/ssh/source";
-import { sync } from "../../src/ssh/sync";
 import type { Sshd } from "../support/sshd";
 import { copy, folder, listing, reach, targetOf } from "../support/sshd-host";
 

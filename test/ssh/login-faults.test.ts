@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { parsePrivateKey } from "../../src/ssh/private-key";
-import { probe } from "../../src/ssh/tunnel";
-import { strings } from "../../src/ssh/wire";
+import { parsePrivateKey } from "../../src/ssh/connect/private-key";
+import { strings } from "../../src/ssh/connect/wire";
+import { probe } from "../../src/ssh/tunnel/tunnel";
 import { never, output, reach, targetOf } from "../support/sshd-host";
 import { generateKey, startAgent } from "../support/sshd-keys";
 import { startLink } from "../support/sshd-link";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readMarked } from "../../src/ssh/marked-output";
+import { readMarked } from "../../src/ssh/commands/marked-output";
 import { tail } from "../../src/ssh/tail";
 
 const MARK = "\x01abc";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { mask, masker, maybeSecret, surelySecret } from "../../src/ssh/mask";
+import { mask, masker, maybeSecret, surelySecret } from "../../src/ssh/commands/mask";
 
 test("short values are masked only where they are known to be secret, and overlapping ones leave no rest", () => {
   const secrets = [

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { run } from "../../src/ssh/commands/run";
+import { MAX_SCRIPT_BYTES, readScript } from "../../src/ssh/commands/script";
 import type { Host } from "../../src/ssh/host";
-import { run } from "../../src/ssh/run";
-import { MAX_SCRIPT_BYTES, readScript } from "../../src/ssh/script";
 import { type Sshd, startSshd } from "../support/sshd";
 import { folder, listing, output, reach, targetOf } from "../support/sshd-host";
 import { commandCases } from "./command-cases";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { findDrift } from "../../src/ssh/drift";
+import { findDrift } from "../../src/ssh/files/drift";
 import { startSftpOnly } from "../support/sshd";
 import { copy, folder, listing, output, reach, targetOf } from "../support/sshd-host";
 import { startLink } from "../support/sshd-link";

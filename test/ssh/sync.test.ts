@@ -12,9 +12,9 @@ import {
 } from "node:fs";
 import { basename, join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
+import { scanSource } from "../../src/ssh/files/source";
+import { sync } from "../../src/ssh/files/sync";
 import type { Host } from "../../src/ssh/host";
-import { scanSource } from "../../src/ssh/source";
-import { sync } from "../../src/ssh/sync";
 import { type Sshd, startSshd } from "../support/sshd";
 import { copy, folder, listing, never, reach, targetOf } from "../support/sshd-host";
 import { type Link, startLink } from "../support/sshd-link";

@@ -3,11 +3,11 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, linkSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { findDrift } from "../../src/ssh/drift";
+import { findDrift } from "../../src/ssh/files/drift";
+import { remove } from "../../src/ssh/files/remove";
+import { bytesSource, scanSource } from "../../src/ssh/files/source";
+import { sync } from "../../src/ssh/files/sync";
 import type { Host } from "../../src/ssh/host";
-import { remove } from "../../src/ssh/remove";
-import { bytesSource, scanSource } from "../../src/ssh/source";
-import { sync } from "../../src/ssh/sync";
 import type { Sshd } from "../support/sshd";
 import { copy, folder, listing, never, reach, targetOf } from "../support/sshd-host";
 

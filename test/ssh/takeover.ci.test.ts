@@ -3,9 +3,9 @@ import { chmodSync, mkdirSync, readFileSync, statSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { claim, removeUnclaimed } from "../../src/services/remote/claims";
-import { findDrift } from "../../src/ssh/drift";
-import { bytesSource } from "../../src/ssh/source";
-import { sync } from "../../src/ssh/sync";
+import { findDrift } from "../../src/ssh/files/drift";
+import { bytesSource } from "../../src/ssh/files/source";
+import { sync } from "../../src/ssh/files/sync";
 import { type Sshd, startSftpOnly, startSshd } from "../support/sshd";
 import { copy, folder, listing, reach, targetOf } from "../support/sshd-host";
 import { PLAIN_LOGIN, SUDO_LOGIN } from "../support/sshd-others";

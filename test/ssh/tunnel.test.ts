@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { ForwardingForbidden, openTunnel, probe } from "../../src/ssh/tunnel";
+import { ForwardingForbidden, openTunnel, probe } from "../../src/ssh/tunnel/tunnel";
 import { freePort } from "../support/sshd";
 import { never, reach, targetOf } from "../support/sshd-host";
 import { startLink } from "../support/sshd-link";

@@ -2,12 +2,12 @@
 import { setMaxListeners } from "node:events";
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { type RunOptions, run } from "../../src/ssh/commands/run";
+import { inlineScript } from "../../src/ssh/commands/script";
+import { scanSource } from "../../src/ssh/files/source";
+import { type SyncOptions, sync } from "../../src/ssh/files/sync";
 import { type ConnectOptions, connect, type Host } from "../../src/ssh/host";
-import { type RunOptions, run } from "../../src/ssh/run";
-import { inlineScript } from "../../src/ssh/script";
 import type { Target } from "../../src/ssh/settings";
-import { scanSource } from "../../src/ssh/source";
-import { type SyncOptions, sync } from "../../src/ssh/sync";
 import type { Sshd } from "./sshd";
 
 export const never = new AbortController().signal;

@@ -1,11 +1,11 @@
 // Terraform may create one resource and destroy another at the same path in one apply, in either order or at once:
 // on a rename, and on a replacement with create_before_destroy. The destroy must not take the new resource's files.
 import { posix } from "node:path";
-import type { Entry } from "../../ssh/entry";
+import { groupBy } from "../../ssh/commands/quoting";
+import type { Entry } from "../../ssh/files/entry";
+import { remove } from "../../ssh/files/remove";
+import { type Login, sharing } from "../../ssh/files/shared-directory";
 import type { Host } from "../../ssh/host";
-import { remove } from "../../ssh/remove";
-import { type Login, sharing } from "../../ssh/shared-directory";
-import { groupBy } from "../../ssh/shell";
 
 interface Claim extends Login {
   paths: Set<string>;

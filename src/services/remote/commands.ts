@@ -16,8 +16,8 @@ import {
   writeOnly,
 } from "../../framework";
 import { messageOf } from "../../runtime/errors";
-import { inlineScript, readScript, type Script } from "../../ssh/script";
-import { isVariableName } from "../../ssh/variable-name";
+import { inlineScript, readScript, type Script } from "../../ssh/commands/script";
+import { isVariableName } from "../../ssh/commands/variable-name";
 import { exactlyOne } from "./machine";
 
 const NUL = "A NUL character cannot reach a shell.";

@@ -15,8 +15,8 @@ import {
   UNKNOWN,
   writeOnly,
 } from "../../framework";
-import type { Access } from "../../ssh/entry";
-import { namesDirectory } from "../../ssh/remote-path";
+import type { Access } from "../../ssh/files/entry";
+import { namesDirectory } from "../../ssh/files/remote-path";
 import { checkCommands } from "./commands";
 import { exactlyOne, machineAttributes, validateSsh } from "./machine";
 import { PIN_DOC } from "./pinning";

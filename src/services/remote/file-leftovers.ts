@@ -1,6 +1,6 @@
 // Warnings about what stays on a host when it is no longer managed.
 import type { Report } from "../../framework";
-import type { Entry } from "../../ssh/entry";
+import type { Entry } from "../../ssh/files/entry";
 import { abridge, indented } from "./machine";
 
 type Warn = Report<never>["warn"];

@@ -1,5 +1,5 @@
 import { type Draft, type ResourceContext, UNKNOWN } from "../../framework";
-import { sha256 } from "../../ssh/entry";
+import { sha256 } from "../../ssh/files/entry";
 import type { FileSchema } from "./file-attributes";
 import { bytesOf, checkSource, listingDigest, scan, sourceDigest } from "./file-source";
 import { dueSlot, manifestSlot } from "./manifest";

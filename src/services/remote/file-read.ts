@@ -14,8 +14,8 @@ import {
   required,
   string,
 } from "../../framework";
-import { download, MAX_DOWNLOAD_MIB } from "../../ssh/download";
-import { sha256 } from "../../ssh/entry";
+import { download, MAX_DOWNLOAD_MIB } from "../../ssh/files/download";
+import { sha256 } from "../../ssh/files/entry";
 import { warnUnverified } from "./login-advice";
 import { blockOf, failure, openSession, validateSsh } from "./machine";
 import type { RemoteProvider } from "./settings";

@@ -3,9 +3,9 @@ import { access } from "node:fs/promises";
 import { posix } from "node:path";
 import { Failure, type Input } from "../../framework";
 import { messageOf } from "../../runtime/errors";
-import { isDirectory } from "../../ssh/entry";
+import { isDirectory } from "../../ssh/files/entry";
+import { bytesSource, hashItems, normalizeModes, type Source, scanSource } from "../../ssh/files/source";
 import { localPath } from "../../ssh/local-path";
-import { bytesSource, hashItems, normalizeModes, type Source, scanSource } from "../../ssh/source";
 import { type FileSchema, parseMode } from "./file-attributes";
 
 type Contents = Pick<Input<FileSchema>, "content" | "content_base64">;

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { type ApplyContext, Failure, type Input, type Observed, type State, UNKNOWN } from "../../framework";
 import { messageOf } from "../../runtime/errors";
-import type { Entry } from "../../ssh/entry";
+import { mask, maybeSecret, type Secret, surelySecret } from "../../ssh/commands/mask";
 import { ExitError } from "../../ssh/errors";
-import { mask, maybeSecret, type Secret, surelySecret } from "../../ssh/mask";
-import { sync } from "../../ssh/sync";
-import { ValidationError } from "../../ssh/validate";
+import type { Entry } from "../../ssh/files/entry";
+import { sync } from "../../ssh/files/sync";
+import { ValidationError } from "../../ssh/files/validate";
 import { claim, removeUnclaimed } from "./claims";
 import { inlineStep } from "./commands";
 import { accessOf, type FileSchema } from "./file-attributes";

@@ -1,6 +1,6 @@
 import { type Plan, resource, type Stored, UNKNOWN } from "../../framework";
 import { messageOf } from "../../runtime/errors";
-import { isDirectory } from "../../ssh/entry";
+import { isDirectory } from "../../ssh/files/entry";
 import { accessOf, type FileSchema, fileAttributes, validateFile } from "./file-attributes";
 import { warnOfSecret, warnOfStranded } from "./file-leftovers";
 import { planContent } from "./file-plan";
@@ -37,7 +37,7 @@ export const file = resource<FileSchema, RemoteProvider>({
     refreshed.set(placeOf(prior), manifest);
     try {
       const { host, seen } = await openSession(prior.ssh, prior, "briefly", context);
-      const { findDrift } = await import("../../ssh/drift");
+      const { findDrift } = await import("../../ssh/files/drift");
       const drift = await findDrift(host, unpackEntries(manifest), accessOf(prior));
       const lines = drift.map(({ path, change }) => `${path}: ${change === "missing" ? change : `${change} changed`}`);
       return { ...seen, path: manifest.root, drift: abridge(lines) };

@@ -1,7 +1,7 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import * as v from "valibot";
 import { slot } from "../../framework";
-import type { Entry } from "../../ssh/entry";
+import type { Entry } from "../../ssh/files/entry";
 
 const Manifest = v.object({
   /** Where the source landed. */

@@ -13,7 +13,7 @@ import {
   UNKNOWN,
   type Value,
 } from "../../framework";
-import { sha256 } from "../../ssh/entry";
+import { sha256 } from "../../ssh/files/entry";
 import { tail } from "../../ssh/tail";
 import { inlineStep, limited, type Step, stepsOf } from "./commands";
 import { blockOf, failure, isGone, keysToKeep, openSession, planMachine } from "./machine";

@@ -1,7 +1,7 @@
 // The way to a machine: its address, its bastions and the login at each, from the arguments and the ssh config.
 import { homedir, hostname, userInfo } from "node:os";
-import type { HostConfig, Jump } from "../../ssh/config-file";
-import { expandCommand, expandTokens } from "../../ssh/patterns";
+import type { HostConfig, Jump } from "../../ssh/connect/config-file";
+import { expandCommand, expandTokens } from "../../ssh/connect/patterns";
 import { type Address, type Credentials, formatAddress, type ProxyServer, type Target } from "../../ssh/settings";
 import type { Option } from "./ssh-options";
 
@@ -82,7 +82,7 @@ export async function leadToOneAddress(...hosts: [Named, Named]): Promise<boolea
 
 async function configOf({ host, user }: Jump, file: string | undefined): Promise<HostConfig> {
   if (!file) return { identityFiles: [], jumps: [] };
-  return (await import("../../ssh/config-file")).readHostConfig(file, bare(host), user);
+  return (await import("../../ssh/connect/config-file")).readHostConfig(file, bare(host), user);
 }
 
 function hopOf(wanted: Wanted, config: HostConfig): Hop {

@@ -1,10 +1,10 @@
 // Running commands, for the resource, the action and a file's on_change alike.
 import { posix } from "node:path";
 import { Failure } from "../../framework";
+import { mask, masker, maybeSecret, type Secret, surelySecret } from "../../ssh/commands/mask";
+import { awaitReboot, bootId, looksLikeShutdown } from "../../ssh/commands/reboot";
+import { run } from "../../ssh/commands/run";
 import { ExitError, SetupError } from "../../ssh/errors";
-import { mask, masker, maybeSecret, type Secret, surelySecret } from "../../ssh/mask";
-import { awaitReboot, bootId, looksLikeShutdown } from "../../ssh/reboot";
-import { run } from "../../ssh/run";
 import { tail } from "../../ssh/tail";
 import type { CommandSettings, Step } from "./commands";
 import { indented, type Session } from "./machine";

@@ -50,7 +50,7 @@ export async function openSession(
   const { provider, signal, warn } = caller;
   const { target, timeoutMs, scriptPath, waitsForCloudInit } = await resolveTarget(blockOf(ssh), provider, seen);
   const { connect } = await import("../../ssh/host");
-  const { lacksAgentIdentity } = await import("../../ssh/identities");
+  const { lacksAgentIdentity } = await import("../../ssh/connect/identities");
   if (warn && (await lacksAgentIdentity(target.credentials, signal))) {
     warn("agent_identity matches no key", UNMATCHED_IDENTITY);
   }
@@ -70,7 +70,7 @@ export async function openSession(
 
 async function awaitFirstBoot({ target, options, address }: Host, { signal, warn }: Caller): Promise<void> {
   const { connect } = await import("../../ssh/host");
-  const { waitForCloudInit } = await import("../../ssh/first-boot");
+  const { waitForCloudInit } = await import("../../ssh/commands/first-boot");
   const report = await withTimeout(signal, options.timeoutMs, async (limited) => {
     try {
       return await waitForCloudInit(await connect(target, { ...options, signal: limited }));

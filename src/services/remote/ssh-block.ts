@@ -2,8 +2,8 @@ import { wholeNumber } from "../../engine/checks";
 import { checkDuration } from "../../engine/duration";
 import { block, bool, number, optional, required, type State, string } from "../../framework";
 import { messageOf } from "../../runtime/errors";
-import { expandCommand } from "../../ssh/patterns";
-import { parseHostKey } from "../../ssh/public-key";
+import { expandCommand } from "../../ssh/connect/patterns";
+import { parseHostKey } from "../../ssh/connect/public-key";
 
 /** An empty string counts as left out, as it does in a `connection` block. */
 const text = (doc: string, check: (value: string) => string | undefined) =>

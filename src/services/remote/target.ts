@@ -1,5 +1,5 @@
 import { parseDuration } from "../../engine/duration";
-import { parseHostKey } from "../../ssh/public-key";
+import { parseHostKey } from "../../ssh/connect/public-key";
 import { formatAddress, hopsOf, type Target } from "../../ssh/settings";
 import { type Hop, routeTo } from "./route";
 import type { RemoteProvider } from "./settings";
@@ -58,7 +58,7 @@ async function expectedKeys(
   recorded: string | undefined,
 ): Promise<Pick<Target, "fingerprint" | "known">> {
   if (!file) return { fingerprint: recorded };
-  const { lookUpHost } = await import("../../ssh/known-hosts");
+  const { lookUpHost } = await import("../../ssh/connect/known-hosts");
   const { name, fingerprints, revoked, hasAuthority } = await lookUpHost(file, address);
   if (fingerprints.length > 0) return { known: { file, fingerprints } };
   if (recorded && !revoked.includes(recorded)) return { fingerprint: recorded };

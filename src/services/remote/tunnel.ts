@@ -28,7 +28,7 @@ export const tunnel = ephemeralResource<typeof attributes, RemoteProvider>({
     const { signal, warn, log } = context;
     const remote = { host: bare(remote_host), port: remote_port };
     const name = `${formatAddress(remote)} through ${blockOf(ssh).host}`;
-    const { ForwardingForbidden, LOOPBACK, openTunnel, probe } = await import("../../ssh/tunnel");
+    const { ForwardingForbidden, LOOPBACK, openTunnel, probe } = await import("../../ssh/tunnel/tunnel");
     try {
       const { host, unverified } = await openSession(ssh, null, "for boot", context);
       warnUnverified(unverified, warn);

@@ -1,0 +1,104 @@
+import { addAbortSignal, type Duplex } from "node:stream";
+import { abandonOnAbort } from "../../runtime/abort";
+import { messageOf } from "../../runtime/errors";
+import { type Connection, SLOW_LOGIN_MS } from "../connection";
+import { ConnectError } from "../errors";
+import { acceptsKey, formatAddress, type Target } from "../settings";
+import { dial } from "./dial";
+import { logIn } from "./log-in";
+import { dialCommand } from "./proxy-command";
+
+interface Pending {
+  /** The keys that the attempt accepts. */
+  expecting: string;
+  attempt: Promise<Connection>;
+  isLoggingIn(): boolean;
+}
+
+interface Login {
+  connections: Connection[];
+  pending?: Pending;
+}
+
+/** Is told, at each hop, how to find out whether a machine has answered and is now logging us in. */
+export type OnWait = (isLoggingIn: () => boolean) => void;
+
+const ATTEMPT_MS = 30_000;
+const NOT_OF_THE_LOGIN = ["fingerprint", "known", "sudoPassword"];
+const logins = new Map<string, Login>();
+
+/**
+ * A live connection to the target, or else one attempt at making it. Callers with the same credentials share
+ * connections and attempts, which keeps us under sshd's limit on new connections.
+ */
+export async function acquire(target: Target, onWait: OnWait): Promise<Connection> {
+  const bastion = target.bastion && (await acquire(target.bastion, onWait));
+  const key = JSON.stringify([target, fingerprintsOf(bastion)], (name, value) =>
+    NOT_OF_THE_LOGIN.includes(name) ? undefined : value,
+  );
+  const login = logins.get(key) ?? { connections: [] };
+  logins.set(key, login);
+  const expecting = JSON.stringify([target.fingerprint, target.known]);
+  for (;;) {
+    login.connections = login.connections.filter(({ alive }) => alive);
+    const shared = login.connections.find(({ fingerprint }) => acceptsKey(target, fingerprint));
+    if (shared) return shared;
+    login.pending ??= { expecting, ...startLogin(target, bastion, login) };
+    const { pending } = login;
+    onWait(pending.isLoggingIn);
+    if (pending.expecting === expecting) return pending.attempt;
+    await pending.attempt.catch(() => {});
+  }
+}
+
+/** The keys that a connection and the ones that carry it have seen, in the order of `hopsOf`. */
+export const fingerprintsOf = (connection: Connection | undefined): string[] =>
+  connection ? [connection.fingerprint, ...fingerprintsOf(connection.via)] : [];
+
+/** The target, with each hop bound to the key that it showed on this connection. */
+export function pinnedTo({ fingerprint, via }: Connection, target: Target): Target {
+  return { ...target, fingerprint, bastion: via && target.bastion && pinnedTo(via, target.bastion) };
+}
+
+function startLogin(target: Target, bastion: Connection | undefined, login: Login): Omit<Pending, "expecting"> {
+  const failed = new AbortController();
+  const { signal } = failed;
+  let answeredAt = 0;
+  const isLoggingIn = () => Date.now() < answeredAt + SLOW_LOGIN_MS || bastion?.settling === true;
+  const timer = setInterval(() => isLoggingIn() || failed.abort(noAnswer(target)), ATTEMPT_MS);
+  const answered = () => {
+    answeredAt = Date.now();
+  };
+  const attempt = abandonOnAbort(signal, logIn(target, { signal, answered, open: () => open(target, bastion, signal) }))
+    .then((connection) => {
+      connection.via = bastion;
+      login.connections.push(connection);
+      return connection;
+    })
+    .catch((error) => {
+      failed.abort(); // closes whatever the attempt opened
+      throw error;
+    })
+    .finally(() => {
+      clearInterval(timer);
+      login.pending = undefined;
+    });
+  return { attempt, isLoggingIn };
+}
+
+async function open(target: Target, bastion: Connection | undefined, signal: AbortSignal): Promise<Duplex> {
+  if (!bastion)
+    return target.proxyCommand ? dialCommand(target.proxyCommand, signal) : dial(target, target.proxy, signal);
+  try {
+    return addAbortSignal(signal, await bastion.forward(target));
+  } catch (error) {
+    const failure = bastion.alive ? "unreachable" : "dropped";
+    throw new ConnectError(failure, `The bastion cannot reach ${formatAddress(target)}: ${messageOf(error)}.`);
+  }
+}
+
+export const noAnswer = (target: Target): ConnectError =>
+  new ConnectError(
+    "unreachable",
+    `No answer from ${formatAddress(target)}${target.bastion ? ` through ${formatAddress(target.bastion)}` : ""}.`,
+  );

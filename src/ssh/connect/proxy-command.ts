@@ -1,0 +1,68 @@
+import { spawn } from "node:child_process";
+import { Duplex } from "node:stream";
+import { ConnectError } from "../errors";
+import { tail } from "../tail";
+
+/** A proxy command ended before the server had said anything. */
+export class ProxyCommandError extends Error {
+  constructor(
+    readonly status: number | null,
+    stderr: string,
+  ) {
+    super(`the proxy command ${status === null ? "was killed" : `ended with status ${status}`}.\n${stderr}`.trim());
+  }
+
+  /** A program that the shell cannot find or start says nothing about the machine, so that is no ConnectError. */
+  about(address: string): Error {
+    const message = `Cannot reach ${address}: ${this.message}`;
+    return this.status === 126 || this.status === 127 ? new Error(message) : new ConnectError("unreachable", message);
+  }
+}
+
+const running = new Set<() => void>();
+const stopAll = () => {
+  for (const stop of running) stop();
+};
+
+/** The command's input and output as one stream. Destroying it, as an abort does, ends the command and its children. */
+export function dialCommand(command: string, signal: AbortSignal): Duplex {
+  // In a process group of its own it outlives Ctrl-C, after which we still need it to stop commands on the machine.
+  const child = spawn("/bin/sh", ["-c", command], { detached: true });
+  const stop = () => {
+    if (!running.delete(stop) || child.pid === undefined) return;
+    try {
+      process.kill(-child.pid, "SIGTERM");
+    } catch {
+      // It has ended already.
+    }
+  };
+  running.add(stop);
+  if (!process.listeners("exit").includes(stopAll)) process.on("exit", stopAll);
+
+  const stream = new Duplex({
+    signal,
+    read: () => child.stdout.resume(),
+    write: (chunk, _encoding, done) => child.stdin.write(chunk, () => done()),
+    destroy(error, done) {
+      stop();
+      child.stdin.destroy();
+      child.stdout.destroy();
+      done(error);
+    },
+  });
+  const stderr = tail(2_048);
+  let heard = false;
+  child.stdin.on("error", () => {}); // how the command ends says more
+  child.stderr.on("data", stderr.push);
+  child.stdout.on("data", (chunk) => {
+    heard = true;
+    if (!stream.push(chunk)) child.stdout.pause();
+  });
+  child.stdout.on("end", () => heard && stream.push(null));
+  child.on("error", (error) => stream.destroy(error));
+  child.on("close", (status) => {
+    running.delete(stop);
+    if (!heard) stream.destroy(new ProxyCommandError(status, stderr.text()));
+  });
+  return stream;
+}

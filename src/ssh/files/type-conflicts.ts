@@ -1,0 +1,54 @@
+// Making room where the host has something of another kind than the source.
+
+import type { Host } from "../host";
+import { type Entry, isDirectory } from "./entry";
+import type { Found, Survey } from "./remote-state";
+import { erase, remove, under } from "./remove";
+import type { Item } from "./source";
+
+/**
+ * Removes what we once put where something of another kind now belongs, and refuses to touch anything else.
+ * Gives the host as it is afterwards.
+ */
+export async function clearTheWay(
+  host: Host,
+  items: Item[],
+  found: Survey,
+  before: Map<string, Entry>,
+  { sudo, look }: { sudo: boolean; look(): Promise<Survey> },
+): Promise<Survey> {
+  const blockedIn = (survey: Survey) => items.filter((item) => !fits(item, survey(item), before.get(item.path)));
+  const blocked = blockedIn(found);
+  if (blocked.length === 0) return found;
+  for (const item of blocked) {
+    if (!before.get(item.path)?.created || found(item).kind === "other") throw new Error(obstacle(item, found(item)));
+  }
+  await remove(host, [...before.values()], sudo, under(blocked));
+  const where = (directory: boolean) =>
+    blocked.filter((item) => (found(item).kind === "directory") === directory).map(({ path }) => path);
+  await erase(host, sudo, { files: where(false), directories: where(true) });
+  const after = await look();
+  const [stuck] = blockedIn(after);
+  if (stuck)
+    throw new Error(`${stuck.path} is a directory that holds files of others, where a file belongs. Move them.`);
+  return after;
+}
+
+function fits(item: Item, { kind, linksToDirectory }: Found, earlier: Entry | undefined): boolean {
+  if (kind === "missing") return true;
+  if (item.kind === "directory") return kind === "directory";
+  if (item.kind === "parent") {
+    return kind === "directory" || (linksToDirectory === true && !(earlier?.kind === "link" && earlier.created));
+  }
+  // A link to a directory, such as /lib, is far more likely a mistaken destination than something to replace.
+  return kind === "file" || (kind === "link" && (!linksToDirectory || item.kind === "link" || earlier !== undefined));
+}
+
+function obstacle(item: Item, { kind }: Found): string {
+  if (kind === "other") return `${item.path} is a device, a socket or a pipe. Choose another destination.`;
+  if (isDirectory(item)) {
+    const what = kind === "link" ? "a symbolic link" : "a file";
+    return `${item.path} is ${what}, where a directory belongs. Remove it, or choose another destination.`;
+  }
+  return `${item.path} is a directory. To copy a file into it, add the file's name or a "/" to the destination.`;
+}
