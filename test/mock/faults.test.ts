@@ -111,3 +111,15 @@ test("a held operation can be given another ending", async () => {
   expect(ended).toMatchObject({ status: "failed", errorCode: "Boom", finishedAt: Date.parse(ended.completedAt) });
   expect(await get(path)).toMatchObject({ status: "ACTIVE", flavorId: "gp1.small" });
 });
+
+test("dropKeys ignores a key in the requests that it picks, and the log keeps what was sent", async () => {
+  const { set, create, api, get, control } = await session();
+  await set({ dropKeys: ["tags.team", { key: "description", method: "post", path: "/vpcs$" }] });
+  const sent = { name: "main", cidrBlock: "10.0.0.0/16", description: "first", tags: { team: "a", env: "b" } };
+  const vpc = await create("/vpcs", sent);
+  expect([vpc.description, vpc.tags.team, vpc.tags.env]).toEqual([undefined, undefined, "b"]);
+  expect((await control("GET", "/requests"))[0].body).toEqual(sent);
+  expect((await create("/volumes", { name: "data", size: 1, description: "kept" })).description).toBe("kept");
+  await api("PUT", `/vpcs/${vpc.id}`, { description: "second" });
+  expect((await get(`/vpcs/${vpc.id}`)).description).toBe("second");
+});

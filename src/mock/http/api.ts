@@ -1,3 +1,4 @@
+import { bodyWithout } from "../platform/dropped-keys";
 import type { ListFault } from "../platform/faults";
 import { ID_FORMATS, speller } from "../platform/ids";
 import { asOf, beforeChange } from "../platform/lag";
@@ -39,8 +40,8 @@ function admit(arrival: Arrival, tenantId: string | undefined, params: string[])
     drawn ??= { fault: cloud.faults.forList(request) };
     return drawn.fault;
   }
-  const { query, body } = request;
-  return { ...arrival, ...caller, query, body: body ?? {}, params, spell: speller(format), listFault };
+  const body = bodyWithout(cloud.settings.dropKeys, request);
+  return { ...arrival, ...caller, query: request.query, body, params, spell: speller(format), listFault };
 }
 
 /** Runs a GET on the tenant as it was, if a setting or a fault asks for that. */

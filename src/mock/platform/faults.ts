@@ -2,16 +2,8 @@ import { validateHeaderName, validateHeaderValue } from "node:http";
 import * as v from "valibot";
 import { frozenCopy } from "./lag";
 import { milliseconds, parse, wholeNumber } from "./refusal";
+import { passes, pattern, requestPattern } from "./request-pattern";
 import type { Tenant } from "./tenant";
-
-function passes(attempt: () => unknown): boolean {
-  try {
-    attempt();
-    return true;
-  } catch {
-    return false;
-  }
-}
 
 const count = (min: number) => wholeNumber(min, Number.MAX_SAFE_INTEGER);
 const flag = v.optional(v.boolean(), false);
@@ -23,14 +15,8 @@ const headerText = (validate: (text: string) => void) =>
   );
 const headerValue = headerText((text) => validateHeaderValue("x", text));
 
-const pattern = v.pipe(
-  v.string(),
-  v.check((text) => passes(() => new RegExp(text)), "is not a regular expression"),
-);
-
 const matching = {
-  method: v.optional(v.pipe(v.string(), v.toUpperCase(), v.picklist(["GET", "POST", "PUT", "PATCH", "DELETE"]))),
-  path: v.optional(pattern),
+  ...requestPattern,
   times: v.optional(v.union([count(1), v.literal("always")], 'must be a whole number from 1, or "always"'), 1),
   skip: v.optional(count(0), 0),
 };

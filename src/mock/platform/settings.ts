@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { droppedKeys } from "./dropped-keys";
 import { ID_FORMATS } from "./ids";
 import { milliseconds, parse, wholeNumber } from "./refusal";
 import { tagMap, tenantDefaultTags } from "./tags";
@@ -44,6 +45,7 @@ export const CORE_SETTINGS = {
     "A lower X-FM-Provider-Version gets 426.",
   ),
   tenantDefaultTags: setting(tagMap, {}, "Copied onto each new object, until a tenant writes a set of its own."),
+  dropKeys: setting(droppedKeys, [], "Keys of request bodies that are ignored: each a key, or {key, method, path}."),
 
   refusalStyle: choice(
     ["contract", "reply", "operation"],
