@@ -50,8 +50,12 @@ export async function runCheckCommand<P extends PlatformProvider>(
     say(`[${done}/${total}] ${type}`),
   );
   const result = json ? JSON.stringify({ version, types: rows }, null, 2) : `\n${table(rows)}`;
-  // Idle connections would keep the process alive.
-  process.stdout.write(`${printable(result)}\n`, () =>
-    process.exit(rows.some(({ verdict }) => verdict === "differs") ? 1 : 0),
+  // Catalogues are the same for everyone, so they show nothing about the account.
+  const hasCompared = rows.some(
+    ({ type, verdict }) => !type.startsWith("data.") && ["fits", "differs"].includes(verdict),
   );
+  if (!hasCompared) say("No object could be compared, so this run shows nothing. Use a credential that may read some.");
+  const isClear = hasCompared && rows.every(({ verdict }) => verdict !== "differs");
+  // Idle connections would keep the process alive.
+  process.stdout.write(`${printable(result)}\n`, () => process.exit(isClear ? 0 : 1));
 }

@@ -86,3 +86,23 @@ test("check finds a renamed, a retyped and a missing field, and tells a refusal 
     stderr: expect.stringContaining("FROSTMOLN_API_KEY was rejected"),
   });
 });
+
+test("check gives no all-clear for an object that cannot be read, or when it could compare nothing", async () => {
+  const { tf, mock } = await cloud();
+  const always = { method: "GET", kind: "status", times: "always" };
+  const subnet = await mock.seed("subnets", { vpcId: (await mock.seed("vpcs")).id, cidrBlock: "10.0.1.0/24" });
+  await mock.fault(
+    { ...always, path: "/instances$", status: 200, body: { instances: [{ id: 7 }] } },
+    { ...always, path: `/subnets/${subnet.id}$`, status: 409, body: { code: "conflict" } },
+  );
+  const unreadable = { verdict: "differs", details: ["an object is listed, but cannot be read"] };
+  const result = await check(tf.env, "--json");
+  expect(rowsOf(result)).toMatchObject({ frostmoln_instance: unreadable, frostmoln_subnet: unreadable });
+  expect(result.code).toBe(1);
+
+  await mock.heal();
+  await mock.fault({ ...always, path: "/tenants/", status: 403 });
+  const refused = await check(tf.env, "--json");
+  expect(Object.values(rowsOf(refused)).map(({ verdict }) => verdict)).not.toContain("differs");
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("No object could be compared") });
+});

@@ -14,6 +14,10 @@ export const returnsSecret = ({ attributes }: ObjectType) =>
       attribute.sensitive && !attribute.returnedOnce && (attribute.read || replyFields(name, attribute).length > 0),
   );
 
+/** For an object that is listed, "not there" or "not yet" is a finding. */
+const readListed = (read: () => Promise<AnyFound | null>) =>
+  read().catch((error: unknown) => (verdictOf(error).verdict === "nothing to look at" ? null : Promise.reject(error)));
+
 /** Reads a type's list and one of its objects, at the first of the places that has one. */
 export async function checkObjects(
   declared: ObjectType,
@@ -50,8 +54,13 @@ export async function checkObjects(
         }
         known = { ...withoutUndefined(rows[0].shown), ...place };
       }
-      const found = await openStore(type, known).find(api, rows[0]?.id ?? keyOf(type, known));
-      if (!found) continue;
+      const store = openStore(type, known);
+      const read = () => store.find(api, rows[0]?.id ?? keyOf(type, known));
+      const found = rows[0] ? await readListed(read) : await read();
+      if (!found && !rows[0]) continue;
+      // It may have been deleted a moment ago.
+      if (!found && !(await store.list(api)).some(({ id }) => id === rows[0]?.id)) continue;
+      if (!found) return fitsUnless(["an object is listed, but cannot be read"]);
       // A type's own `find` may put its object together from several replies.
       const own = type.key && type.find ? [] : problemsIn([found]);
       const listed = rows.length > 0 && !type.route.list?.partial ? problemsIn(rows) : [];
