@@ -24,11 +24,11 @@ export const strictTags: TagFamily = {
   reserved: /^frostmoln[_-]/i,
   most: 32,
   problemWith(key, value) {
-    if (Buffer.byteLength(key) > 64 || !/^[\p{L}\p{N}]([\p{L}\p{N}._:/-]*[\p{L}\p{N}])?$/u.test(key)) {
-      return "needs a key of 1 to 64 letters, digits and . _ : / -, with a letter or digit at both ends";
+    if (!/^[A-Za-z\d]([\w.:/-]{0,62}[A-Za-z\d])?$/.test(key)) {
+      return "needs a key of 1 to 64 ASCII letters, digits and . _ : / -, with a letter or digit at both ends";
     }
     if (Buffer.byteLength(value) > 256) return "has a value of more than 256 bytes";
-    return /[\p{Cc}\u202a-\u202e\u2066-\u2069]/u.test(value) ? "has a control character in its value" : undefined;
+    return /[\p{Cc}\p{Bidi_Control}]/u.test(value) ? "has a control character in its value" : undefined;
   },
 };
 
