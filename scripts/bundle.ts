@@ -10,7 +10,19 @@ import { notices } from "./notices";
 import { EXECUTABLE, ROOT } from "./paths";
 
 /** Large packages that most launches never use. Each is compiled apart, when it is first required. */
-const HEAVY = ["ssh2", "re2js", "yaml", "pako", "socks", "ssh-config", "tar-stream"];
+const HEAVY = ["ssh2", "re2js", "yaml", "pako", "socks", "ssh-config", "tar-stream", "undici"];
+
+/** The parts of undici that src/net/undici.ts names. All of it would take several times as long to load. */
+const UNDICI = `
+  const Dispatcher = require("undici/lib/dispatcher/dispatcher");
+  Dispatcher.prototype.request = require("undici/lib/api/api-request");
+  Dispatcher.prototype.connect = require("undici/lib/api/api-connect");
+  module.exports = {
+    Dispatcher,
+    Pool: require("undici/lib/dispatcher/pool"),
+    get ProxyAgent() { return require("undici/lib/dispatcher/proxy-agent") },
+    interceptors: { decompress: require("undici/lib/interceptor/decompress") },
+  }`;
 
 /** Optional: native add-ons, what grpc-js needs for channelz, and `long`, without which an int64 is a number. */
 const LEFT_OUT = ["*.node", "cpu-features", "@grpc/proto-loader", "long"];
@@ -59,6 +71,10 @@ const trimming = (answersSource: string): Plugin => ({
     self.onLoad({ filter: /plugin.schema-answers\.ts$/ }, () => ({ contents: answersSource }));
     // The gRPC server requires the whole client through this file, for channelz and ORCA services that are not served.
     self.onLoad({ filter: /grpc-js.build.src.make-client\.js$/ }, () => ({ contents: "" }));
+    // Our requests use neither HTTP/2, nor fetch's forms, nor undici's own SOCKS client.
+    self.onLoad({ filter: /undici.lib.(dispatcher.(client-h2|socks5-proxy-agent)|web.fetch.body)\.js$/ }, () => ({
+      contents: "",
+    }));
     self.onLoad({ filter: /ssh2.lib.protocol.crypto.poly1305\.js$/ }, () => ({
       contents: 'module.exports = require("./src/ssh/connect/plain-poly1305").loadPoly1305',
       resolveDir: ROOT,
@@ -100,7 +116,7 @@ export async function bundle<P>(directory: string, entry = "src/main.ts", provid
   const parts = await Promise.all([
     buildPart("main", `import "./${entry}"`, plugin),
     buildPart(MOCK, 'module.exports = require("./src/mock/server")', plugin),
-    ...HEAVY.map((name) => buildPart(name, `module.exports = require("${name}")`, plugin)),
+    ...HEAVY.map((name) => buildPart(name, name === "undici" ? UNDICI : `module.exports = require("${name}")`, plugin)),
   ]);
   const packed = parts.map(({ text }) => text).join("");
   const buildId = createHash("sha256").update(packed).digest("hex").slice(0, 16);

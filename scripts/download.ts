@@ -1,13 +1,13 @@
 import { buffer } from "node:stream/consumers";
-import { HttpClient } from "../src/api/http-client";
+import { ConnectionPools } from "../src/api/connection-pools";
 import { messageOf } from "../src/runtime/errors";
 
-const client = new HttpClient();
+const pools = new ConnectionPools();
 
 async function get(url: URL, redirectsLeft: number): Promise<Buffer> {
-  const { statusCode, headers, body } = await client.request({ method: "GET", url, headers: {} });
+  const { statusCode, headers, body } = await pools.request({ method: "GET", url, headers: {} });
   if (statusCode === 200) return buffer(body);
-  body.destroy();
+  await body.dump();
   if (headers.location && redirectsLeft > 0) return get(new URL(headers.location, url), redirectsLeft - 1);
   throw new Error(`HTTP ${statusCode}`);
 }

@@ -22,8 +22,10 @@ export function urlFor(endpoint: URL, path: string, query: Query = {}): URL {
 /** Without the login and the query, either of which may be secret. */
 export const shown = (url: URL): string => url.origin + url.pathname;
 
-export const isFitForTokens = ({ protocol, hostname }: URL): boolean =>
-  protocol === "https:" || /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+export const isLoopback = ({ hostname }: URL): boolean =>
+  /^(localhost|127(\.\d+){3}|\[::1\]|\[::ffff:7f[\da-f]{2}:[\da-f]+\])$/.test(hostname);
+
+export const isFitForTokens = (url: URL): boolean => url.protocol === "https:" || isLoopback(url);
 
 /** Builds a path in which each ID or name stays one segment. */
 export function path(parts: TemplateStringsArray, ...ids: readonly (string | null)[]): string {

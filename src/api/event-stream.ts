@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { sleep } from "../runtime/abort";
 import type { Connection } from "./api";
-import type { OpenResponse } from "./http-client";
+import type { OpenResponse } from "./connection-pools";
 
 const REOPEN_MS = 2000;
 const LONGEST_REOPEN_MS = 60_000;
@@ -26,7 +26,7 @@ export function createEventStream(
   async function listen(): Promise<void> {
     const { statusCode, headers, body } = await open();
     if (statusCode !== 200 || !String(headers["content-type"]).startsWith("text/event-stream")) {
-      body.destroy();
+      body.on("error", () => {}).destroy();
       throw new Error(`HTTP ${statusCode}`);
     }
     connected = true;

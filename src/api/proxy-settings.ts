@@ -1,22 +1,13 @@
 import { unescape as percentDecode } from "node:querystring";
 import ipaddr from "ipaddr.js";
+import { type Address, formatAddress, SettingError } from "../net/address";
+import type { ProxyServer } from "../net/proxy";
+import { isLoopback } from "./endpoint";
 
-export interface Address {
-  /** An IPv6 address has no brackets here. */
-  readonly host: string;
-  readonly port: number;
-}
-
-export interface ProxyServer extends Address {
-  readonly scheme: "http" | "https" | "socks5";
-  readonly user: string;
-  readonly password: string;
+export interface NamedProxy extends ProxyServer {
   /** For messages. It holds no login. */
   readonly label: string;
 }
-
-/** A failure that trying again will not cure. Its message ends with the next step. */
-export class SettingError extends Error {}
 
 const SOCKS = { scheme: "socks5", port: 1080 } as const;
 const PROTOCOLS: { readonly [protocol: string]: Pick<ProxyServer, "scheme" | "port"> } = {
@@ -32,20 +23,18 @@ export const addressOf = ({ hostname, port, protocol }: URL): Address => ({
   port: Number(port || PROTOCOLS[protocol]?.port),
 });
 
-export const formatAddress = ({ host, port }: Address) => `${host.includes(":") ? `[${host}]` : host}:${port}`;
-
-/** The proxy that the environment names for a URL, if any. */
-export function proxyFor(url: URL, env = process.env): ProxyServer | undefined {
+/** The proxy that the environment names for a URL, if any. As in Go, loopback never has one. */
+export function proxyFor(url: URL, env = process.env): NamedProxy | undefined {
   const firstSet = (...names: string[]) =>
     names.map((name) => ({ name, value: env[name]?.trim() ?? "" })).find(({ value }) => value);
   const forHttps = url.protocol === "https:" ? ["https_proxy", "HTTPS_PROXY"] : [];
   const variable = firstSet(...forHttps, "http_proxy", "HTTP_PROXY");
-  if (!variable) return undefined;
+  if (!variable || isLoopback(url)) return undefined;
   const exceptions = firstSet("no_proxy", "NO_PROXY")?.value.split(/[,\s]+/) ?? [];
   return exceptions.some((entry) => covers(entry, url)) ? undefined : parseProxy(variable.name, variable.value);
 }
 
-function parseProxy(name: string, value: string): ProxyServer {
+function parseProxy(name: string, value: string): NamedProxy {
   const url = URL.parse(value.includes("://") ? value : `http://${value}`);
   const scheme = url && PROTOCOLS[url.protocol]?.scheme;
   if (!scheme || !url.hostname) {

@@ -21,6 +21,12 @@ const Body = lenient(v.object({ ...verdict, error: lenient(v.object(verdict)), r
 
 const PERMISSION = /^(?!unclassified:)[a-z0-9_-]+(:[a-z0-9_-]+){1,2}(?<!:unclassified)$/;
 
+/** `Retry-After` is a number of seconds, or a date on the server's clock. */
+function retryAfterSeconds({ headers }: Response): number {
+  const value = String(headers["retry-after"]);
+  return Number(value) || (Date.parse(value) - (Date.parse(String(headers.date)) || Date.now())) / 1000;
+}
+
 /** The error for any answer that is not a success. `request` is like `GET https://host/path`. */
 export function refusal(request: string, response: Response, clean: (text: string) => string): ApiError {
   const { status } = response;
@@ -40,13 +46,15 @@ export function refusal(request: string, response: Response, clean: (text: strin
       ? `${asSentence(clean(said))} (HTTP ${status} from ${request})`
       : `${request} answered HTTP ${status} with ${describeBody(response.body)}, not with an error of the Frostmoln API.`,
     status === 403 && permission && PERMISSION.test(permission) && `The credential needs the permission ${permission}.`,
+    code === "policy_granted_not_supported" &&
+      'This request does not take an API key that is granted by policy, as every new key is. Unset the key, and sign in as a user with "fm auth login".',
     status === 404 &&
       shape !== "flat" &&
       "This 404 is from a gateway or proxy, so it does not show that anything is gone.",
   ];
 
   const faulted = status >= 500 || status === 408;
-  const hint = body?.retry_after ?? details?.retryAfterSeconds ?? Number(response.headers["retry-after"]);
+  const hint = body?.retry_after ?? details?.retryAfterSeconds ?? retryAfterSeconds(response);
   return new ApiError(sentences.filter(Boolean).join(" "), {
     status,
     shape,

@@ -1,10 +1,11 @@
+import { SettingError } from "../net/address";
+import { basicLogin } from "../net/proxy";
+import { CONNECT_OPTIONS } from "../net/undici";
 import { abandonOnAbort, withTimeout } from "../runtime/abort";
 import { codeOf, messageOf } from "../runtime/errors";
 import { ApiError, interrupted } from "./api-error";
-import { basicLogin } from "./dialer";
+import { ConnectionPools, type Exchange, NotSent, type OpenResponse } from "./connection-pools";
 import { shown } from "./endpoint";
-import { type Exchange, HttpClient, NotSent, type OpenResponse } from "./http-client";
-import { SettingError } from "./proxy-settings";
 
 export type { Exchange };
 
@@ -27,18 +28,22 @@ export interface Transport {
 }
 
 export function createTransport(userAgent: string): Transport {
-  const client = new HttpClient();
+  const pools = new ConnectionPools();
 
   const open = (request: Exchange) => {
     const { username, password } = request.url;
     const login = username && { authorization: basicLogin(decodeURIComponent(username), decodeURIComponent(password)) };
     const headers = { "user-agent": userAgent, accept: "application/json", ...login, ...request.headers };
-    return client.request({ ...request, headers });
+    return pools.request({ ...request, headers });
   };
 
   async function exchange(request: Exchange, redirects = 0): Promise<Response> {
     const response = await withinTime(request, async (signal) => {
-      const { statusCode: status, headers, body } = await open({ ...request, signal });
+      const {
+        statusCode: status,
+        headers,
+        body,
+      } = await open({ ...request, headers: { "accept-encoding": "gzip", ...request.headers }, signal });
       return { status, headers, body: await readBody(body, request) };
     });
     const { status, headers } = response;
@@ -107,12 +112,15 @@ const MISCONFIGURED = /ENOTFOUND|CERT|SSL|TLS|EPROTO|INVALID_|UNABLE_TO_/;
 function networkError(request: Exchange, error: unknown): ApiError {
   const cause = error instanceof NotSent ? error.cause : error;
   const code = codeOf(cause);
-  const said = messageOf(cause).trim() || code;
+  const said =
+    code === "UND_ERR_CONNECT_TIMEOUT"
+      ? `no connection within ${CONNECT_OPTIONS.timeout / 1000} s`
+      : messageOf(cause).trim() || code;
   if (!(error instanceof NotSent))
     return new ApiError(`The connection broke during ${describe(request)}: ${said}.`, LOST);
   const failure = `Cannot reach ${request.url.origin}: ${said}.`;
   if (cause instanceof SettingError) return new ApiError(failure, { retryable: false, outcomeUnknown: false });
-  const advice = /^E[MN]FILE$/.test(code)
+  const advice = /E[MN]FILE$/.test(code)
     ? "Too many files are open. Raise the limit (ulimit -n), or lower -parallelism."
     : "Check api_endpoint (or FROSTMOLN_API_ENDPOINT), the network and any proxy.";
   return new ApiError(`${failure} ${advice}`, { retryable: !MISCONFIGURED.test(code), outcomeUnknown: false });

@@ -26,7 +26,12 @@ test("lower case comes first, an empty variable is unset, and https falls back o
 });
 
 test.each([
-  ["", "127.0.0.1", false],
+  ["", "10.0.0.1", false],
+  ["", "127.8.0.1", true],
+  ["", "LOCALHOST:8080", true],
+  ["", "[::1]", true],
+  ["", "[::ffff:127.0.0.1]", true],
+  ["", "localhost.example.com", false],
   ["a, *", "api.example.com", true],
   ["EXAMPLE.com", "api.example.com", true],
   ["a b,.example.com,", "example.com", true],
@@ -42,8 +47,8 @@ test.each([
   ["10.0.0.0/33", "10.0.0.0", false],
   ["10.0.0.0/8,fd00::/8", "[fd12::1]", true],
   ["fd00::/8", "10.0.0.1", false],
-  ["0:0::1", "[::1]:8443", true],
-  ["[::1]:8443", "[::1]:8443", true],
+  ["fd00:0::1", "[fd00::1]:8443", true],
+  ["[fd00::1]:8443", "[fd00::1]:8443", true],
   ["0.0.1", "10.0.0.1", false],
 ])("NO_PROXY=%j and %s: direct is %s", (NO_PROXY, host, direct) => {
   expect(proxyFor(new URL(`https://${host}`), { HTTPS_PROXY: "proxy", NO_PROXY }) === undefined).toBe(direct);

@@ -13,12 +13,19 @@ export const LOGIN = "proxy%20user:p%40ss%3Aword";
 const [USER, PASSWORD] = LOGIN.split(":").map(decodeURIComponent);
 
 /** A certificate with its key. It signs itself unless it has an `issuer`. */
-export function certificate(name, issuer?) {
+export function certificate(name, issuer?, ...otherNames) {
   const directory = scratchDirectory();
   const [path, keyPath] = [join(directory, "cert.pem"), join(directory, "key.pem")];
   const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${name}`.split(" ");
   const signing = issuer ? ["-CA", issuer.path, "-CAkey", issuer.keyPath] : [];
-  const files = ["-keyout", keyPath, "-out", path, "-addext", `subjectAltName=DNS:${name}`];
+  const files = [
+    "-keyout",
+    keyPath,
+    "-out",
+    path,
+    "-addext",
+    `subjectAltName=DNS:${[name, ...otherNames].join(",DNS:")}`,
+  ];
   execFileSync("openssl", [...request, ...signing, ...files], { stdio: "ignore" });
   return { directory, path, keyPath, cert: readFileSync(path, "utf8"), key: readFileSync(keyPath, "utf8") };
 }

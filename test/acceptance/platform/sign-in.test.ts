@@ -154,13 +154,15 @@ test.each(["api_key", "api_endpoint", "tenant_id", "cli_context"])(
   },
 );
 
-test("HTTPS_PROXY and HTTP_PROXY are used unless NO_PROXY names the host", async () => {
+test("HTTPS_PROXY and HTTP_PROXY are used unless the host is loopback", async () => {
   const { tf, mock } = await cloud();
   const tunnels = [];
+  // Only the proxy resolves this name.
+  const far = new URL(mock.endpoint.replace("127.0.0.1", "api.test"));
   const proxy = createServer().on("connect", (request, client) => {
     tunnels.push(request.url);
     client.on("error", () => {});
-    if (request.url !== new URL(mock.endpoint).host) return client.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+    if (request.url !== far.host) return client.end("HTTP/1.1 403 Forbidden\r\n\r\n");
     const server = connect(new URL(mock.endpoint).port, "127.0.0.1", () => client.write("HTTP/1.1 200 OK\r\n\r\n"));
     client.pipe(server.on("error", () => {})).pipe(client);
   });
@@ -168,17 +170,17 @@ test("HTTPS_PROXY and HTTP_PROXY are used unless NO_PROXY names the host", async
   onTestFinished(() => proxy.close());
   const url = `http://127.0.0.1:${proxy.address().port}`;
 
-  tf.configure(providerBlock('api_endpoint = "https://127.0.0.1:1/api"') + LOOKUP);
+  tf.configure(providerBlock('api_endpoint = "https://api.test:1/api"') + LOOKUP);
   tf.env.HTTPS_PROXY = url;
   expect(await tf.fails("plan")).toContain("403");
-  expect(tunnels.splice(0)).toEqual(["127.0.0.1:1"]);
+  expect(tunnels.splice(0)).toEqual(["api.test:1"]);
 
-  tf.configure(LOOKUP);
+  tf.configure(providerBlock(`api_endpoint = "${far}"`) + LOOKUP);
   tf.env.HTTP_PROXY = url;
   await tf.ok("plan");
-  expect(tunnels.splice(0)).toContain(new URL(mock.endpoint).host);
+  expect(tunnels.splice(0)).toContain(far.host);
 
-  tf.env.NO_PROXY = "127.0.0.1";
+  tf.configure(LOOKUP);
   await tf.ok("plan");
   expect(tunnels).toEqual([]);
 });

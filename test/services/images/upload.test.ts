@@ -14,6 +14,9 @@ import { workspace } from "../../support/terraform";
 const IMAGE = "frostmoln_image.it";
 const configuration = resource(IMAGE, { name: "it", source_file: 'a "disk".raw', disk_format: "raw" });
 
+/** Loopback never goes through a proxy, so the mock gets a name of the same length, which only the proxy resolves. */
+const offLoopback = (text) => text.replaceAll("127.0.0.1", "mock.test");
+
 /** Terraform behind a proxy that tunnels to the mock's two origins. `onUpload` takes over the tunnel of an upload. */
 async function behindProxy(onUpload) {
   const server = await startMock({ operationTime: 0 });
@@ -26,7 +29,7 @@ async function behindProxy(onUpload) {
       client.on("error", () => {}),
       upstream.on("error", () => {}),
     );
-    upstream.pipe(client);
+    upstream.on("data", (chunk) => client.write(offLoopback(chunk.toString("latin1")), "latin1"));
     if (port === endpoint.port) client.pipe(upstream);
     else onUpload(client, upstream);
   });
@@ -38,7 +41,7 @@ async function behindProxy(onUpload) {
   });
   const http_proxy = `http://127.0.0.1:${proxy.address().port}`;
   const env = {
-    FROSTMOLN_API_ENDPOINT: server.endpoint,
+    FROSTMOLN_API_ENDPOINT: offLoopback(server.endpoint),
     FROSTMOLN_API_KEY: server.apiKey,
     http_proxy,
     no_proxy: "",

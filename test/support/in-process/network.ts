@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { Readable } from "node:stream";
-import { HttpClient } from "../../../src/api/http-client";
+import { ConnectionPools } from "../../../src/api/connection-pools";
 
 /** Nothing listens here. The requests never leave the process. */
 export const ORIGIN = "http://127.0.0.1:1";
@@ -15,7 +15,7 @@ function bodyOf(body, signal) {
     async *[Symbol.asyncIterator]() {
       yield Buffer.from(body);
     },
-    destroy() {},
+    on: () => ({ destroy() {} }),
   };
 }
 
@@ -26,15 +26,15 @@ async function wholeBody(body) {
 }
 
 /**
- * Puts `answer` in the place of the HTTP client's connections, so that retries, polling and the event stream above them are
+ * Puts `answer` in the place of undici's connections, so that retries, polling and the event stream above them are
  * the provider's real code.
  */
 export function replaceNetwork(answer) {
-  const original = HttpClient.prototype.request;
+  const original = ConnectionPools.prototype.request;
   const processOf = new WeakMap();
   let newest = new AbortController();
 
-  HttpClient.prototype.request = async function ({ method, url, headers, body, signal }) {
+  ConnectionPools.prototype.request = async function ({ method, url, headers, body, signal }) {
     if (url.origin !== ORIGIN) throw new Error(`An in-process test cannot reach ${url.origin}.`);
     if (!processOf.has(this)) processOf.set(this, newest.signal);
     const ended = processOf.get(this);
@@ -69,7 +69,7 @@ export function replaceNetwork(answer) {
       return () => process.abort(ENDED);
     },
     restore() {
-      HttpClient.prototype.request = original;
+      ConnectionPools.prototype.request = original;
     },
   };
 }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { createTransport } from "../../src/api/transport";
 import { listen } from "../support/company-network";
@@ -47,9 +48,19 @@ test("a connection is dropped before the server's keep-alive time is up", async 
   await once(longer.sockets[0], "end");
 });
 
+const gzipped = (response, body) => response.setHeader("content-encoding", "gzip").end(gzipSync(body));
+
+test.each([200, 409])("a compressed answer with the status %i is asked for, and unpacked", async (status) => {
+  const { send } = await serve(({ headers }, response) =>
+    gzipped(Object.assign(response, { statusCode: status }), headers["accept-encoding"]),
+  );
+  expect(await send()).toMatchObject({ status, body: "gzip" });
+});
+
 test.each([
   ["breaks off", (response) => response.write("{", () => response.destroy()), "The connection broke"],
   ["is too large", (response) => response.end(Buffer.alloc(33 * 2 ** 20)), "limit of 32 MiB"],
+  ["is too large once unpacked", (response) => gzipped(response, Buffer.alloc(33 * 2 ** 20)), "limit of 32 MiB"],
   ["is not HTTP", (response) => response.socket.end("hello\r\n"), "The connection broke"],
 ])("an answer that %s is a lost answer", async (_, answer, message) => {
   const { send } = await serve((_, response) => answer(response));

@@ -5,9 +5,10 @@ import https from "node:https";
 import net from "node:net";
 import { delimiter, join } from "node:path";
 import tls from "node:tls";
+import undiciTimers from "undici/lib/util/timers";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { readSystemTrust } from "../../src/api/system-trust";
 import { createTransport } from "../../src/api/transport";
+import { readSystemTrust } from "../../src/net/system-trust";
 import { certificate, httpProxy, LOGIN, listen, socksProxy } from "../support/company-network";
 import { scratchDirectory } from "../support/terraform";
 
@@ -28,10 +29,14 @@ afterEach(() => {
 const post = (url, transport = createTransport("test")) =>
   transport.exchange({ method: "POST", url: new URL(url), headers: {}, body: "{}" });
 
-async function serve(identity?, headers = {}) {
+/** Only a proxy can reach this name, and the proxies of these tests lead to loopback. */
+const FAR = "api.test";
+const far = certificate(FAR, authority);
+
+async function serve(identity?, headers = {}, host = "localhost") {
   const answer = (_, response) => response.writeHead(200, headers).end("made");
   const server = await listen(identity ? https.createServer(identity, answer) : http.createServer(answer));
-  return { ...server, url: `${identity ? "https" : "http"}://localhost:${server.port}` };
+  return { ...server, url: `${identity ? "https" : "http"}://${host}:${server.port}` };
 }
 
 function file(content) {
@@ -119,9 +124,9 @@ test.each(PROXIES)("a proxy with the scheme %j carries http and https, and is re
   vi.stubEnv("SSL_CERT_FILE", authority.path);
   vi.stubEnv("HTTP_PROXY", `${scheme}${LOGIN}@localhost:${proxy.port}`);
   const transport = createTransport("test");
-  for (const { url, port } of [await serve(), await serve(localhost)]) {
+  for (const { url, port } of [await serve(undefined, {}, FAR), await serve(far, {}, FAR)]) {
     expect((await post(url, transport)).body).toBe("made");
-    expect(proxy.requests.splice(0)).toContain(`localhost:${port}`);
+    expect(proxy.requests.splice(0)).toContain(`${FAR}:${port}`);
     expect((await post(url, transport)).body).toBe("made");
     expect(proxy.requests).toEqual([]);
   }
@@ -130,7 +135,7 @@ test.each(PROXIES)("a proxy with the scheme %j carries http and https, and is re
 test.each(PROXIES)("a wrong login for a proxy with the scheme %j is named, but not shown", async (scheme, start) => {
   vi.stubEnv("SSL_CERT_FILE", authority.path);
   vi.stubEnv("HTTP_PROXY", `${scheme}me:hunter2@localhost:${(await start()).port}`);
-  const { message, facts } = await post((await serve()).url).catch((error) => error);
+  const { message, facts } = await post(`http://${FAR}`).catch((error) => error);
   expect(message).toMatch(/from HTTP_PROXY refused .* Check the login/);
   expect([message.includes("hunter2"), facts]).toEqual([false, MISCONFIGURED]);
 });
@@ -142,17 +147,35 @@ test.each([
 ])("a create may be sent again when a %s proxy hangs up with %j", async (scheme, answer) => {
   const proxy = await listen(net.createServer((client) => client.once("data", () => client.end(answer))));
   vi.stubEnv("HTTP_PROXY", `${scheme}://127.0.0.1:${proxy.port}`);
-  await expect(post((await serve()).url)).rejects.toMatchObject({
+  await expect(post(`http://${FAR}`)).rejects.toMatchObject({
     message: expect.stringContaining(`the proxy 127.0.0.1:${proxy.port} from HTTP_PROXY failed`),
     facts: { retryable: true, outcomeUnknown: false },
   });
 });
 
+test("loopback is reached directly, whatever proxy is set", async () => {
+  const proxy = await httpProxy();
+  vi.stubEnv("HTTP_PROXY", `${LOGIN}@127.0.0.1:${proxy.port}`);
+  expect((await post((await serve()).url)).body).toBe("made");
+  expect(proxy.sockets).toEqual([]);
+});
+
+test("a certificate for another name is refused behind a proxy, and a proxy's own too", async () => {
+  vi.stubEnv("SSL_CERT_FILE", authority.path);
+  const refused = { message: expect.stringContaining("does not match"), facts: MISCONFIGURED };
+  vi.stubEnv("HTTP_PROXY", `${LOGIN}@127.0.0.1:${(await httpProxy()).port}`);
+  await expect(post((await serve(localhost, {}, FAR)).url)).rejects.toMatchObject(refused);
+  const { port } = await httpProxy(far);
+  for (const host of ["localhost", "127.0.0.1"]) {
+    vi.stubEnv("HTTP_PROXY", `https://${LOGIN}@${host}:${port}`);
+    await expect(post((await serve(far, {}, FAR)).url)).rejects.toMatchObject(refused);
+  }
+});
+
 test("a handshake that stalls is given up, and is no lost answer", async () => {
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-  const { port } = await listen(net.createServer(() => vi.advanceTimersByTime(10_000)));
+  // undici keeps a coarse clock of its own, which starts a timer at one tick and ends it at a later one.
+  const { port } = await listen(net.createServer(() => [0, 11_000].forEach(undiciTimers.tick)));
   const error = await post(`https://127.0.0.1:${port}`).catch((error) => error);
-  vi.useRealTimers();
   expect(error.message).toContain("no connection within 10 s");
   expect(error.facts).toEqual({ retryable: true, outcomeUnknown: false });
 });
