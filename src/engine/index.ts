@@ -48,6 +48,7 @@ export type {
   Update,
   Writing,
 } from "./declaration";
+export { checkDuration, parseDuration } from "./duration";
 export { checkId, hasId, idType, sameIds } from "./ids";
 export { lookup, nearestHint, requireOneSelector, theOneNamed } from "./lookup";
 export { asComputed, lookupOf } from "./lookup-of";

@@ -1,6 +1,5 @@
 // The arguments that the resource and the action share.
-import { wholeNumber } from "../../engine/checks";
-import { parseDuration } from "../../engine/duration";
+import { parseDuration, wholeNumber } from "../../engine";
 import {
   bool,
   type Config,

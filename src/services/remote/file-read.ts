@@ -1,6 +1,6 @@
 // frostmoln_file as a data source and as an ephemeral resource.
 import { isUtf8 } from "node:buffer";
-import { checkDuration, parseDuration } from "../../engine/duration";
+import { checkDuration, parseDuration } from "../../engine";
 import {
   bool,
   type Context,

@@ -1,5 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
-import { checkDuration } from "../../engine/duration";
+import { checkDuration } from "../../engine";
 import { action, block, optional, string } from "../../framework";
 import { commandAttributes, limited, stepsOf, validateCommands } from "./commands";
 import { blockOf, failure, openSession, validateSsh } from "./machine";

@@ -1,4 +1,4 @@
-import { checkDuration } from "../../engine/duration";
+import { checkDuration } from "../../engine";
 import {
   block,
   bool,

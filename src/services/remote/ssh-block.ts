@@ -1,5 +1,4 @@
-import { wholeNumber } from "../../engine/checks";
-import { checkDuration } from "../../engine/duration";
+import { checkDuration, wholeNumber } from "../../engine";
 import { block, bool, number, optional, required, type State, string } from "../../framework";
 import { messageOf } from "../../runtime/errors";
 import { expandCommand } from "../../ssh/connect/patterns";

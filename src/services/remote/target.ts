@@ -1,4 +1,4 @@
-import { parseDuration } from "../../engine/duration";
+import { parseDuration } from "../../engine";
 import { parseHostKey } from "../../ssh/connect/public-key";
 import { formatAddress, hopsOf, type Target } from "../../ssh/settings";
 import { type Hop, routeTo } from "./route";
