@@ -11,7 +11,7 @@ const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
   ssh: ["runtime", "net"],
   userdata: ["runtime"],
   engine: ["runtime", "framework", "api"],
-  services: ["runtime", "framework", "engine", "api", "ssh", "userdata"],
+  services: ["runtime", "framework", "engine", "api", "net", "ssh", "userdata"],
   mock: ["runtime"],
   cli: ["runtime", "mock", "framework", "engine"],
 };

@@ -7,14 +7,14 @@ import { TOOLS } from "../paths";
 import { fromCondaForge, onPath } from "./conda";
 
 export interface OpenSsh {
-  /** The path of sshd, ssh-keygen, ssh-agent or ssh-add. */
+  /** The path of sshd, ssh, ssh-keygen, ssh-agent or ssh-add. */
   program(name: string): string;
   /** What the programs need in their environment, and sshd in its configuration, to run from where they are. */
   env: Record<string, string>;
   config: string[];
 }
 
-const PROGRAMS = ["sshd", "ssh-keygen", "ssh-agent", "ssh-add"];
+const PROGRAMS = ["sshd", "ssh", "ssh-keygen", "ssh-agent", "ssh-add"];
 const HOME = join(TOOLS, "openssh");
 const READY = join(HOME, ".installed");
 const SYSTEM = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin", "/usr/local/sbin", "/sbin"];
@@ -56,7 +56,7 @@ function install(): void {
     }
   }
   throw new Error(
-    "The tests and the demo need OpenSSH's sshd and ssh-keygen. Install them (often the package openssh-server; " +
+    "The tests and the demo need OpenSSH's sshd, ssh and ssh-keygen. Install them (often the package openssh-server; " +
       `the service need not run), or install micromamba, and try again.\n${cause}`,
   );
 }

@@ -2,9 +2,11 @@ import type { EventEmitter } from "node:events";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client, ClientChannel, ExecOptions, SFTPWrapper } from "ssh2";
+import type { Address } from "../net/address";
 import { abandonOnAbort } from "../runtime/abort";
 import { messageOf } from "../runtime/errors";
-import type { Address } from "./settings";
+import { type KeepAlive, keepAlive } from "./connect/keep-alive";
+import type { HostKey } from "./settings";
 
 /** sshd allows 10 by default, but frees each one some time after it closes. */
 export const MAX_SESSIONS = 5;
@@ -14,8 +16,6 @@ const ANSWER_MS = 8_000;
 export const SLOW_LOGIN_MS = 120_000;
 const REFUSALS = 40;
 
-/** The parts of ssh2's Client that send a request which every server answers. */
-type Pinging = Client & { _callbacks: (() => void)[]; _protocol: { ping(): void } };
 type Request<T> = (opened: (error: Error | undefined, session: T) => void) => void;
 
 /** One login on a machine, which many sessions share. */
@@ -26,23 +26,33 @@ export class Connection {
   /** The connection to the bastion that carries this one. */
   via?: Connection;
   #sessions = 0;
-  #chunksReceived = 0;
+  readonly #keepAlive: KeepAlive;
   #settlingUntil = Date.now() + SLOW_LOGIN_MS;
   #waiting = new Set<() => void>();
 
   constructor(
     private readonly client: Client,
     private readonly socket: Duplex,
-    readonly fingerprint: string,
+    readonly hostKey: HostKey,
   ) {
     for (const event of ["end", "close"]) socket.once(event, () => this.#drop());
     client.on("error", () => this.#drop());
-    socket.on("data", () => this.#chunksReceived++);
-    const { _callbacks, _protocol } = client as Pinging;
-    _callbacks.push(() => {
+    const isHeldUp = () => this.via?.hasBacklog === true;
+    this.#keepAlive = keepAlive(client, socket, isHeldUp, () => this.#drop());
+    this.ping().then(() => {
       this.#settlingUntil = 0;
     });
-    _protocol.ping();
+  }
+
+  /** Resolves to true when the server answers, or to false when the connection ends. */
+  async ping(): Promise<boolean> {
+    if (this.alive) await this.#keepAlive.ping().catch(() => this.#drop());
+    return this.alive;
+  }
+
+  /** Whether a request may queue behind an upload, on this connection or on one that carries it. */
+  get hasBacklog(): boolean {
+    return this.#keepAlive.hasBacklog() || this.via?.hasBacklog === true;
   }
 
   /** Whether the server is still setting up the login that it accepted. Until it has, it answers nothing. */
@@ -103,10 +113,11 @@ export class Connection {
 
   /** Watches until the returned function is called. A live server is never silent for long: it answers keep-alives. */
   #dropIfSilent(isIdle: () => boolean): () => void {
-    let received = this.#chunksReceived;
+    let received = this.#keepAlive.received();
     const timer = setInterval(() => {
-      if (received === this.#chunksReceived && !this.settling && isIdle()) this.#drop();
-      received = this.#chunksReceived;
+      const isSilent = received === this.#keepAlive.received();
+      if (isSilent && !this.settling && !this.hasBacklog && isIdle()) this.#drop();
+      received = this.#keepAlive.received();
     }, ANSWER_MS);
     return () => clearInterval(timer);
   }
@@ -131,6 +142,7 @@ export class Connection {
   #drop(): void {
     if (!this.alive) return;
     this.alive = false;
+    this.#keepAlive.stop();
     this.socket.destroy();
     // A stream through a bastion reports its end only when the bastion confirms it, and ssh2 waits for that report.
     this.socket.emit("close");

@@ -1,13 +1,15 @@
-import { formatAddress, type Target } from "./settings";
+import { formatAddress } from "../net/address";
+import type { HostKey, Target } from "./settings";
 
 /**
  * Why there is no session on a machine:
- * - unreachable: nothing answered, or the connection was refused;
+ * - unreachable: the machine itself did not answer, or refused the connection;
+ * - route: something on the way failed, such as a name lookup, a proxy or a bastion;
  * - dropped: the link opened and then broke, as it does when sshd has too many new connections;
  * - refused: the login was not accepted;
  * - host-key: the machine is not the one we know.
  */
-export type ConnectFailure = "unreachable" | "dropped" | "refused" | "host-key";
+export type ConnectFailure = "unreachable" | "route" | "dropped" | "refused" | "host-key";
 
 export class ConnectError extends Error {
   constructor(
@@ -17,6 +19,12 @@ export class ConnectError extends Error {
   ) {
     super(advice ? `${reason}\n\n${advice}` : reason);
   }
+}
+
+/** For a `catch` around a connection to a bastion, whose silence says nothing about the machine behind it. */
+export function onTheWay(error: unknown): never {
+  const isSilent = error instanceof ConnectError && error.failure === "unreachable";
+  throw isSilent ? new ConnectError("route", error.reason) : error;
 }
 
 /** The server accepted one proof and wants another that we do not have, so trying again cannot help. */
@@ -34,15 +42,23 @@ export class SlowLoginError extends ConnectError {
 }
 
 export class HostKeyError extends ConnectError {
+  /** Whether known hosts alone stand against the key, and no pinned or recorded one does. */
+  readonly isRefusedByKnownHosts: boolean;
+
   constructor(
     readonly target: Target,
-    readonly offered: readonly string[],
+    readonly offered: readonly HostKey[],
   ) {
-    const expected = target.fingerprint ? `the expected ${target.fingerprint}` : `the one in ${target.known?.file}`;
+    const { fingerprint, known } = target;
+    const shown = offered.map((key) => key.fingerprint);
+    const byKnownHosts = !fingerprint || shown.includes(fingerprint);
+    const listed = shown.some((key) => known?.revoked.includes(key)) ? "which is revoked" : "not the one";
+    const objection = byKnownHosts ? `${listed} in ${known?.file}` : `not the expected ${fingerprint}`;
     super(
       "host-key",
-      `The host key of ${formatAddress(target)} is ${offered.join(" or ")}, not ${expected}. No credentials were sent.`,
+      `The host key of ${formatAddress(target)} is ${shown.join(" or ")}, ${objection}. No credentials were sent.`,
     );
+    this.isRefusedByKnownHosts = byKnownHosts;
   }
 }
 

@@ -1,3 +1,6 @@
+import type { Address } from "../net/address";
+import type { ProxyServer } from "../net/proxy";
+
 export interface Credentials {
   user: string;
   password?: string;
@@ -5,21 +8,27 @@ export interface Credentials {
   privateKeyPath?: string;
   /** Key files that an ssh config names. One that is missing or cannot be used is passed over. */
   identityFiles?: string[];
+  /** Certificates that an ssh config names, each for one of the keys. */
+  certificateFiles?: string[];
   passphrase?: string;
   certificate?: string;
-  /** The path of an agent's socket, and the identity to offer first. */
-  agent?: { socket: string; identity?: string };
+  /** An agent's socket, the identity to offer first, and whether its other keys are offered only if a file names them. */
+  agent?: { socket: string; identity?: string; identitiesOnly?: boolean };
 }
 
-export interface Address {
-  host: string;
-  port: number;
+export interface HostKey {
+  /** Such as `ssh-ed25519`. */
+  type: string;
+  fingerprint: string;
 }
 
-export interface ProxyServer extends Address {
-  scheme: "http" | "https" | "socks5";
-  user?: string;
-  password?: string;
+/** What known_hosts files say about a machine. */
+export interface KnownHosts {
+  /** The files' names, for messages. */
+  file: string;
+  /** Less the revoked ones. Empty if the machine is not listed. */
+  keys: HostKey[];
+  revoked: string[];
 }
 
 /** A machine to log in to, and the way there. */
@@ -29,8 +38,7 @@ export interface Target extends Address {
   id?: string;
   /** The SHA256 fingerprint of the key that the machine must show. */
   fingerprint?: string;
-  /** Without a fingerprint, the machine must show one of these keys. Without either, any key is accepted. */
-  known?: { file: string; fingerprints: string[] };
+  known?: KnownHosts;
   /** What to answer when sudo asks for a password. */
   sudoPassword?: string;
   bastion?: Target;
@@ -40,12 +48,15 @@ export interface Target extends Address {
   proxyCommand?: string;
 }
 
-export const acceptsKey = ({ fingerprint, known }: Target, shown: string): boolean =>
-  fingerprint ? fingerprint === shown : (known?.fingerprints.includes(shown) ?? true);
+export function acceptsKey({ fingerprint, known }: Target, shown: HostKey): boolean {
+  if (known?.revoked.includes(shown.fingerprint) || (fingerprint && fingerprint !== shown.fingerprint)) return false;
+  // A machine has a key of each type, so a listed key contradicts the required one only if both are of one type.
+  const listed = known?.keys.filter(({ type }) => !fingerprint || type === shown.type) ?? [];
+  return listed.length === 0 || listed.some((key) => key.fingerprint === shown.fingerprint);
+}
+
+/** Whether anything says which key the machine must show. */
+export const isVerified = ({ fingerprint, known }: Target): boolean => Boolean(fingerprint ?? known?.keys.length);
 
 /** The target and the bastions before it, from the farthest to the nearest. */
 export const hopsOf = (target: Target | undefined): Target[] => (target ? [target, ...hopsOf(target.bastion)] : []);
-
-export function formatAddress({ host, port }: Address): string {
-  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
-}

@@ -1,14 +1,24 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { readHostConfig } from "../../src/ssh/connect/config-file";
+import { openSsh } from "../../scripts/tools/sshd";
+import { resolveTarget } from "../../src/services/remote/target";
 import { lookUpHost } from "../../src/ssh/connect/known-hosts";
 import { matchesWildcard } from "../../src/ssh/connect/patterns";
 import { freePort } from "../support/sshd";
 import { output } from "../support/sshd-host";
 import { certify, generateKey, sshTool, startAgent } from "../support/sshd-keys";
-import { beside, NETCAT, owned, server, session } from "../support/sshd-session";
+import {
+  beside,
+  blockWith,
+  NETCAT,
+  owned,
+  providerWith,
+  server,
+  session,
+  statelessWarnings,
+} from "../support/sshd-session";
 import { login } from "../support/sshd-terraform";
 import { scratchDirectory } from "../support/terraform";
 
@@ -30,66 +40,136 @@ function sshFolder(files) {
 }
 
 describe("config_file", () => {
-  const CONFIG = `# Work
-Host web? !web9
-  HostName=%h.example.test # in the office
-  Include ~/.ssh/conf.d/*.conf missing
-  Port 2200
-Host db "db two"
-  ProxyCommand sh -c 'exec nc "$0" --mode=a  "b c"' %h
-  ProxyJump ignored
-Match host *.example.test !user root
-  ProxyJump a@one:2201,ssh://[::1],three
-Match originalhost elsewhere exec "true"
-  Port 1
-Match exec "true"
-  ForwardAgent yes
-Host *
-  SomethingNew "unbalanced
-  User fallback
-  IdentityFile "~/my keys/%r"
-`;
-  const INCLUDED = {
-    "conf.d/b.conf": "User second\nHost other\nPort 1\n",
-    "conf.d/a.conf": "User first\nIdentityFile a\n",
-  };
-
-  test.each([
-    ["clean", (text) => text],
-    ["with CRLF and a BOM", asWindowsSaves],
-    ["in other letter case", (text) => text.replace(/^\s*\w+|web\?/gm, (word) => word.toUpperCase())],
-  ])("%s, it reads as OpenSSH reads it", async (_, save) => {
-    sshFolder(
-      Object.fromEntries(Object.entries({ config: CONFIG, ...INCLUDED }).map(([name, text]) => [name, save(text)])),
-    );
-    const read = (alias) => readHostConfig("~/.ssh/config", alias);
-    expect(await read("web1")).toEqual({
-      hostName: "web1.example.test",
-      user: "first",
-      port: 2200,
-      identityFiles: ["a", "~/my keys/%r"],
-      jumps: [{ user: "a", host: "one", port: 2201 }, { host: "::1" }, { host: "three" }],
+  /** Puts an `ssh` on the PATH that logs its arguments and then runs the real one. */
+  async function countedSsh(folder) {
+    const { program, env } = await openSsh();
+    const log = join(folder, "calls");
+    writeFileSync(join(folder, "ssh"), `#!/bin/sh\necho "$*" >> '${log}'\nexec '${program("ssh")}' "$@"\n`, {
+      mode: 0o755,
     });
-    const rest = { user: "fallback", identityFiles: ["~/my keys/%r"], jumps: [] };
-    for (const alias of ["web", "web9", "web10"]) expect(await read(alias)).toEqual(rest);
-    expect(await read("db")).toEqual({ ...rest, proxyCommand: `sh -c 'exec nc "$0" --mode=a  "b c"' %h` });
+    for (const [name, value] of Object.entries({ ...env, PATH: `${folder}:${process.env.PATH}` }))
+      vi.stubEnv(name, value);
+    return () => readFileSync(log, "utf8").trim().split("\n");
+  }
+
+  test("what ssh reads is honoured, and it is asked once for each host", async () => {
+    const [jump, sshd] = await Promise.all([server(), server()]);
+    const folder = sshFolder({
+      "conf.d/10-jump": section("jump", jump).replaceAll("\n", "\r\n"),
+      "conf.d/disabled": "Port 1",
+      "key-web": sshd.key.privateKey,
+    });
+    const calls = await countedSsh(folder);
+    // As Fedora's stock config does, this asks for a second pass, and only that finds the jump.
+    const config_file = beside(
+      sshd,
+      "config",
+      `Include ${folder}/conf.d/[0-9]*
+      Host web
+        "HostName" localhost
+        IdentityFile \${HOME}/.ssh/key-%n
+      Match exec "test %n = web"
+        Port=${sshd.port}
+      Match final all
+        SendEnv LANG
+      Host localhost
+        ProxyJump jump`,
+    );
+    const opened = await Promise.all([1, 2, 3].map(() => session({ host: "web", config_file })));
+    expect(await homeOf(opened[0])).toBe(sshd.home);
+    expect(opened[0].seen.bastion_fingerprint).toBe(`${jump.hostKeys[0].fingerprint} 127.0.0.1:${jump.port}`);
+    expect(calls()).toEqual(["web", "jump"].map((host) => `-G -T -F ${config_file} -- ${host}`));
+
+    beside(sshd, "config", section("web", jump));
+    expect(await homeOf(session({ host: "web", config_file }))).toBe(jump.home);
+  });
+
+  test("a host's name stays text, and only config_file needs ssh", async () => {
+    const sshd = await server();
+    const folder = sshFolder({});
+    const mark = join(folder, "mark");
+    const config_file = beside(sshd, "config", `Match exec "echo %h %r"\nProxyCommand false\n`);
+    const open = (more) => session({ ...login(sshd), config_file, ...more }, { purpose: "refresh" });
+    await expect(open({ host: `-E${mark}` })).rejects.toThrow(/cannot look up -E|proxy command/);
+    await expect(open({ host: `\`:>${mark}\`` })).rejects.toThrow(/holds shell syntax/);
+    await expect(open({ user: `$(:>${mark})` })).rejects.toThrow(/holds shell syntax/);
+    expect(existsSync(mark)).toBe(false);
+    vi.stubEnv("PATH", folder);
+    await expect(open({})).rejects.toThrow(/^config_file needs OpenSSH's ssh program, which is not on the PATH\.$/);
+    await open({ config_file: undefined });
   });
 
   test.each([
-    ["Port ssh", /config, line 1: "ssh" is not a port/],
-    ["\nUser\nPort 22", /line 2: User lacks a value/],
-    ['Match exec "true"\nUser x', /line 1: "Match exec" is not supported/],
-    ["Include config", /include each other without end/],
-    ["ProxyJump jump", /form a loop/],
-    ["ProxyJump a:b:c", /as \[user@\]host\[:port\]/],
-    ["IdentityFile %C", /IdentityFile holds %C/],
-    ["IdentityFile gone", /the IdentityFile gone cannot be used: it does not exist/],
-    [Buffer.from("Port 22", "utf16le"), /UTF-16. Save it as UTF-8/],
+    ["Port none", /config line 1: Bad port/],
+    ["\uFEFFPort 22", /without a byte-order mark/],
+    ["-----BEGIN KEY-----\nSECRET\n", /^(?!.*secret).*line 1: Bad configuration option/is],
+    ["Host a\nProxyJump b\nHost *\nProxyJump a", /form a loop/],
+    ["IdentityFile %z", /%z in the ssh config holds %z/],
+    ["IdentityFile gone", /no IdentityFile exists at gone/],
+    ["ProxyCommand false\nProxyUseFdpass yes", /ProxyUseFdpass .* not supported/],
   ])("%j is refused", async (config, message) => {
     sshFolder({ config });
-    await expect(session({ host: "127.0.0.1", port: await freePort(), config_file: "~/.ssh/config" })).rejects.toThrow(
-      message,
+    const ssh = { host: "127.0.0.1", port: await freePort(), config_file: "~/.ssh/config" };
+    await expect(session(ssh)).rejects.toThrow(message);
+  });
+
+  test("IdentityAgent, IdentitiesOnly and CertificateFile lead to a login", async () => {
+    const folder = sshFolder({});
+    const [authority, certified] = await Promise.all(["ca", "key"].map((name) => generateKey(join(folder, name))));
+    const sshd = await server({ config: [`TrustedUserCAKeys ${authority.path}.pub`, "MaxAuthTries 1"] });
+    const { socket } = await owned(startAgent(join(folder, "my agent"), [authority, sshd.key]));
+    vi.stubEnv("OTHER_AGENT", socket);
+    await certify(certified, authority, sshd.user);
+    renameSync(`${certified.path}-cert.pub`, join(folder, "issued-127.0.0.1"));
+    const publicHalf = { ...sshd, key: { path: beside(sshd, "public", sshd.key.publicKey) } };
+    const config_file = beside(
+      sshd,
+      "config",
+      section("certificate", { ...sshd, key: certified }, "CertificateFile ~/.ssh/issued-%h") +
+        section("path", publicHalf, `IdentityAgent "${socket}"`) +
+        section("variable", publicHalf, "IdentityAgent $OTHER_AGENT") +
+        section("none", publicHalf, "IdentityAgent none") +
+        section("only", { ...sshd, key: { path: "missing" } }, `IdentityAgent "${socket}"`, "IdentitiesOnly yes"),
     );
+    const open = (host) => session({ host, config_file, agent: undefined });
+    for (const host of ["certificate", "path", "variable"]) expect(await homeOf(open(host))).toBe(sshd.home);
+    vi.stubEnv("SSH_AUTH_SOCK", socket);
+    for (const host of ["none", "only"]) await expect(open(host)).rejects.toThrow(/no private key or password/);
+  });
+
+  test("StrictHostKeyChecking and the known hosts files decide as they do for ssh", async () => {
+    const sshd = await server();
+    const [own, other] = [sshd.hostKeys[0].publicKey, sshd.key.publicKey];
+    const known = beside(sshd, "my hosts", `listed ${own}changed ${other}@revoked revoked ${own}`);
+    const global = beside(sshd, "global", `global ${own}`);
+    const outcome = (alias, checking) => {
+      const lines = [
+        `UserKnownHostsFile /missing "${known}"`,
+        `GlobalKnownHostsFile ${global}`,
+        `HostKeyAlias ${alias}`,
+      ];
+      const config = section("web", sshd, ...lines, `StrictHostKeyChecking ${checking}`);
+      return statelessWarnings({ host: "web", config_file: beside(sshd, alias + checking, config) }).then(
+        (warnings) => (warnings.length > 0 ? "unverified" : "verified"),
+        ({ message }) => /not the one in|is revoked|lists no key/.exec(message)?.[0] ?? message,
+      );
+    };
+    const aliases = ["listed", "global", "changed", "revoked", "unlisted"];
+    const under = (checking) => Promise.all(aliases.map((alias) => outcome(alias, checking)));
+    expect(await under("yes")).toEqual(["verified", "verified", "not the one in", "lists no key", "lists no key"]);
+    expect(await under("ask")).toEqual(["verified", "verified", "not the one in", "is revoked", "unverified"]);
+    expect(await under("no")).toEqual(["unverified", "unverified", "unverified", "is revoked", "unverified"]);
+  });
+
+  test("a bastion_host that the file says nothing about takes the host's user and port", async () => {
+    const config_file = join(sshFolder({ config: "Host own\nUser jumper\nPort 2201" }), "config");
+    const bastionOf = async (bastion_host) => {
+      const block = blockWith({ host: "web", user: "deploy", port: 2200, config_file, bastion_host });
+      const { bastion } = (await resolveTarget(block, providerWith(), null, "apply")).target;
+      return [bastion.credentials.user, bastion.port];
+    };
+    expect(await bastionOf("plain")).toEqual(["deploy", 2200]);
+    expect(await bastionOf("own")).toEqual(["jumper", 2201]);
   });
 
   test("leads through two jumps, whose keys are recorded and then required", async () => {
@@ -156,7 +236,7 @@ describe("proxy_command", () => {
     expect(readFileSync(pid, "utf8")).toMatch(`${sshd.user} 127.0.0.1 100%`);
 
     const lingering = `echo $$ > ${pid}; ${NETCAT}; exec sleep 600`;
-    const refused = session({ ...login(sshd), user: "nobody", proxy_command: lingering }, { wait: "briefly" });
+    const refused = session({ ...login(sshd), user: "nobody", proxy_command: lingering }, { purpose: "refresh" });
     await expect(refused).rejects.toThrow(/refused the login/);
     const id = Number(readFileSync(pid, "utf8"));
     await vi.waitFor(() => expect(() => process.kill(id, 0)).toThrow("ESRCH"), { timeout: 20_000 });
@@ -164,10 +244,10 @@ describe("proxy_command", () => {
 
   test("its failure is quoted, and no value reaches its shell as code", async () => {
     const sshd = await server();
-    const through = (proxy_command, more = {}, wait = "for boot") =>
-      session({ ...login(sshd), proxy_command, ...more }, { wait });
-    await expect(through("echo no route >&2; exit 3", {}, "briefly")).rejects.toMatchObject({
-      failure: "unreachable",
+    const through = (proxy_command, more = {}, purpose = "apply") =>
+      session({ ...login(sshd), proxy_command, ...more }, { purpose });
+    await expect(through("echo no route >&2; exit 3", {}, "refresh")).rejects.toMatchObject({
+      failure: "route",
       message: expect.stringContaining("the proxy command ended with status 3.\nno route"),
     });
     await expect(through("no-such-program", { timeout: "1h" })).rejects.toThrow(/status 127.\n.*not found/);
@@ -193,8 +273,9 @@ describe("known_hosts_file", () => {
     );
     const bastion = { bastion_host: "localhost", bastion_port: jump.port, bastion_private_key: jump.key.privateKey };
     for (const known_hosts_file of [beside(sshd, "clean", clean), hashed, windows]) {
-      const { seen, unverified } = await session({ ...login(sshd), host: "LocalHost", ...bastion, known_hosts_file });
-      expect([seen.host_key_fingerprint, unverified]).toEqual([sshd.hostKeys[1].fingerprint, []]);
+      const ssh = { ...login(sshd), host: "LocalHost", ...bastion, known_hosts_file };
+      expect((await session(ssh)).seen.host_key_fingerprint).toBe(sshd.hostKeys[1].fingerprint);
+      expect(await statelessWarnings(ssh)).toEqual([]);
     }
   });
 
@@ -220,7 +301,26 @@ describe("known_hosts_file", () => {
     await listing(`* ${sshd.key.publicKey}`, { host_key: own.fingerprint });
     await listing("", {}, { seen });
     await listing(`front ${own.publicKey}`, { config_file: beside(sshd, "config", "HostKeyAlias front") });
-    const withoutPort = await lookUpHost(beside(sshd, "known", `127.0.0.1 ${own.publicKey}`), sshd);
-    expect(withoutPort.fingerprints).toEqual([own.fingerprint]);
+    const withoutPort = await lookUpHost([beside(sshd, "known", `127.0.0.1 ${own.publicKey}`)], sshd);
+    expect(withoutPort.keys).toMatchObject([{ fingerprint: own.fingerprint }]);
   });
+
+  test("a listed key of another type does not unseat the recorded one", async () => {
+    const sshd = await server({ hostKeys: ["ed25519", "ecdsa"] });
+    const seen = { host_key_fingerprint: sshd.hostKeys[0].fingerprint, bastion_fingerprint: null };
+    const known_hosts_file = beside(sshd, "known", `* ${sshd.hostKeys[1].publicKey}`);
+    expect((await session({ ...login(sshd), known_hosts_file }, { seen, purpose: "destroy" })).seen).toEqual(seen);
+  });
+});
+
+test("without state, no password goes to a machine whose key is unverified", async () => {
+  const sshd = await server();
+  const pinned = { ...login(sshd), host_key: sshd.hostKeys[0].fingerprint };
+  const refused = (ssh, sends) => expect(statelessWarnings(ssh, sends)).rejects;
+  await refused({ ...login(sshd), password: "x" }).toThrow(/a password would go to whoever answers. Set host_key/);
+  await refused({ ...login(sshd), sudo_password: "x" }, { sudo: true }).toThrow(/a password would go/);
+  await refused({ ...pinned, bastion_host: sshd.host, bastion_password: "x" }).toThrow(/Set bastion_host_key/);
+  expect(sshd.log()).not.toContain("Connection from");
+  expect(await statelessWarnings({ ...login(sshd), sudo_password: "x" })).toHaveLength(1);
+  expect(await statelessWarnings({ ...pinned, password: "x" }, { sudo: true })).toEqual([]);
 });

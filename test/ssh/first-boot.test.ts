@@ -13,7 +13,7 @@ test("logins share one wait for cloud-init, which lasts across a reboot; a refre
     "echo >> asked; [ -f booted ] || { : > booted; while printf .; do sleep 0.2; done; }; echo status: done",
   );
   const ssh = { ...login(sshd), port: link.port, wait_for_cloud_init: true, timeout: "2m" };
-  await session(ssh, { wait: "briefly" });
+  await session(ssh, { purpose: "refresh" });
   expect(existsSync(join(sshd.home, "asked"))).toBe(false);
   const waiting = Promise.all([session(ssh), session(ssh), session(ssh)]);
   await expect.poll(() => existsSync(join(sshd.home, "booted")), { timeout: 30_000 }).toBe(true);

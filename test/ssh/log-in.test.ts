@@ -140,7 +140,9 @@ describe("host keys", () => {
       waitForBoot: true,
       timeoutMs: 1e6,
     });
-    await expect(connecting).rejects.toMatchObject({ offered: sshd.hostKeys.map((key) => key.fingerprint) });
+    await expect(connecting).rejects.toMatchObject({
+      offered: sshd.hostKeys.map(({ fingerprint }) => ({ fingerprint })),
+    });
     expect(sshd.log().slice(seen)).toMatch(/Connection from/);
     expect(sshd.log().slice(seen)).not.toMatch(/publickey|authenticating user/);
   });

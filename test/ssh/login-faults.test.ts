@@ -30,9 +30,9 @@ test("agent_identity may be a public key or a fingerprint, and one that matches 
   vi.stubEnv("SSH_AUTH_SOCK", socket);
   onTestFinished(() => void vi.unstubAllEnvs());
   const byAgent = { ...login(sshd), agent: true, private_key_path: undefined };
-  await expect(session(byAgent, { wait: "briefly" })).rejects.toThrow(/too many keys.*Set agent_identity/s);
+  await expect(session(byAgent, { purpose: "refresh" })).rejects.toThrow(/too many keys.*Set agent_identity/s);
   for (const agent_identity of [sshd.key.publicKey, sshd.key.fingerprint]) {
-    expect((await session({ ...byAgent, agent_identity }, { wait: "briefly" })).warnings).toEqual([]);
+    expect((await session({ ...byAgent, agent_identity }, { purpose: "refresh" })).warnings).toEqual([]);
   }
   const { warnings } = await session({ ...login(sshd), agent: true, agent_identity: strangers[0].privateKey });
   expect(warnings).toEqual([expect.stringMatching(/^agent_identity matches no key: [^-]*ssh-add -L` lists them.$/)]);
@@ -48,8 +48,8 @@ test("the short limit ends the wait for a dead machine, and not for a slow login
     const command = `AuthorizedKeysCommand /bin/sh -c "sleep 4.5; cat ${sshd.key.path}.pub"`;
     const config = ["AuthorizedKeysFile none", command, `AuthorizedKeysCommandUser ${sshd.user}`];
     const slow = await server({ key: sshd.key, config });
-    const impatient = session({ ...login(slow), timeout: "8s" }, { wait: "briefly" }).catch((error) => error);
-    const { host } = await session({ ...login(slow), timeout: "2m" }, { wait: "briefly" });
+    const impatient = session({ ...login(slow), timeout: "8s" }, { purpose: "refresh" }).catch((error) => error);
+    const { host } = await session({ ...login(slow), timeout: "2m" }, { purpose: "refresh" });
     expect(await impatient).toMatchObject({ failure: "refused", message: expect.stringContaining("raise timeout") });
     expect(await output(host, ["echo in"])).toBe("in\n");
   }

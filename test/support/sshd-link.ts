@@ -11,6 +11,8 @@ export interface Link {
   cutAt: number;
   /** Takes connections and bytes and passes nothing on, like a machine that is gone behind a firewall. */
   silent: boolean;
+  /** The most that clients can send in a second. The rest queues. */
+  bytesPerSecond: number;
   cut(): void;
   /** Holds back everything for a while, and then passes it on. */
   stall(ms: number): void;
@@ -37,6 +39,10 @@ export async function startLink(to: number, roundTripMs = 0): Promise<Link> {
     link.connections++;
     client.on("data", (chunk) => {
       link.sent += chunk.length;
+      if (Number.isFinite(link.bytesPerSecond)) {
+        client.pause();
+        setTimeout(() => client.resume(), (1000 * chunk.length) / link.bytesPerSecond);
+      }
       if (link.sent <= link.cutAt) return;
       link.cutAt = Number.POSITIVE_INFINITY;
       link.cut();
@@ -52,6 +58,7 @@ export async function startLink(to: number, roundTripMs = 0): Promise<Link> {
     sent: 0,
     cutAt: Number.POSITIVE_INFINITY,
     silent: false,
+    bytesPerSecond: Number.POSITIVE_INFINITY,
     cut() {
       for (const socket of sockets) socket.destroy();
     },

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { openSession } from "../../src/services/remote/machine";
+import { openSession, openStatelessSession } from "../../src/services/remote/machine";
 import { actionSsh, sshDefaults } from "../../src/services/remote/ssh-block";
 import { type Sshd, type SshdOptions, startSshd } from "./sshd";
 import { never } from "./sshd-host";
@@ -25,15 +25,23 @@ const filled = ({ type }, values) => ({
 export const blockWith = (values) => filled(actionSsh, { agent: false, timeout: "20s", ...values });
 export const providerWith = (defaults?) => ({ settings: { ssh: defaults ? filled(sshDefaults, defaults) : null } });
 
-export async function session(values, { defaults = undefined, seen = null, wait = "for boot" } = {}) {
+export async function session(values, { defaults = undefined, seen = null, purpose = "apply" } = {}) {
   const warnings: string[] = [];
   const warn = (summary, detail) => void warnings.push(`${summary}: ${detail}`);
-  const opened = await openSession(blockWith(values), seen, wait, {
+  const opened = await openSession(blockWith(values), seen, purpose, {
     provider: providerWith(defaults),
     signal: never,
     warn,
   });
   return { ...opened, warnings };
+}
+
+/** Logs in as a data source, a tunnel or the action does, and gives the warnings. */
+export async function statelessWarnings(values, sends = {}) {
+  const warnings: string[] = [];
+  const caller = { provider: providerWith(), signal: never, warn: (summary) => void warnings.push(summary) };
+  await openStatelessSession(blockWith(values), caller, sends);
+  return warnings;
 }
 
 /** Writes a file in the server's folder, and returns its path. */

@@ -35,7 +35,11 @@ export async function planContent(draft: Draft<FileSchema>, context: Context): P
   if (!prior) return;
 
   // Another login has another home, and another key may be that of a rebuilt host.
-  const elsewhere = ssh === UNKNOWN || ssh?.user !== prior.ssh?.user || ssh?.host_key !== prior.ssh?.host_key;
+  const elsewhere =
+    ssh === UNKNOWN ||
+    ssh?.user !== prior.ssh?.user ||
+    ssh?.host_key !== prior.ssh?.host_key ||
+    (!changed("ssh") && changed("host_key_fingerprint"));
   const due = context.privateState.get(dueSlot) !== undefined;
   const writes = edited || due || elsewhere || changed("sha256") || changed("drift") || WRITTEN.some(changed);
   if (writes) set({ revision: UNKNOWN });

@@ -16,8 +16,7 @@ import {
 } from "../../framework";
 import { download, MAX_DOWNLOAD_MIB } from "../../ssh/files/download";
 import { sha256 } from "../../ssh/files/entry";
-import { warnUnverified } from "./login-advice";
-import { blockOf, failure, openSession, validateSsh } from "./machine";
+import { blockOf, failure, openStatelessSession, validateSsh } from "./machine";
 import type { RemoteProvider } from "./settings";
 import { actionSsh } from "./ssh-block";
 
@@ -48,8 +47,7 @@ async function read(
   context: Context<Schema, RemoteProvider>,
 ): Promise<Observed<Schema>> {
   try {
-    const { host, unverified } = await openSession(ssh, null, "for boot", context);
-    warnUnverified(unverified, context.warn);
+    const { host } = await openStatelessSession(ssh, context, { sudo });
     const { bytes, mode, owner, group } = await download(host, path, sudo === true, parseDuration(wait ?? "0") ?? 0);
     return {
       content: isUtf8(bytes) ? bytes.toString() : null,

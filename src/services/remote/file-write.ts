@@ -36,7 +36,7 @@ export async function writeFile(
     privateState.set(manifestSlot, { root, listing, entries: packEntries(entries) });
 
   try {
-    const session = await openSession(input.ssh, prior, "for boot", context);
+    const session = await openSession(input.ssh, prior, "apply", context);
     const { host, seen } = session;
     const secret = version === null ? undefined : { unchanged: version === prior?.content_wo_version };
     const { items, wrote, losses, obsolete, stranded } = await sync(host, {

@@ -4,7 +4,7 @@ import { isDirectory } from "../../ssh/files/entry";
 import { accessOf, type FileSchema, fileAttributes, validateFile } from "./file-attributes";
 import { warnOfSecret, warnOfStranded } from "./file-leftovers";
 import { planContent } from "./file-plan";
-import { abridge, blockOf, failure, indented, isGone, openSession, planMachine } from "./machine";
+import { abridge, blockOf, failure, indented, isGone, noteStoredKeys, openSession, planMachine } from "./machine";
 import { inheritedSlot, type Manifest, manifestSlot, unpackEntries } from "./manifest";
 import type { RemoteProvider } from "./settings";
 
@@ -22,7 +22,7 @@ export const file = resource<FileSchema, RemoteProvider>({
   validate: validateFile,
 
   async plan(draft, context) {
-    await planMachine(draft, context.provider);
+    await planMachine(draft, context);
     draft.set({ drift: [] });
     if (!draft.prior) context.privateState.set(inheritedSlot, refreshed.get(placeOf(draft.planned)));
     await planContent(draft, context);
@@ -32,11 +32,12 @@ export const file = resource<FileSchema, RemoteProvider>({
   update: async ({ input, prior }, context) => (await write())(input, prior, context),
 
   async read(prior, context) {
+    await noteStoredKeys(prior, context);
     const manifest = context.privateState.get(manifestSlot);
     if (!manifest) return { drift: ["There is no record of what was written."] };
     refreshed.set(placeOf(prior), manifest);
     try {
-      const { host, seen } = await openSession(prior.ssh, prior, "briefly", context);
+      const { host, seen } = await openSession(prior.ssh, prior, "refresh", context);
       const { findDrift } = await import("../../ssh/files/drift");
       const drift = await findDrift(host, unpackEntries(manifest), accessOf(prior));
       const lines = drift.map(({ path, change }) => `${path}: ${change === "missing" ? change : `${change} changed`}`);
@@ -67,7 +68,7 @@ export const file = resource<FileSchema, RemoteProvider>({
     if (prior.content_wo_version !== null) warnOfSecret(machine, entries, warn);
     if (created.length === 0) return;
     try {
-      const { host } = await openSession(prior.ssh, prior, "briefly", context);
+      const { host } = await openSession(prior.ssh, prior, "destroy", context);
       const { removeUnclaimed } = await import("./claims");
       warnOfStranded(machine, await removeUnclaimed(host, entries, prior.sudo === true), warn);
     } catch (error) {

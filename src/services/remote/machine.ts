@@ -1,24 +1,15 @@
-// What every type that works on a machine shares: its attributes, their plan, and what to say on failure.
-import { type Config, computed, type Draft, Failure, nullable, type Report, string, UNKNOWN } from "../../framework";
+// What every type that works on a machine shares: its attributes, their plan, the login, and what to say on failure.
+import { type Config, Failure, type Report, UNKNOWN } from "../../framework";
 import { messageOf } from "../../runtime/errors";
 import { ConnectError } from "../../ssh/errors";
-import { DEFAULT_PORT, leadToOneAddress } from "./route";
-import type { RemoteProvider } from "./settings";
-import { resourceSsh } from "./ssh-block";
+import type { machineAttributes } from "./ssh-block";
 import { ALTERNATIVES, bothSet } from "./ssh-options";
-import { isAnotherId } from "./target";
 
-export { blockOf, type Caller, keysToKeep, openSession, type Session } from "./session";
+export { noteStoredKeys } from "./changed-keys";
+export { planMachine } from "./plan-machine";
+export { blockOf, type Caller, isGone, keysToKeep, openSession, openStatelessSession, type Session } from "./session";
+export { machineAttributes } from "./ssh-block";
 
-export const machineAttributes = {
-  ssh: resourceSsh,
-  host_key_fingerprint: computed(nullable(string), "The fingerprint of the host key that is required from now on.", {
-    changesWith: ["ssh"],
-  }),
-  bastion_fingerprint: computed(nullable(string), "The fingerprint of each bastion's key, followed by its address.", {
-    local: true,
-  }),
-};
 type Machine = typeof machineAttributes;
 
 export function validateSsh({ ssh }: Pick<Config<Machine>, "ssh">, report: Report<Pick<Machine, "ssh">>): void {
@@ -42,43 +33,7 @@ export function exactlyOne<Name extends string>(
   report.error(`Exactly one of ${names.join(", ")} is needed`, found);
 }
 
-type MachineDraft = Pick<Draft<Machine>, "prior" | "planned" | "set" | "adopt" | "updates">;
-
-export async function planMachine(draft: MachineDraft, provider: RemoteProvider): Promise<void> {
-  const { prior, planned, set } = draft;
-  const { ssh } = planned;
-  const defaults = provider.settings.ssh;
-  if (!prior?.ssh || !ssh || ssh === UNKNOWN) return;
-  const before = prior.ssh;
-  const hasBastion = defaults === UNKNOWN || [ssh, defaults].some((block) => block?.bastion_host || block?.config_file);
-  if (!hasBastion && !prior.bastion_fingerprint) set({ bastion_fingerprint: null });
-  else if (isAnotherId(before.bastion_id, ssh.bastion_id)) {
-    // The rebuilt bastion's key is recorded at the next login. Those of the bastions before it stay.
-    const kept = prior.bastion_fingerprint?.split(", ").slice(1).join(", ") || null;
-    set({ bastion_fingerprint: ssh.bastion_id === UNKNOWN || draft.updates() ? UNKNOWN : kept });
-  }
-
-  const { host, port, host_id, config_file } = ssh;
-  if (isAnotherId(before.host_id, host_id) || host === UNKNOWN || port === UNKNOWN) return;
-  if (host === before.host && port === before.port) return draft.adopt("ssh");
-  if (defaults === UNKNOWN || config_file === UNKNOWN) return;
-  // Writing out the port that was in use anyway, or moving the address to an ssh config, names the same machine.
-  const { port: usualPort = null, config_file: usualFile = null } = defaults ?? {};
-  if (usualPort === UNKNOWN || usualFile === UNKNOWN) return;
-  const now = { host, port: port ?? usualPort, file: config_file || usualFile };
-  const then = { host: before.host, port: before.port ?? usualPort, file: before.config_file || usualFile };
-  const same =
-    now.file || then.file
-      ? await leadToOneAddress(now, then)
-      : now.host === then.host && (now.port ?? DEFAULT_PORT) === (then.port ?? DEFAULT_PORT);
-  if (same) draft.adopt("ssh");
-}
-
-/** Whether the machine is unreachable or rebuilt, in which case a destroy goes on without it. */
-export const isGone = (error: unknown): error is ConnectError =>
-  error instanceof ConnectError && error.failure !== "refused";
-
-/** Turns what the runner threw into a diagnostic, under a summary that says what could not be done. */
+/** Turns an error from src/ssh into a diagnostic, under a summary that says what could not be done. */
 export function failure(error: unknown, summary: string, sudo = true): Failure {
   if (error instanceof Failure) return error;
   const message = messageOf(error);

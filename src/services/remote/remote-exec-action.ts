@@ -2,7 +2,7 @@ import { StringDecoder } from "node:string_decoder";
 import { checkDuration } from "../../engine";
 import { action, block, optional, string } from "../../framework";
 import { commandAttributes, limited, stepsOf, validateCommands } from "./commands";
-import { blockOf, failure, openSession, validateSsh } from "./machine";
+import { blockOf, failure, openStatelessSession, validateSsh } from "./machine";
 import type { RemoteProvider } from "./settings";
 import { actionSsh } from "./ssh-block";
 
@@ -23,13 +23,16 @@ export const remoteExecAction = action<typeof attributes, RemoteProvider>({
     validateCommands(config, report);
   },
 
-  async invoke(input, { provider, signal, progress, warn }) {
+  async invoke(input, { provider, signal, progress }) {
+    // Terraform does not show the warnings of an action that succeeds.
+    const warn = (summary: string, detail: string) => progress(`Warning: ${summary}\n${detail}`);
     const steps = await stepsOf(input);
     const stdout = byLines(progress);
     const stderr = byLines(progress);
     try {
       const caller = { provider, warn, signal: limited(signal, "invoke", input.timeouts?.invoke) };
-      const session = await openSession(input.ssh, null, "for boot", caller);
+      const secret = input.environment_wo?.size ? "environment_wo" : undefined;
+      const session = await openStatelessSession(input.ssh, caller, { sudo: input.sudo, secret });
       const { runSteps } = await import("./run-steps");
       await runSteps(session, steps, input, { stdout: stdout.push, stderr: stderr.push });
     } catch (error) {

@@ -16,7 +16,7 @@ import {
 import { sha256 } from "../../ssh/files/entry";
 import { tail } from "../../ssh/tail";
 import { inlineStep, limited, type Step, stepsOf } from "./commands";
-import { blockOf, failure, isGone, keysToKeep, openSession, planMachine } from "./machine";
+import { blockOf, failure, isGone, keysToKeep, noteStoredKeys, openSession, planMachine } from "./machine";
 import { cannotPin, checkPinned, readForPlan } from "./pinning";
 import { type ExecSchema, execAttributes, STDOUT_KIB, validateExec } from "./remote-exec-attributes";
 import type { RemoteProvider } from "./settings";
@@ -36,10 +36,10 @@ export const remoteExec = resource<ExecSchema, RemoteProvider>({
     { provider: "builtin/terraform", typeName: "terraform_data", move },
   ],
 
-  async plan(draft, { provider, warn }) {
-    await planMachine(draft, provider);
+  async plan(draft, context) {
+    await planMachine(draft, context);
     const { prior, planned } = draft;
-    const digest = await plannedDigest(draft, warn);
+    const digest = await plannedDigest(draft, context.warn);
     const unchanged = digest === prior?.script_sha256;
     // Unless it is pinned, a script may change before the apply. So no result that depends on one is planned.
     const certain = digest === null || planned.pin_source === true;
@@ -65,15 +65,18 @@ export const remoteExec = resource<ExecSchema, RemoteProvider>({
   },
 
   // What commands did cannot be read back, so a refresh does not connect.
-  read: async () => ({}),
+  async read(prior, context) {
+    await noteStoredKeys(prior, context);
+    return {};
+  },
 
-  async delete(prior, { provider, signal, warn }) {
+  async delete(prior, { provider, privateState, signal, warn }) {
     const { on_destroy, environment, sudo, sensitive_output, timeouts } = prior;
     if (!on_destroy?.length) return;
     const machine = blockOf(prior.ssh).host;
     try {
-      const caller = { provider, warn, signal: limited(signal, "delete", timeouts?.delete) };
-      const session = await openSession(prior.ssh, prior, "briefly", caller);
+      const caller = { provider, privateState, warn, signal: limited(signal, "delete", timeouts?.delete) };
+      const session = await openSession(prior.ssh, prior, "destroy", caller);
       const { runSteps } = await import("./run-steps");
       await runSteps(session, [inlineStep("on_destroy", on_destroy)], { environment, sudo, sensitive_output });
     } catch (error) {
@@ -130,7 +133,7 @@ async function runAll(
   const stdout = tail(STDOUT_KIB * 1024);
   try {
     const caller = { provider, warn, signal: limited(signal, limit, input.timeouts?.[limit]) };
-    const session = await openSession(input.ssh, prior, "for boot", caller);
+    const session = await openSession(input.ssh, prior, "apply", caller);
     const { runSteps } = await import("./run-steps");
     const exit_code = await runSteps(session, steps, input, { result: stdout.push });
     if (stdout.cut()) warn("stdout was cut short", `Only the last ${STDOUT_KIB} KiB of the commands' output are kept.`);

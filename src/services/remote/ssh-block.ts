@@ -1,8 +1,8 @@
 import { checkDuration, wholeNumber } from "../../engine";
-import { block, bool, number, optional, required, type State, string } from "../../framework";
+import { block, bool, computed, nullable, number, optional, required, type State, string } from "../../framework";
 import { messageOf } from "../../runtime/errors";
-import { expandCommand } from "../../ssh/connect/patterns";
 import { parseHostKey } from "../../ssh/connect/public-key";
+import { expandCommand } from "../../ssh/connect/tokens";
 
 /** An empty string counts as left out, as it does in a `connection` block. */
 const text = (doc: string, check: (value: string) => string | undefined) =>
@@ -31,19 +31,19 @@ function problemOf(parse: () => unknown): string | undefined {
 
 const checkHostKey = (pin: string) => problemOf(() => parseHostKey(pin));
 const checkProxyCommand = (command: string) =>
-  problemOf(() => expandCommand(command, { h: "host", n: "host", p: "22", r: "user" }));
+  problemOf(() => expandCommand(command, { h: "host", k: "host", n: "host", p: "22", r: "user" }));
 
 const shared = {
   type: text("Only `ssh` is accepted.", (type) => (type === "ssh" ? undefined : `${NO_WINRM} Use "ssh".`)),
   port: optional(number, "The SSH port, by default 22.", { check: checkPort }),
-  user: optional(string, "The login, by default `root`."),
+  user: optional(string, "The login, by default `root`, or with `config_file` the one that `ssh` would use."),
   password: secret("The login's password."),
   sudo_password: secret("The password to give when sudo asks for one, by default `password`."),
   private_key: secret("The text of a private key in OpenSSH, PKCS#1, SEC1 or PKCS#8 form."),
   private_key_path: optional(string, "A local file that holds the private key, which keeps the key out of state."),
   private_key_passphrase: secret("The passphrase of an encrypted private key."),
   certificate: optional(string, "The text of an OpenSSH user certificate for the private key or a key in the agent."),
-  agent: optional(bool, "Whether to offer the keys of the agent at `SSH_AUTH_SOCK`, by default whenever that is set."),
+  agent: optional(bool, "Whether to offer the keys of the SSH agent, by default whenever there is one."),
   agent_identity: optional(string, "The agent's key to offer first: its comment, path, public key or fingerprint."),
   host_key: text(
     "The public key that the host must show, or its SHA256 fingerprint. Without it, the first key seen is trusted.",
@@ -55,7 +55,7 @@ const shared = {
   ),
   config_file: optional(
     string,
-    "A local OpenSSH client config, such as `~/.ssh/config`, in which `host` and `bastion_host` are looked up. Arguments win over it.",
+    "A local OpenSSH client config, such as `~/.ssh/config`, in which the `ssh` program looks up `host` and `bastion_host`. Arguments win over it.",
   ),
   wait_for_cloud_init: optional(
     bool,
@@ -113,7 +113,7 @@ export const actionSsh = block(
   BLOCK_DOC,
 );
 
-export const resourceSsh = block(
+const resourceSsh = block(
   {
     host: required(string, HOST_DOC, { check: checkHost, replace }),
     host_id: optional(
@@ -131,6 +131,17 @@ export const resourceSsh = block(
   },
   BLOCK_DOC,
 );
+
+/** The attributes of every resource that works on a machine. */
+export const machineAttributes = {
+  ssh: resourceSsh,
+  host_key_fingerprint: computed(nullable(string), "The fingerprint of the host key that is required from now on.", {
+    changesWith: ["ssh"],
+  }),
+  bastion_fingerprint: computed(nullable(string), "The fingerprint of each bastion's key, followed by its address.", {
+    local: true,
+  }),
+};
 
 export type SshOptions = State<typeof shared>;
 export type SshBlock = SshOptions & {

@@ -1,6 +1,7 @@
 import { parseDuration } from "../../engine";
+import { formatAddress } from "../../net/address";
 import { parseHostKey } from "../../ssh/connect/public-key";
-import { formatAddress, hopsOf, type Target } from "../../ssh/settings";
+import { hopsOf, type KnownHosts, type Target } from "../../ssh/settings";
 import { type Hop, routeTo } from "./route";
 import type { RemoteProvider } from "./settings";
 import type { SshBlock } from "./ssh-block";
@@ -15,6 +16,8 @@ export interface SeenKeys {
 /** A resource's state, with the block under which its keys were seen. */
 export type Remembered = SeenKeys & { readonly ssh?: SshBlock | null };
 
+export type Purpose = "apply" | "refresh" | "destroy";
+
 const DEFAULT_TIMEOUT_MS = 300_000;
 
 /** The keys that a target is bound to. A bastion may change in place, so its key is recorded with its address. */
@@ -26,23 +29,38 @@ export function keysOf({ fingerprint, bastion }: Target): SeenKeys {
 /** Whether an instance's ID has changed. One that is given for the first time, or no longer, says nothing. */
 export const isAnotherId = (before: unknown, after: unknown): boolean => Boolean(before && after) && before !== after;
 
-/** Merges an `ssh` block with the provider's defaults and the ssh config, and says which key each hop must show. */
-export async function resolveTarget(block: SshBlock, provider: RemoteProvider, seen: Remembered | null) {
+/**
+ * Merges an `ssh` block with the provider's defaults and the ssh config, and says which key each hop must show.
+ * The host must show the key that is in state. Only an apply whose `host_key` names another key changes that.
+ */
+export async function resolveTarget(
+  block: SshBlock,
+  provider: RemoteProvider,
+  seen: Remembered | null,
+  purpose: Purpose,
+) {
   const option = optionsOf(block, provider);
-  const file = option("known_hosts_file");
   const pins = [option("host_key"), option("bastion_host_key")];
-  const ids = [block.host_id, block.bastion_id];
   const rebuilt = isAnotherId(seen?.ssh?.bastion_id, block.bastion_id);
   const records = (seen?.bastion_fingerprint?.split(", ") ?? []).slice(rebuilt ? 1 : 0).map((one) => one.split(" "));
 
-  async function bind({ listedAs, bastion, ...hop }: Hop, depth: number): Promise<Target> {
+  async function expectedKeys(hop: Hop, depth: number): Promise<Pick<Target, "fingerprint" | "known">> {
+    const isHost = depth === 0;
+    const recorded = isHost
+      ? (seen?.host_key_fingerprint ?? undefined)
+      : records.find(([, address]) => address === formatAddress(hop))?.[0];
     const pin = pins[depth];
-    const recorded =
-      depth === 0 ? seen?.host_key_fingerprint : records.find(([, address]) => address === formatAddress(hop))?.[0];
-    const keys = pin ? { fingerprint: parseHostKey(pin) } : await expectedKeys(listedAs, file, recorded ?? undefined);
-    return { ...hop, ...keys, id: ids[depth] || undefined, bastion: bastion && (await bind(bastion, depth + 1)) };
+    if (pin) return { fingerprint: isHost && recorded && purpose !== "apply" ? recorded : parseHostKey(pin) };
+    const known = await knownHostsOf(hop, option("known_hosts_file"), recorded);
+    // Nothing is made on a bastion, so known hosts may vouch for a new key of one.
+    return { fingerprint: !isHost && known?.keys.length ? undefined : recorded, known };
   }
-  const target = await bind(await routeTo(block.host, option), 0);
+  async function bind(hop: Hop, depth: number): Promise<Target> {
+    const { listedAs: _listedAs, config: _config, bastion, ...target } = hop;
+    return { ...target, ...(await expectedKeys(hop, depth)), bastion: bastion && (await bind(bastion, depth + 1)) };
+  }
+  const ids = [block.host_id || undefined, block.bastion_id || undefined];
+  const target = await bind(await routeTo(block.host, option, ids), 0);
   return {
     target: { ...target, sudoPassword: option("sudo_password") ?? option("password") },
     timeoutMs: parseDuration(option("timeout") ?? "") || DEFAULT_TIMEOUT_MS,
@@ -51,23 +69,27 @@ export async function resolveTarget(block: SshBlock, provider: RemoteProvider, s
   };
 }
 
-/** The file wins over a key that was seen, which still serves once the machine's line has been removed. */
-async function expectedKeys(
-  address: Hop["listedAs"],
-  file: string | undefined,
+/** Throws if the machine has to be listed and is not. A recorded key still serves once its line has been removed. */
+async function knownHostsOf(
+  { listedAs, config }: Hop,
+  ownFile: string | undefined,
   recorded: string | undefined,
-): Promise<Pick<Target, "fingerprint" | "known">> {
-  if (!file) return { fingerprint: recorded };
+): Promise<KnownHosts | undefined> {
+  const paths = ownFile ? [ownFile] : config?.knownHostsFiles;
+  if (!paths) return undefined;
+  const checking = ownFile ? "yes" : config?.hostKeyChecking;
   const { lookUpHost } = await import("../../ssh/connect/known-hosts");
-  const { name, fingerprints, revoked, hasAuthority } = await lookUpHost(file, address);
-  if (fingerprints.length > 0) return { known: { file, fingerprints } };
-  if (recorded && !revoked.includes(recorded)) return { fingerprint: recorded };
+  const { name, file, keys, revoked, hasAuthority } = await lookUpHost(paths, listedAs, !ownFile);
+  if (checking === "no") return { file, revoked, keys: [] };
+  if (checking !== "yes" || keys.length > 0 || (recorded && !revoked.includes(recorded)))
+    return { file, revoked, keys };
   const lacks = revoked.length > 0 ? "no key that is not revoked" : "no key";
+  const strict = ownFile ? "" : ", and StrictHostKeyChecking is on";
   const authority = hasAuthority
     ? " Its @cert-authority line does not count: host certificates are not supported."
     : "";
   throw new Error(
-    `${file} lists ${lacks} for ${name}.${authority} Add the machine's key to the file, or pin it in the ssh block ` +
-      "with host_key or bastion_host_key.",
+    `${file} lists ${lacks} for ${name}${strict}.${authority} Add the machine's key to the file, or pin it in the ` +
+      "ssh block with host_key or bastion_host_key.",
   );
 }

@@ -1,9 +1,8 @@
 import { computed, ephemeralResource, number, optionalComputed, required, string } from "../../framework";
+import { formatAddress } from "../../net/address";
 import { withTimeout } from "../../runtime/abort";
 import { messageOf } from "../../runtime/errors";
-import { formatAddress } from "../../ssh/settings";
-import { warnUnverified } from "./login-advice";
-import { blockOf, failure, openSession, validateSsh } from "./machine";
+import { blockOf, failure, openStatelessSession, validateSsh } from "./machine";
 import { bare } from "./route";
 import type { RemoteProvider } from "./settings";
 import { actionSsh, checkHost, checkPort } from "./ssh-block";
@@ -30,8 +29,7 @@ export const tunnel = ephemeralResource<typeof attributes, RemoteProvider>({
     const name = `${formatAddress(remote)} through ${blockOf(ssh).host}`;
     const { ForwardingForbidden, LOOPBACK, openTunnel, probe } = await import("../../ssh/tunnel/tunnel");
     try {
-      const { host, unverified } = await openSession(ssh, null, "for boot", context);
-      warnUnverified(unverified, warn);
+      const { host } = await openStatelessSession(ssh, context);
       // The tunnel's users see only a closed connection, so the cause is found out now.
       await withTimeout(signal, PROBE_MS, (limited) =>
         probe(host, remote, limited).catch((error) => {

@@ -1,5 +1,6 @@
 // ssh2's own agent client drops certificates and security keys, so these two requests are made here.
 import { connect } from "node:net";
+import { localPath } from "../local-path";
 import type { Identity } from "./private-key";
 import { readStrings, strings, uint32 } from "./wire";
 
@@ -26,7 +27,7 @@ export async function listAgent(socket: string, signal: AbortSignal): Promise<Ag
 }
 
 async function ask(path: string, type: number, body: Buffer, signal: AbortSignal): Promise<Buffer> {
-  const socket = connect({ path, signal });
+  const socket = connect({ path: localPath(path), signal });
   socket.write(strings(Buffer.concat([Buffer.of(type), body])));
   let received = Buffer.alloc(0);
   for await (const chunk of socket) {

@@ -1,115 +1,64 @@
-// What an OpenSSH client config says about one host. The library only splits lines: its own evaluation follows no
-// Include, and runs programs for `Match exec` and for canonical names.
-import { userInfo } from "node:os";
-import { type Directive, includedFiles, readDirectives } from "./config-lines";
-import { expandTokens, matchesAny } from "./patterns";
+// Asks OpenSSH what a client config says about one host.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { text } from "node:stream/consumers";
+import { abandonOnAbort } from "../../runtime/abort";
+import { codeOf } from "../../runtime/errors";
+import { localPath } from "../local-path";
+import { tail } from "../tail";
+import { type Destination, type HostConfig, parseHostConfig } from "./host-config";
+import { unreadable } from "./text-file";
 
-export interface HostConfig {
-  hostName?: string;
-  hostKeyAlias?: string;
-  user?: string;
-  port?: number;
-  /** With their tokens, which depend on the user and the port that are chosen in the end. */
-  identityFiles: string[];
-  /** From the first hop to the last. */
-  jumps: Jump[];
-  proxyCommand?: string;
+/** A `Match exec` may wait for a login in a browser. */
+const LIMIT_MS = 120_000;
+/** OpenSSH refuses these since 9.6. Older versions hand them to a shell in `Match exec`. */
+const SHELL_CHARACTERS = { host: /['`"$\\;&<>|(){},\s\p{Cc}]/u, user: /['`";&<>|(){}\p{Cc}]|\s-|\\$/u };
+
+const answers = new Map<string, Promise<HostConfig>>();
+
+/** Runs `ssh -G` once for each host. It asks again if the file was rewritten, or the machine has another `id`. */
+export async function readHostConfig(file: string, destination: Destination, id?: string): Promise<HostConfig> {
+  const path = resolve(localPath(file));
+  const stats = await stat(path).catch((error) => Promise.reject(unreadable(file, "the ssh config", error)));
+  if (stats.isDirectory()) throw unreadable(file, "the ssh config", "it is a directory");
+  const { host, user, port } = destination;
+  const key = JSON.stringify([path, stats.mtimeMs, stats.size, host, user, port, id]);
+  const answer = answers.get(key) ?? askSsh(path, destination).then(parseHostConfig);
+  answers.set(key, answer);
+  return answer.catch((error) => {
+    answers.delete(key);
+    throw error;
+  });
 }
 
-export interface Jump {
-  host: string;
-  user?: string;
-  port?: number;
+async function askSsh(path: string, { host, user, port }: Destination): Promise<string> {
+  const unsafe = SHELL_CHARACTERS.host.test(host) ? host : SHELL_CHARACTERS.user.test(user ?? "") ? user : undefined;
+  if (unsafe) throw new Error(`${JSON.stringify(unsafe)} cannot be looked up in an ssh config: it holds shell syntax.`);
+  const login = [...(user ? ["-l", user] : []), ...(port ? ["-p", String(port)] : [])];
+  const ssh = spawn("ssh", ["-G", "-T", "-F", path, ...login, "--", host], {
+    stdio: ["ignore", "pipe", "pipe"],
+    timeout: LIMIT_MS,
+    windowsHide: true,
+  });
+  const stderr = tail(1_048_576);
+  ssh.stderr.on("data", stderr.push);
+  const closed = new Promise((done) => ssh.once("close", done));
+  const [[status], output] = await Promise.all([once(ssh, "exit"), text(ssh.stdout)]).catch((error) => {
+    if (codeOf(error) !== "ENOENT") throw error;
+    throw new Error("config_file needs OpenSSH's ssh program, which is not on the PATH.");
+  });
+  if (status === 0) return output;
+  // A program that `Match exec` left running can keep stderr open.
+  await abandonOnAbort(AbortSignal.timeout(1_000), closed).catch(() => {});
+  const cause = ssh.killed ? `it did not finish within ${LIMIT_MS / 1000} s` : firstComplaint(stderr.text());
+  throw new Error(`ssh cannot look up ${host} in ${path}: ${cause}.`);
 }
 
-const SETTINGS = ["hostname", "hostkeyalias", "user", "port", "identityfile", "proxyjump", "proxycommand"];
-/** OpenSSH's limit. */
-const MAX_INCLUDE_DEPTH = 16;
-
-/** The first value of each setting wins, as in OpenSSH. `user` is the login, if that is decided already. */
-export async function readHostConfig(file: string, alias: string, user?: string): Promise<HostConfig> {
-  const first = new Map<string, Directive>();
-  const identityFiles = new Set<string>();
-  const valueAt = (keyword: string) => first.get(keyword)?.values[0];
-  const hostName = () => {
-    const { values: [name] = [], place = "" } = first.get("hostname") ?? {};
-    return name && expandTokens(name, { h: () => alias }, `${place}: HostName`);
-  };
-  const subjects: Subjects = new Map([
-    ["host", () => hostName() ?? alias],
-    ["originalhost", () => alias],
-    ["user", () => user ?? valueAt("user") ?? "root"],
-    ["localuser", () => userInfo().username],
-  ]);
-
-  async function apply(path: string, depth: number): Promise<void> {
-    let applies: boolean | Error = true;
-    for (const directive of await readDirectives(path, [...SETTINGS, "host", "match", "include"])) {
-      const { keyword, values, place } = directive;
-      // ProxyJump and ProxyCommand compete for one place.
-      const slot = keyword.startsWith("proxy") ? "proxy" : keyword;
-      if (keyword === "host") applies = matchesAny(values, alias);
-      else if (keyword === "match") applies = evaluateMatch(directive, subjects);
-      else if (!applies || first.has(slot)) continue;
-      else if (applies instanceof Error) throw applies;
-      else if (keyword === "identityfile") identityFiles.add(values.join(" "));
-      else if (keyword !== "include") first.set(slot, directive);
-      else if (depth === MAX_INCLUDE_DEPTH) throw new Error(`${place}: the files include each other without end.`);
-      else for (const pattern of values) for (const one of await includedFiles(pattern)) await apply(one, depth + 1);
-    }
-  }
-  await apply(file, 0);
-
-  const port = first.get("port");
-  const proxy = isNone(valueAt("proxy")) ? undefined : first.get("proxy");
-  return {
-    hostName: hostName(),
-    hostKeyAlias: valueAt("hostkeyalias"),
-    user: valueAt("user"),
-    port: port && parsePort(port.values.join(" "), port.place),
-    identityFiles: [...identityFiles].filter((path) => !isNone(path)),
-    jumps: proxy?.keyword === "proxyjump" ? parseJumps(proxy) : [],
-    proxyCommand: proxy?.keyword === "proxycommand" ? proxy.values[0] : undefined,
-  };
-}
-
-const isNone = (value: string | undefined) => value?.toLowerCase() === "none";
-
-type Subjects = ReadonlyMap<string, () => string>;
-
-/** An error stands for "cannot tell". It counts only if the section would set something that we use. */
-function evaluateMatch({ values, place }: Directive, subjects: Subjects): boolean | Error {
-  let outcome: true | Error = true;
-  for (let at = 0; at < values.length; at++) {
-    const word = values[at]?.toLowerCase() ?? "";
-    const criterion = word.replace(/^!/, "");
-    const patterns = ["all", "final", "canonical"].includes(criterion) ? [] : (values[++at]?.split(",") ?? []);
-    const subject = subjects.get(criterion);
-    if (subject || criterion === "all") {
-      if ((!subject || matchesAny(patterns, subject())) === word.startsWith("!")) return false;
-    } else {
-      const cure = "Use a Host section, or give config_file a file without this one.";
-      outcome = new Error(`${place}: "Match ${criterion}" is not supported, and may apply to this host. ${cure}`);
-    }
-  }
-  return outcome;
-}
-
-function parsePort(text: string, place: string): number {
-  const port = /^\d+$/.test(text) ? Number(text) : 0;
-  if (port < 1 || port > 65_535) throw new Error(`${place}: ${JSON.stringify(text)} is not a port from 1 to 65535.`);
-  return port;
-}
-
-function parseJumps({ values, place }: Directive): Jump[] {
-  return values
-    .join()
-    .split(",")
-    .map((hop) => {
-      const [, user, bracketed, plain, port] =
-        /^(?:ssh:\/\/)?(?:(\S+)@)?(?:\[(\S+)\]|([^\s:/@]+))(?::(\w+))?$/i.exec(hop.trim()) ?? [];
-      const host = bracketed ?? plain;
-      if (!host) throw new Error(`${place}: write each hop of ProxyJump as [user@]host[:port], with commas between.`);
-      return { host, user, port: port ? parsePort(port, place) : undefined };
-    });
+/** Only the first, since ssh quotes every line of a file that is no config, such as a private key. */
+function firstComplaint(stderr: string): string {
+  const lines = stderr.split(/\r?\n/).filter((line) => line && !/(Deprecated|Unsupported) option/.test(line));
+  const line = (lines[0] ?? "it failed without a message").replace(/\.$/, "");
+  return /\\357\\273\\277|\\377\\376/.test(line) ? `${line}. Save the file as UTF-8 without a byte-order mark` : line;
 }

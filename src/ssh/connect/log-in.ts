@@ -1,18 +1,21 @@
 import type { Duplex } from "node:stream";
 import { Client, type ServerHostKeyAlgorithm } from "ssh2";
+import { formatAddress } from "../../net/address";
 import { Connection } from "../connection";
 import { ConnectError, HostKeyError, IncompleteLoginError } from "../errors";
-import { acceptsKey, formatAddress, type Target } from "../settings";
+import { acceptsKey, type HostKey, type Target } from "../settings";
 import { describeMismatch, HOST_KEY_ALGORITHMS, KEY_EXCHANGES } from "./algorithms";
 import { loadIdentities } from "./identities";
 import { signForStandIns } from "./key-login";
 import { loginMethods, MethodQueue } from "./login-methods";
 import { ProxyCommandError } from "./proxy-command";
-import { fingerprintOf, keyTypeOf } from "./public-key";
+import { hostKeyOf } from "./public-key";
 
 export interface LoginAttempt {
   signal: AbortSignal;
   open(): Promise<Duplex>;
+  /** Called when the machine has sent its first bytes. */
+  greeted(): void;
   /** Called when the machine has shown an acceptable key. From then on it is logging us in. */
   answered(): void;
 }
@@ -21,16 +24,16 @@ export interface LoginAttempt {
  * Checks the host key, then logs in. A server shows one of its keys per handshake and a fingerprint does not tell
  * which, so after a mismatch its other kinds of key are asked for in turn.
  */
-export async function logIn(target: Target, { signal, open, answered }: LoginAttempt): Promise<Connection> {
-  const methods = loginMethods(target.credentials, await loadIdentities(target.credentials, signal));
-  const mismatched: string[] = [];
+export async function logIn(target: Target, attempt: LoginAttempt): Promise<Connection> {
+  const methods = loginMethods(target.credentials, await loadIdentities(target.credentials, attempt.signal));
+  const mismatched: HostKey[] = [];
   let algorithms = HOST_KEY_ALGORITHMS;
   while (algorithms.length > 0) {
-    const outcome = await handshake(await open(), target, algorithms, new MethodQueue(methods), answered);
+    const outcome = await handshake(await attempt.open(), target, algorithms, new MethodQueue(methods), attempt);
     if (outcome instanceof Connection) return outcome;
     if (!outcome) break;
-    mismatched.push(fingerprintOf(outcome));
-    algorithms = algorithms.filter((name) => name.replace(/^rsa-sha2-.*/, "ssh-rsa") !== keyTypeOf(outcome));
+    mismatched.push(outcome);
+    algorithms = algorithms.filter((name) => name.replace(/^rsa-sha2-.*/, "ssh-rsa") !== outcome.type);
   }
   if (mismatched.length > 0) throw new HostKeyError(target, mismatched);
   throw new Error(`${formatAddress(target)} has no Ed25519, ECDSA or RSA host key.`);
@@ -42,19 +45,19 @@ function handshake(
   target: Target,
   serverHostKey: ServerHostKeyAlgorithm[],
   methods: MethodQueue,
-  answered: () => void,
+  { greeted, answered }: LoginAttempt,
 ) {
   const address = formatAddress(target);
   const client = new Client();
-  return new Promise<Connection | Buffer | undefined>((resolve, reject) => {
-    let fingerprint: string | undefined;
+  return new Promise<Connection | HostKey | undefined>((resolve, reject) => {
+    let accepted: HostKey | undefined;
     const refuse = (cause: string) => {
       const reason = `${address} refused the login of "${target.credentials.user}": ${cause}.`;
       reject(methods.incomplete ? new IncompleteLoginError(reason) : new ConnectError("refused", reason));
     };
     const drop = (reason: string) => reject(new ConnectError("dropped", `Cannot reach ${address}: ${reason}.`));
     client.once("handshake", answered);
-    client.on("ready", () => resolve(new Connection(client, sock, fingerprint ?? "")));
+    client.on("ready", () => accepted && resolve(new Connection(client, sock, accepted)));
     client.on("change password", () => refuse("the password has expired"));
     client.on("close", () => drop("it closed the connection"));
     client.on("error", (error) => {
@@ -73,17 +76,17 @@ function handshake(
       authHandler: (wanted, lastAccepted) => methods.next(wanted, lastAccepted),
       algorithms: { serverHostKey, kex: KEY_EXCHANGES },
       readyTimeout: 0,
-      keepaliveInterval: 5_000,
-      keepaliveCountMax: 24,
       // It must return a plain boolean: ssh2 treats a promise as true. It is called again at each key exchange.
       hostVerifier: (key: Buffer) => {
-        const shown = fingerprintOf(key);
-        if (acceptsKey(target, shown)) fingerprint ??= shown;
-        if (fingerprint === shown) return true;
-        resolve(Buffer.from(key));
+        const shown = hostKeyOf(key);
+        if (acceptsKey(target, shown)) accepted ??= shown;
+        if (accepted?.fingerprint === shown.fingerprint) return true;
+        resolve(shown);
         return false;
       },
     });
     signForStandIns(client);
+    // ssh2 has paused the stream by now, so this listener takes nothing from it.
+    sock.once("data", greeted);
   });
 }

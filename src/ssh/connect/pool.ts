@@ -1,9 +1,10 @@
 import { addAbortSignal, type Duplex } from "node:stream";
+import { formatAddress } from "../../net/address";
 import { abandonOnAbort } from "../../runtime/abort";
 import { messageOf } from "../../runtime/errors";
 import { type Connection, SLOW_LOGIN_MS } from "../connection";
-import { ConnectError } from "../errors";
-import { acceptsKey, formatAddress, type Target } from "../settings";
+import { ConnectError, onTheWay } from "../errors";
+import { acceptsKey, type Target } from "../settings";
 import { dial } from "./dial";
 import { logIn } from "./log-in";
 import { dialCommand } from "./proxy-command";
@@ -12,7 +13,7 @@ interface Pending {
   /** The keys that the attempt accepts. */
   expecting: string;
   attempt: Promise<Connection>;
-  isLoggingIn(): boolean;
+  progress: Progress;
 }
 
 interface Login {
@@ -20,11 +21,20 @@ interface Login {
   pending?: Pending;
 }
 
-/** Is told, at each hop, how to find out whether a machine has answered and is now logging us in. */
-export type OnWait = (isLoggingIn: () => boolean) => void;
+/** How far an attempt has come. */
+export interface Progress {
+  /** Whether the machine has sent anything. */
+  hasGreeted: boolean;
+  isLoggingIn(): boolean;
+}
+
+/** Is called for each hop that has to be waited for. */
+type OnWait = (progress: Progress) => void;
 
 const ATTEMPT_MS = 30_000;
 const NOT_OF_THE_LOGIN = ["fingerprint", "known", "sudoPassword"];
+/** How a bastion words it when the machine itself is at fault, and not a name lookup or its own policy. */
+const SILENT_OR_CLOSED = /connection refused|timed out|no route to host|host is (down|unreachable)/i;
 const logins = new Map<string, Login>();
 
 /**
@@ -32,7 +42,7 @@ const logins = new Map<string, Login>();
  * connections and attempts, which keeps us under sshd's limit on new connections.
  */
 export async function acquire(target: Target, onWait: OnWait): Promise<Connection> {
-  const bastion = target.bastion && (await acquire(target.bastion, onWait));
+  const bastion = target.bastion && (await acquire(target.bastion, onWait).catch(onTheWay));
   const key = JSON.stringify([target, fingerprintsOf(bastion)], (name, value) =>
     NOT_OF_THE_LOGIN.includes(name) ? undefined : value,
   );
@@ -41,22 +51,22 @@ export async function acquire(target: Target, onWait: OnWait): Promise<Connectio
   const expecting = JSON.stringify([target.fingerprint, target.known]);
   for (;;) {
     login.connections = login.connections.filter(({ alive }) => alive);
-    const shared = login.connections.find(({ fingerprint }) => acceptsKey(target, fingerprint));
+    const shared = login.connections.find(({ hostKey }) => acceptsKey(target, hostKey));
     if (shared) return shared;
     login.pending ??= { expecting, ...startLogin(target, bastion, login) };
     const { pending } = login;
-    onWait(pending.isLoggingIn);
+    onWait(pending.progress);
     if (pending.expecting === expecting) return pending.attempt;
     await pending.attempt.catch(() => {});
   }
 }
 
 /** The keys that a connection and the ones that carry it have seen, in the order of `hopsOf`. */
-export const fingerprintsOf = (connection: Connection | undefined): string[] =>
-  connection ? [connection.fingerprint, ...fingerprintsOf(connection.via)] : [];
+const fingerprintsOf = (connection: Connection | undefined): string[] =>
+  connection ? [connection.hostKey.fingerprint, ...fingerprintsOf(connection.via)] : [];
 
 /** The target, with each hop bound to the key that it showed on this connection. */
-export function pinnedTo({ fingerprint, via }: Connection, target: Target): Target {
+export function pinnedTo({ hostKey: { fingerprint }, via }: Connection, target: Target): Target {
   return { ...target, fingerprint, bastion: via && target.bastion && pinnedTo(via, target.bastion) };
 }
 
@@ -65,11 +75,18 @@ function startLogin(target: Target, bastion: Connection | undefined, login: Logi
   const { signal } = failed;
   let answeredAt = 0;
   const isLoggingIn = () => Date.now() < answeredAt + SLOW_LOGIN_MS || bastion?.settling === true;
-  const timer = setInterval(() => isLoggingIn() || failed.abort(noAnswer(target)), ATTEMPT_MS);
+  const progress = { isLoggingIn, hasGreeted: false };
+  const timer = setInterval(() => isLoggingIn() || failed.abort(noAnswer(target, progress)), ATTEMPT_MS);
+  const greeted = () => {
+    progress.hasGreeted = true;
+  };
   const answered = () => {
     answeredAt = Date.now();
   };
-  const attempt = abandonOnAbort(signal, logIn(target, { signal, answered, open: () => open(target, bastion, signal) }))
+  const attempt = abandonOnAbort(
+    signal,
+    logIn(target, { signal, greeted, answered, open: () => open(target, bastion, signal) }),
+  )
     .then((connection) => {
       connection.via = bastion;
       login.connections.push(connection);
@@ -83,7 +100,7 @@ function startLogin(target: Target, bastion: Connection | undefined, login: Logi
       clearInterval(timer);
       login.pending = undefined;
     });
-  return { attempt, isLoggingIn };
+  return { attempt, progress };
 }
 
 async function open(target: Target, bastion: Connection | undefined, signal: AbortSignal): Promise<Duplex> {
@@ -92,13 +109,14 @@ async function open(target: Target, bastion: Connection | undefined, signal: Abo
   try {
     return addAbortSignal(signal, await bastion.forward(target));
   } catch (error) {
-    const failure = bastion.alive ? "unreachable" : "dropped";
+    const failure = !bastion.alive ? "dropped" : SILENT_OR_CLOSED.test(messageOf(error)) ? "unreachable" : "route";
     throw new ConnectError(failure, `The bastion cannot reach ${formatAddress(target)}: ${messageOf(error)}.`);
   }
 }
 
-export const noAnswer = (target: Target): ConnectError =>
-  new ConnectError(
-    "unreachable",
-    `No answer from ${formatAddress(target)}${target.bastion ? ` through ${formatAddress(target.bastion)}` : ""}.`,
-  );
+export function noAnswer(target: Target, progress?: Progress): ConnectError {
+  const way = target.bastion ? ` through ${formatAddress(target.bastion)}` : "";
+  // With a proxy, the silence may be its own.
+  const failure = progress?.hasGreeted ? "dropped" : target.proxy || target.proxyCommand ? "route" : "unreachable";
+  return new ConnectError(failure, `No answer from ${formatAddress(target)}${way}.`);
+}

@@ -12,10 +12,10 @@ export class ProxyCommandError extends Error {
     super(`the proxy command ${status === null ? "was killed" : `ended with status ${status}`}.\n${stderr}`.trim());
   }
 
-  /** A program that the shell cannot find or start says nothing about the machine, so that is no ConnectError. */
+  /** A program that the shell cannot find or start is no ConnectError, since trying again cannot help. */
   about(address: string): Error {
     const message = `Cannot reach ${address}: ${this.message}`;
-    return this.status === 126 || this.status === 127 ? new Error(message) : new ConnectError("unreachable", message);
+    return this.status === 126 || this.status === 127 ? new Error(message) : new ConnectError("route", message);
   }
 }
 

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { HostKey } from "../settings";
 import { readStrings, strings } from "./wire";
 
 export const keyTypeOf = (blob: Buffer): string => readStrings(blob)[0]?.toString() ?? "";
@@ -7,6 +8,8 @@ export const isCertificate = (blob: Buffer): boolean => keyTypeOf(blob).endsWith
 
 export const fingerprintOf = (blob: Buffer): string =>
   `SHA256:${createHash("sha256").update(blob).digest("base64").replace(/=+$/, "")}`;
+
+export const hostKeyOf = (blob: Buffer): HostKey => ({ type: keyTypeOf(blob), fingerprint: fingerprintOf(blob) });
 
 /** The keys and certificates in text that has the form of a .pub file or of known_hosts. */
 export function parsePublicKeys(text: string): Buffer[] {

@@ -1,22 +1,21 @@
-import { readFile, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
 import { codeOf, messageOf } from "../../runtime/errors";
 import { localPath } from "../local-path";
 
 const MAX_MIB = 32;
 
-/** The trimmed lines of one of OpenSSH's files. `what` names it in an error. */
-export async function readLines(path: string, what: string): Promise<string[]> {
-  try {
-    const { size } = await stat(localPath(path));
-    if (size > MAX_MIB * 2 ** 20) throw new Error(`it is over the limit of ${MAX_MIB} MiB`);
-    const text = await readFile(localPath(path), "utf8");
-    if (text.includes("\0")) throw new Error("it is binary or UTF-16. Save it as UTF-8");
-    return text.split(/\r*\n|\r/).map((line) => line.trim());
-  } catch (error) {
-    // Text given in place of its path could be long, or secret.
-    if (path.includes("\n")) throw new Error(`The path of ${what} holds several lines. Give the path, not the text.`);
-    throw new Error(
-      `Cannot read ${what} ${path}: ${codeOf(error) === "ENOENT" ? "it does not exist" : messageOf(error)}.`,
-    );
-  }
+/** The text of one of OpenSSH's files. The limit also holds for a pipe or a device, which report no size. */
+export async function readText(path: string): Promise<string> {
+  const bytes = await buffer(createReadStream(localPath(path), { end: MAX_MIB * 2 ** 20 }));
+  if (bytes.length > MAX_MIB * 2 ** 20) throw new Error(`it is over the limit of ${MAX_MIB} MiB`);
+  return bytes.toString();
+}
+
+/** `what` names the kind of file. */
+export function unreadable(path: string, what: string, cause: unknown): Error {
+  // Text given in place of its path could be long, or secret.
+  if (path.includes("\n")) return new Error(`The path of ${what} holds several lines. Give the path, not the text.`);
+  const reason = codeOf(cause) === "ENOENT" ? "it does not exist" : messageOf(cause);
+  return new Error(`Cannot read ${what} ${path}: ${reason}.`);
 }

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import type { ClientChannel } from "ssh2";
+import { type Address, formatAddress } from "../../net/address";
 import { abandonOnAbort } from "../../runtime/abort";
 import { codeOf, messageOf } from "../../runtime/errors";
 import type { Connection } from "../connection";
 import { connect, type Host } from "../host";
-import { type Address, formatAddress } from "../settings";
 
 export const LOOPBACK = "127.0.0.1";
 /** The reason that RFC 4254 gives to a channel which the server's policy forbids. */

@@ -120,7 +120,7 @@ test("the action masks both streams, also where a value comes in two pieces", as
   const { sshd, tf } = await scene({}, { cli: "modern" });
   const pieces = 'printf "a %.4s" "$PLAIN"; sleep 0.2; echo "${PLAIN#????}"';
   const inline = [pieces, 'echo "b $TOKEN $PIN" >&2', "printf '%16380s' c; echo $PLAIN", "exit 3"];
-  const settings = `environment = { PLAIN = "open-hunter" }\n${WRITE_ONLY}\nexit_codes = [3]\n${sshBlock(login(sshd))}`;
+  const settings = `environment = { PLAIN = "open-hunter" }\n${WRITE_ONLY}\nexit_codes = [3]\n${sshBlock({ ...login(sshd), host_key: sshd.hostKeys[0].fingerprint })}`;
   tf.configure(`${EPHEMERAL}action "frostmoln_remote_exec" "x" {\nconfig {\ninline = ${hcl(inline)}\n${settings}}\n}`);
   tf.env.TF_VAR_token = "wo-hunter";
   const { text } = await tf.apply("-invoke=action.frostmoln_remote_exec.x");

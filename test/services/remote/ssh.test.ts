@@ -3,7 +3,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startSshd } from "../../support/sshd";
-import { listing } from "../../support/sshd-host";
 import { certify, generateKey, startAgent } from "../../support/sshd-keys";
 import { startLink } from "../../support/sshd-link";
 import { PROXY_LOGIN, startHttpProxy, startSocksProxy } from "../../support/sshd-proxies";
@@ -86,37 +85,6 @@ test("the provider's defaults are used but never planned or stored; only a new h
   });
 });
 
-test("a rebuilt host gets no credentials until its key is pinned or the resource is replaced", async () => {
-  const { sshd, tf, file, exec } = await scene();
-  const configure = (n: string, ssh = {}) =>
-    tf.configure(
-      file("f", { content: n, destination: "f", ssh }) + exec("x", { inline: [`: > x${n}`], on_destroy: [": > bye"] }),
-    );
-  configure("1");
-  await tf.apply();
-  await sshd.halt();
-  const rebuilt = await startSshd({ port: sshd.port, key: sshd.key });
-  onTestFinished(rebuilt.stop);
-  const { fingerprint } = rebuilt.hostKeys[0];
-
-  configure("2");
-  const text = await tf.fails("apply");
-  expect(text).toMatch(/Warning: Cannot check \S+\/f on 127.0.0.1 .* Its state is kept/);
-  expect(text).toContain("Plan: 0 to add, 2 to change");
-  expect(text).toMatch(/Error: Cannot write f on .* No credentials were sent/);
-  expect(text).toMatch(/Error: Cannot run commands on .* No credentials were sent/);
-  expect(text).toContain(`set host_key = "${fingerprint}"`);
-  expect(rebuilt.log()).not.toMatch(/publickey|authenticating user/);
-
-  configure("2", { host_key: fingerprint });
-  expect((await tf.apply("-replace=frostmoln_remote_exec.x")).text).toMatch(
-    /Commands were not run .* without on_destroy/,
-  );
-  expect(listing(rebuilt.home)).toEqual({ f: "644 2", x2: "644 " });
-  const keys = Object.values(tf.instances()).map(({ attributes }) => attributes.host_key_fingerprint);
-  expect(keys).toEqual([fingerprint, fingerprint]);
-});
-
 test("a host that has gone silent is waited for once per phase, and destroy lists what it left", async () => {
   const { sshd, tf, file, exec } = await scene();
   const link = await startLink(sshd.port);
@@ -135,6 +103,21 @@ test("a host that has gone silent is waited for once per phase, and destroy list
   expect(text).toMatch(/Commands were not run on .* without on_destroy/);
   expect(text).not.toMatch(/Commands were not run on .* deregister me/);
   expect([tf.instances(), link.connections]).toEqual([{}, 2]);
+});
+
+test("a destroy fails while only the bastion is down, and says how to let the resources go", async () => {
+  const { sshd, tf, file, exec } = await scene();
+  const jump = await startSshd({ key: sshd.key });
+  onTestFinished(jump.stop);
+  const ssh = { bastion_host: jump.host, bastion_port: jump.port };
+  const resources =
+    file("f", { content: "", destination: "f", ssh }) + exec("x", { inline: [], on_destroy: [":"], ssh });
+  tf.configure(resources);
+  await tf.apply();
+  await jump.halt();
+  tf.configure(`provider "frostmoln" {\n${sshBlock({ timeout: "1s" })}}`);
+  expect((await tf.fails("apply")).match(/stays in state.*?terraform state rm/g)).toHaveLength(2);
+  expect(Object.keys(tf.instances())).toHaveLength(2);
 });
 
 test("a refused login only warns on refresh, but stops a destroy", async () => {

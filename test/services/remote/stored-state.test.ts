@@ -8,11 +8,13 @@ import { login, scene, sshBlock } from "../../support/sshd-terraform";
 
 async function stored(type: string, body: string) {
   const { sshd, tf } = await scene();
-  const defaults = { ...login(sshd), host: undefined, host_key: sshd.hostKeys[0].fingerprint };
+  const defaults = { ...login(sshd), host: undefined };
   tf.configure(
     `provider "frostmoln" {\n${sshBlock(defaults)}}\nresource "${type}" "x" {\n${body}\n${sshBlock({ host: sshd.host })}}`,
   );
-  tf.write("terraform.tfstate", readFileSync(join(ROOT, `test/fixtures/state/${type}.tfstate`)));
+  // A resource acts only under the key in its state, and the test server has a new one each time.
+  const state = readFileSync(join(ROOT, `test/fixtures/state/${type}.tfstate`), "utf8");
+  tf.write("terraform.tfstate", state.replace(/SHA256:[\w+/]{43}/, sshd.hostKeys[0].fingerprint));
   return { sshd, tf };
 }
 
@@ -30,6 +32,8 @@ test("frostmoln_file plans no change, and its manifest still names the files", a
 test("frostmoln_remote_exec plans no change, and still runs on_destroy", async () => {
   const { sshd, tf } = await stored("frostmoln_remote_exec", 'script = "setup.sh"\non_destroy = [": > gone"]');
   tf.write("setup.sh", "echo ready\n");
+  const { before, after } = await tf.plannedChange("frostmoln_remote_exec.x", "-refresh=false");
+  expect(after).toEqual(before);
   await tf.expectEmptyPlan();
   await tf.destroy();
   expect(listing(sshd.home)).toHaveProperty("gone");
