@@ -4,7 +4,7 @@ import { session } from "./session";
 const BAD = "400 INVALID_REQUEST";
 const BUILDER = {
   phase: 1,
-  conditions: [{ variable: "REQUEST_URI", selector: "", operator: "contains", value: "/admin", negated: false }],
+  conditions: [{ variable: "REQUEST_URI", selector: "", operator: "@contains", value: "/admin", negated: false }],
   action: { type: "deny", message: "no" },
 };
 
@@ -159,7 +159,7 @@ test("a draft is published only after a dry run of the same content", async () =
   const rule = { ruleKey: "admin", kind: "builder", builder: BUILDER };
   const { body } = await api("PUT", `${P}/rules/admin`, rule);
   expect(body).toMatchObject({ secRuleId: 4_000_000, revision: 1, owner: "tenant" });
-  expect(body.builder.conditions).toEqual([{ variable: "REQUEST_URI", operator: "contains", value: "/admin" }]);
+  expect(body.builder.conditions).toEqual([{ variable: "REQUEST_URI", operator: "@contains", value: "/admin" }]);
   await expectAnswers("PUT", `${P}/rules/other`, { ...rule, ruleKey: "other" }, [
     [{ ordinal: body.ordinal }, "409 conflict"],
     [{ raw: "SecRule" }, BAD],
@@ -197,4 +197,35 @@ test("a policy attaches where its scope fits, and a detach can name it", async (
   expect(await answer("DELETE", `${G}/waf-policy?policyId=`)).toBe(BAD);
   expect(await answer("DELETE", `${G}/waf-policy?policyId=${overlay.id}`)).toBe("409 WAF_POLICY_NOT_ATTACHED");
   expect(await answer("DELETE", `${G}/waf-policy?policyId=${main.id}`)).toBe("204");
+});
+
+test("an operator needs its @ and must be known, and an exclusion's pattern must compile", async () => {
+  const { G, add, answer } = await withGateway();
+  const { at } = await add(`${G}/waf-policies`, { name: "main" });
+  const put = (operator) => {
+    const builder = { ...BUILDER, conditions: [{ ...BUILDER.conditions[0], operator }] };
+    return answer("PUT", `${at}/rules/admin`, { ruleKey: "admin", kind: "builder", builder });
+  };
+  expect([await put("contains"), await put("@contain"), await put("@ipMatch")]).toEqual([BAD, BAD, "200"]);
+  const exclusion = { ruleKey: "a", variable: "ARGS", targetTag: "sqli" };
+  expect(await answer("PUT", `${at}/exclusions/a`, { ...exclusion, pathPattern: "*.php" })).toBe(BAD);
+  expect(await answer("PUT", `${at}/exclusions/a`, { ...exclusion, pathPattern: "^/a" })).toBe("200");
+});
+
+test("a dry run may have completed when its POST answers", async () => {
+  const { G, add, api } = await withGateway({ appgwDryRunAtOnce: true });
+  const { at } = await add(`${G}/waf-policies`, { name: "main" });
+  await api("POST", `${G}/config/apply`);
+  expect((await api("POST", `${at}/dry-runs`)).body.status).toBe("completed");
+});
+
+test("a pool behind a port range and a single port is accepted, and then no config apply works", async () => {
+  const { G, add, api, get, pool } = await withGateway();
+  const tcp = { protocol: "tcp", backendPoolId: pool.id };
+  const applied = () => api("POST", `${G}/config/apply`).then(() => get(G));
+  await add(`${G}/listeners`, { ...tcp, name: "range", port: 2000, portRangeEnd: 2010 });
+  const single = await add(`${G}/listeners`, { ...tcp, name: "single", port: 3000 });
+  expect(await applied()).toMatchObject({ configStatus: "failed", configDetail: expect.stringContaining("range") });
+  await api("DELETE", single.at);
+  expect((await applied()).configStatus).toBe("applied");
 });

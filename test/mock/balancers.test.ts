@@ -38,7 +38,6 @@ test("an l4 balancer, asked for by either name, refuses what only l7 can do", as
   const { place, path, balancer, answer } = await withBalancer({ provider: "ovn" });
   expect(balancer.type).toBe("l4");
   expect(await answer("POST", "/load-balancers", { ...place, type: "l7", provider: "ovn" })).toBe(REFUSED);
-  expect(await answer("POST", "/load-balancers", { ...place, type: "l4", flavorId: "big" })).toBe(REFUSED);
   expect(await answer("POST", `${path}/listeners`, { ...LISTENER, protocol: "http" })).toBe(REFUSED);
   expect(await answer("POST", `${path}/listeners`, { ...LISTENER, allowedCidrs: ["10.0.0.0/8"] })).toBe(REFUSED);
   expect(await answer("POST", `${path}/pools`, { ...POOL, lbAlgorithm: "round_robin" })).toBe(REFUSED);
@@ -71,7 +70,7 @@ test("a link shows on both sides, children are unique, and they go with their pa
 });
 
 test("only clearTags empties a child's tags, and a setting decides whether other values can be cleared", async () => {
-  const { path, create, answer, operate, get, set } = await withBalancer({}, { lbClearsValues: false });
+  const { path, create, answer, operate, get, set } = await withBalancer();
   const pool = await create(`${path}/pools`, POOL);
   const members = `${path}/pools/${pool.id}/members`;
   const member = `${members}/${(await create(members, { ...MEMBER, name: "a", tags: { k: "v" } })).id}`;
@@ -91,4 +90,36 @@ test("a write during another can be refused, with the balancer in PENDING_UPDATE
   expect(await answer("POST", `${path}/pools`, POOL)).toBe("409 conflict");
   await settle();
   expect(await answer("POST", `${path}/pools`, POOL)).toBe("202");
+});
+
+test("a balancer has no flavor", async () => {
+  const { place, balancer, answer } = await withBalancer({}, { lbFillsIn: true });
+  expect(balancer).not.toHaveProperty("flavorId");
+  expect(await answer("POST", "/load-balancers", { ...place, flavorId: "lb.small" })).toBe(REFUSED);
+});
+
+test.each(["reset", "keep"])("what a PUT leaves out is %s, and an empty value clears nothing", async (absentKeys) => {
+  const { path, create, operate, get } = await withBalancer({}, { absentKeys });
+  const sticky = { sessionPersistence: { type: "SOURCE_IP" } };
+  const { id: defaultPoolId } = await create(`${path}/pools`, { ...POOL, ...sticky });
+  const pool = `${path}/pools/${defaultPoolId}`;
+  const options = { defaultPoolId, insertHeaders: { "X-Forwarded-For": "true" }, connectionLimit: 5 };
+  const listener = `${path}/listeners/${(await create(`${path}/listeners`, { ...LISTENER, ...options })).id}`;
+  const share = { name: "a", weight: 0 };
+  const member = `${pool}/members/${(await create(`${pool}/members`, { ...MEMBER, ...share })).id}`;
+  const probe = { urlPath: "/health", httpMethod: "HEAD", expectedCodes: "204" };
+  await operate("POST", `${pool}/healthmonitor`, { type: "http", ...probe });
+
+  await operate("PUT", listener, { defaultPoolId: "", insertHeaders: {}, connectionLimit: 5 });
+  expect(await get(listener)).toMatchObject(options);
+  for (const [at, given, defaults] of [
+    [pool, sticky, {}],
+    [listener, options, { connectionLimit: -1 }],
+    [member, share, { weight: 1 }],
+    [`${pool}/healthmonitor`, probe, { urlPath: "/", httpMethod: "GET", expectedCodes: "200" }],
+  ]) {
+    await operate("PUT", at, { tags: { a: "1" } });
+    const shown = Object.entries(await get(at)).filter(([field]) => field in given);
+    expect(Object.fromEntries(shown)).toEqual(absentKeys === "keep" ? given : defaults);
+  }
 });

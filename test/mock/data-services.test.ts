@@ -118,14 +118,14 @@ test("a cache echoes settings that it does not apply, and resizes one thing at a
   expect([cache.port, cache.tlsPort, cache.storageGb, cache.backupRetentionDays]).toEqual([undefined, 6380, 10, 35]);
   expect(await answer("PUT", path, { persistenceMode: "none", backupEnabled: true })).toBe("400 invalid_input");
   expect(await answer("PUT", path, { requireTls: false })).toBe("400 REQUIRE_TLS_IMMUTABLE");
-  expect(await answer("PUT", path, { persistenceMode: "aof" })).toBe("200");
+  expect(await answer("PUT", path, { persistenceMode: "rdb" })).toBe("200");
   const flavorId = "cache.mo1.small";
   expect(await answer("POST", `${path}/resize`, { storageGb: 20, flavorId })).toBe("400 invalid_input");
   await operate("POST", `${path}/resize`, { flavorId });
   expect(await control("GET", `/objects${path}`)).toMatchObject({
     flavorId,
-    persistenceMode: "aof",
-    running: { persistenceMode: "rdb" },
+    persistenceMode: "rdb",
+    running: { persistenceMode: "aof" },
   });
 });
 
@@ -152,4 +152,31 @@ test("a broker's objects report their own failures, and block each other's delet
   expect(await answer("DELETE", `${path}/vhosts/shop`)).toBe("409 OBJECT_IN_USE");
   expect(await answer("DELETE", permission)).toBe("202");
   expect(await get(`${path}/vhosts/shop/permissions`)).toEqual({ permissions: [] });
+});
+
+test("a cache's defaults are not the ones that clients promise", async () => {
+  const { create, place } = await inSubnet();
+  const cache = await create("/caches", { ...place, type: "redis", typeVersion: "7.4", flavorId: "cache.mo1.small" });
+  expect(cache).toMatchObject({ persistenceMode: "aof", evictionPolicy: "allkeys-lru" });
+});
+
+test("a copy starts with its source's allocation, and no time after the window can be restored", async () => {
+  const { create, api, answer, get, postgres } = await inSubnet();
+  const source = await create("/databases", { ...postgres, storageGb: 20, backupEnabled: true });
+  const restore = (pitrTimestamp) =>
+    api("POST", `/databases/${source.id}/restore`, { targetName: "copy", pitrTimestamp });
+  expect((await restore(new Date(Date.now() + 3_600_000).toISOString())).body.code).toBe("pitr_out_of_window");
+  const copy = `/databases/${(await restore(source.latestRestorableTime)).body.id}`;
+  expect((await get(copy)).sizeBytes).toBe(source.sizeBytes);
+  expect(await answer("POST", `${copy}/resize`, { storageGb: 20 })).toBe("400 SIZE_BELOW_ALLOCATED");
+});
+
+test.each([
+  [true, "0 4 * * *"],
+  [false, "0 2 * * *"],
+])("with recovery %s, a resize that has a schedule leaves %s", async (pitrEnabled, schedule) => {
+  const { create, operate, get, postgres } = await inSubnet();
+  const path = `/databases/${(await create("/databases", { ...postgres, backupEnabled: true, pitrEnabled })).id}`;
+  await operate("POST", `${path}/resize`, { storageGb: 200, backupSchedule: "0 4 * * *" });
+  expect((await get(path)).backupSchedule).toBe(schedule);
 });

@@ -34,7 +34,7 @@ test("a record write moves the zone, but a change of tags does not", async () =>
   expect(await get(path)).toMatchObject({ status: "active", serial: zone.serial + 1 });
   expect((await get(`${records}?tag=a=1`)).records).toHaveLength(1);
   expect((await get(`${records}?tag=a=2`)).records).toEqual([]);
-  expect((await api("PUT", `${records}/${record.id}`, { comment: "" })).body).not.toHaveProperty("comment");
+  expect((await api("PUT", `${records}/${record.id}`, { ...WWW, comment: "" })).body).not.toHaveProperty("comment");
   await api("DELETE", `${records}/${record.id}`);
   expect(await get(path)).toMatchObject({ status: "pending", serial: zone.serial + 3, recordCount: 0 });
 });
@@ -72,4 +72,17 @@ test("a zone's PUT can answer bare, and its delete takes the records", async () 
   expect(await get(path)).toMatchObject({ recordCount: 1, nameServers: zone.nameServers });
   await api("DELETE", path);
   expect(await control("GET", "/objects/dnsRecords")).toEqual([]);
+});
+
+test("a PUT resets what it leaves out, unless it has only a record's tags", async () => {
+  const { path, records, api, answer, set } = await withZone();
+  const given = { ttl: 60, comment: "web" };
+  const record = `${records}/${(await api("POST", records, { ...WWW, ...given })).body.id}`;
+  expect((await api("PUT", record, { tags: { a: "1" } })).body).toMatchObject(given);
+  expect(await answer("PUT", record, { ttl: 30 })).toBe("400 VALIDATION_ERROR");
+  const { ttl, comment } = (await api("PUT", record, { records: WWW.records })).body;
+  expect([ttl, comment]).toEqual([600, undefined]);
+  expect((await api("PUT", path, { email: ZONE.email })).body.ttl).toBe(3600);
+  await set({ absentKeys: "keep" });
+  expect((await api("PUT", record, { comment: "new" })).body).toMatchObject({ ttl: 600, comment: "new" });
 });

@@ -47,3 +47,8 @@ test("a group that cannot launch fails its operation, and stays in error", async
   expect((await operate("POST", "/scale-groups", group)).status).toBe("failed");
   expect((await get("/scale-groups")).data).toMatchObject([{ status: "error", currentSize: 1 }]);
 });
+
+test("a group may still be provisioning once its create has completed", async () => {
+  const { group, create } = await withTemplate({ scaleGroupStatus: "provisioning" });
+  expect((await create("/scale-groups", group)).status).toBe("provisioning");
+});

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MACHINE, session } from "./session";
+import { MACHINE, send, session } from "./session";
 
 test("a create is listed as BUILD, and names its instance only at the end", async () => {
   const { operate, get, arm, settle, seed } = await session({ tenantDefaultTags: { team: "ops", env: "dev" } });
@@ -53,11 +53,16 @@ test("a bad create is refused at once or in its operation, and leaves nothing", 
   expect((await get("/instances")).totalCount).toBe(1);
 });
 
-test("a rename frees the old name", async () => {
-  const { create, api, operate } = await session({ uniqueNames: true });
-  await api("PATCH", `/instances/${(await create("/instances", MACHINE)).id}`, { name: "db" });
-  await create("/instances", MACHINE);
-  expect((await operate("POST", "/instances", { ...MACHINE, name: "db" })).errorCode).toBe("AlreadyExists");
+test("a DNS label is unique in its VPC, and a rename frees the old one", async () => {
+  const { create, answer, operate, seed } = await session();
+  const machine = { ...MACHINE, vpcId: (await seed("vpcs")).id };
+  const path = `/instances/${(await create("/instances", machine)).id}`;
+  expect(await answer("PATCH", path, { name: "web-1" })).toBe("200");
+  await create("/instances", machine);
+  expect((await operate("POST", "/instances", { ...machine, name: "Web 1" })).errorCode).toBe("AlreadyExists");
+  expect(await answer("PATCH", path, { name: "WEB" })).toBe("409 AlreadyExists");
+  expect(await answer("PATCH", path, { name: "Web 1" })).toBe("200");
+  await create("/instances", { ...machine, vpcId: (await seed("vpcs", { name: "second" })).id });
 });
 
 test("PATCH replaces the customer's metadata, ignores tags, and refuses reserved keys", async () => {
@@ -161,4 +166,39 @@ test("an instance has a hostname, and in a VPC a full name", async () => {
   const fqdn = "web-1.seeded.home.mock.fm.internal";
   expect(await get(`/instances/${id}`)).toMatchObject({ hostname: "web-1", fqdn });
   expect(await seed("instances")).not.toHaveProperty("fqdn");
+});
+
+test("a name needs an ASCII letter or digit, and a console password an image with a known user", async () => {
+  const { answer, get } = await session();
+  expect(await answer("POST", "/instances", { ...MACHINE, name: "åäö" })).toBe("400 VALIDATION_ERROR");
+  const withPassword = { ...MACHINE, name: "ö1", consolePassword: "a long password" };
+  const { id: imageId } = (await get("/images")).images.find((image) => !image.defaultUser);
+  expect(await answer("POST", "/instances", { ...withPassword, imageId })).toBe("400 VALIDATION_ERROR");
+  expect(await answer("POST", "/instances", withPassword)).toBe("202");
+});
+
+test("an image has its distribution, version and byte size under either spelling of its name", async () => {
+  const { get, set } = await session();
+  const facts = { osDistro: "ubuntu", osVersion: "24.04", minDisk: 10, minDiskBytes: 10 * 2 ** 30 };
+  expect((await get("/images")).images[0]).toMatchObject({ name: "ubuntu-24.04", ...facts });
+  await set({ imageNames: "title" });
+  expect((await get("/images")).images[0]).toMatchObject({ name: "Ubuntu 24.04", ...facts });
+});
+
+test.each([{ miljö: "a" }, { a: "\u061c" }, { a: "\u200e" }, { a: "\u200f" }, { a: "\u202e" }])(
+  "the tag %j is refused where 32 keys are allowed",
+  async (tags) => {
+    const { answer } = await session();
+    const zone = { name: "example.com.", email: "ops@example.com" };
+    expect(await answer("POST", "/dns/zones", { ...zone, tags })).toBe("400 VALIDATION_ERROR");
+    expect(await answer("POST", "/dns/zones", { ...zone, tags: { a: "miljö" } })).toBe("201");
+  },
+);
+
+test("a key that is granted by policy can start no slow write, and a login can", async () => {
+  const { answer, control, base } = await session({ keyGrantedByPolicy: true });
+  expect(await answer("POST", "/instances", MACHINE)).toBe("403 policy_granted_not_supported");
+  expect(await answer("POST", "/secrets", { name: "a", secretValue: "b" })).toBe("201");
+  const Authorization = `Bearer ${(await control("POST", "/logins")).access_token}`;
+  expect((await send(`${base}/instances`, "POST", MACHINE, { Authorization })).status).toBe(202);
 });

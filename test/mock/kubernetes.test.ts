@@ -1,7 +1,8 @@
+import { X509Certificate } from "node:crypto";
 import { expect, test } from "vitest";
 import { session } from "./session";
 
-const POOL = { flavorId: "k8s.gp1.small", nodeCount: 1 };
+const POOL = { flavorId: "k8s.gp1.medium", nodeCount: 1 };
 const BAD = "400 VALIDATION_ERROR";
 
 async function withCluster(settings = {}) {
@@ -115,4 +116,37 @@ test("only an old binding has scopes, and it cannot lose its last grant", async 
   expect(await answer("PUT", `/v1/workload-identity/bindings/${id}`, {})).toBe(
     "400 nested BINDING_WOULD_HAVE_NO_GRANT",
   );
+});
+
+test("node flavors start at medium, and a kubeconfig has the cluster's CA", async () => {
+  const { path, pools, get, answer } = await withCluster();
+  expect((await get("/v1/kubernetes/flavors")).flavors[0]).toMatchObject({
+    id: POOL.flavorId,
+    diskBytes: 80 * 2 ** 30,
+  });
+  expect(await answer("POST", pools, { ...POOL, flavorId: "k8s.gp1.small" })).toBe(BAD);
+  const [, data] = /certificate-authority-data: ([\w+/=]+)/.exec((await get(`${path}/kubeconfig`)).kubeconfig);
+  expect(new X509Certificate(atob(data)).ca).toBe(true);
+});
+
+test("an upgrade's refusal says more or less about an unverified addon, and names a pool that is not ready", async () => {
+  const { path, pools, patch, api, get, set, control } = await withCluster();
+  const refusal = async () => (await api("POST", `${path}/upgrade`, { kubernetesVersion: "1.36" })).body;
+  const [pool] = (await get(pools)).nodePools;
+  await control("PATCH", `/objects/kubernetesNodePools/${pool.id}`, { kubernetesVersion: "1.34.3" });
+  expect((await refusal()).code).toBe("pool_behind");
+  await control("PATCH", `/objects/kubernetesNodePools/${pool.id}`, { status: "error" });
+  expect((await refusal()).code).toBe("pool_not_active");
+  const key = "external-secrets";
+  await patch({ versions: { [key]: "v1.0.0" } });
+  for (const [kubernetesUnverifiedAddons, addons] of Object.entries({
+    full: [{ key, version: "v1.0.0", moveToVersion: "v2.0.0" }],
+    noTarget: [{ key, version: "v1.0.0" }],
+    keyOnly: [{ key }],
+    noDetails: undefined,
+  })) {
+    await set({ kubernetesUnverifiedAddons });
+    const { code, details } = await refusal();
+    expect([code, details?.addons]).toEqual(["addon_not_verified", addons]);
+  }
 });

@@ -19,3 +19,17 @@ test("a deleted secret stays without its value, and holds its name", async () =>
   expect([status, secretValue]).toEqual(["pendingDeletion", undefined]);
   expect(await answer("POST", "/secrets", SECRET)).toBe("409 conflict");
 });
+
+test("a name is held for 7 days, even with a window of 0, unless a setting frees it", async () => {
+  const { api, answer, set } = await session();
+  const remake = async ({ body }) => {
+    await api("DELETE", `/secrets/${body.id}`);
+    return answer("POST", "/secrets", { ...SECRET, name: body.name });
+  };
+  expect(await remake(await api("POST", "/secrets", { ...SECRET, recoveryWindowDays: 0 }))).toBe("409 conflict");
+  await set({ clockSkew: 6 * 86_400_000 });
+  expect(await answer("POST", "/secrets", SECRET)).toBe("409 conflict");
+  await set({ clockSkew: 7 * 86_400_000, secretsZeroWindow: true });
+  expect(await answer("POST", "/secrets", SECRET)).toBe("201");
+  expect(await remake(await api("POST", "/secrets", { ...SECRET, name: "b", recoveryWindowDays: 0 }))).toBe("201");
+});

@@ -43,10 +43,40 @@ test("a snapshot inherits from its volume, and holds it", async () => {
   expect(metadata).toEqual(volume.metadata);
   expect(await answer("GET", `/volumes/${(await seed("volumes")).id}/snapshots/${id}`)).toBe("404 not_found");
   expect(await answer("DELETE", path)).toBe("409 resource_in_use");
-  expect(await answer("POST", "/volumes", { ...DISK, size: 9, sourceSnapshotId: id })).toBe("400 VALIDATION_ERROR");
+  expect(await answer("POST", "/volumes", { ...DISK, size: 9, snapshotId: id })).toBe("400 VALIDATION_ERROR");
   expect(await answer("PUT", `${path}/snapshots/${id}`, { metadata: {} })).toBe("200");
   await control("PATCH", `/objects/snapshots/${id}`, { stampedTags: {} });
   expect(await answer("PUT", `${path}/snapshots/${id}`, { metadata: {} })).toBe("409 conflict");
   await operate("DELETE", `${path}/snapshots/${id}`);
   expect((await operate("DELETE", path)).status).toBe("completed");
+});
+
+test("only snapshotId restores a snapshot, into a volume that holds all that was allocated", async () => {
+  const { seed, create, answer, set, get } = await session();
+  const volume = await seed("volumes", { size: 100 });
+  const snapshot = await seed("snapshots", { volumeId: volume.id });
+  expect(volume).toMatchObject({ size: 100, sizeBytes: 100931731456 });
+  expect(snapshot).toMatchObject({ size: 94, sizeBytes: 100931731456, minVolumeSizeGb: 101 });
+  expect(await create("/volumes", { ...DISK, sourceSnapshotId: snapshot.id })).not.toHaveProperty("sourceSnapshotId");
+  const restore = { ...DISK, snapshotId: snapshot.id };
+  expect(await answer("POST", "/volumes", { ...restore, size: 100 })).toBe("400 VALIDATION_ERROR");
+  expect((await create("/volumes", { ...restore, size: 101 })).sourceSnapshotId).toBe(snapshot.id);
+  expect(await answer("POST", "/volumes", { ...DISK, snapshotId: volume.id })).toBe("404 not_found");
+
+  const sizesUnder = async (storageSizeFields) => {
+    await set({ storageSizeFields });
+    const { sizeBytes, minVolumeSizeGb } = await get(`/volumes/${volume.id}/snapshots/${snapshot.id}`);
+    return [sizeBytes, minVolumeSizeGb];
+  };
+  expect(await sizesUnder("noMinimum")).toEqual([100931731456, undefined]);
+  expect(await sizesUnder("zero")).toEqual([0, 0]);
+  expect(await sizesUnder("none")).toEqual([undefined, undefined]);
+});
+
+test("a resize must ask for more than is allocated", async () => {
+  const { seed, answer, get } = await session();
+  const path = `/volumes/${(await seed("volumes", { size: 100, beforeDecimalSizes: true })).id}`;
+  expect(await answer("POST", `${path}/resize`, { newSizeGb: 107 })).toBe("400 VALIDATION_ERROR");
+  expect(await answer("POST", `${path}/resize`, { newSizeGb: 108 })).toBe("202");
+  expect(await get(path)).toMatchObject({ size: 108, sizeBytes: 101 * 2 ** 30 });
 });

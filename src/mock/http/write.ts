@@ -46,8 +46,13 @@ function operationReply<T extends Stored>(call: Call, work: Work<T>, { wire, rep
   return json({ operationId, status: "pending", resourceType: work.type.name, ...extra }, 202);
 }
 
+export const grantedByPolicy = () =>
+  new Refusal(403, "policy_granted_not_supported", "a key that is granted by policy cannot do this");
+
 /** Starts a write, and answers it. */
 export function write<T extends Stored>(call: Call, work: Work<T>, options: WriteOptions<T>): Reply {
+  const startsCommand = (options.mode ?? "sync") !== "sync";
+  if (startsCommand && call.cloud.settings.keyGrantedByPolicy && !call.tokenExpiresAt) throw grantedByPolicy();
   if (options.mode === "operation") return operationReply(call, work, options);
   if (options.mode !== "status") return objectReply(call, work, doAtOnce(work), options);
   const steps = work.start();

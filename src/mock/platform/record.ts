@@ -54,6 +54,14 @@ export function initialTags(tenant: Tenant, rules: TagRules, sent: Tags | null |
   return rules({ ...defaultTagsOf(tenant), ...sent });
 }
 
+/** Those of `defaults` that an update leaves out, and so goes back to. None, if the platform keeps such values. */
+export function absentAs<Input extends object>(tenant: Tenant, input: Input, defaults: Partial<Input>): Partial<Input> {
+  const resets: Partial<Input> = {};
+  if (tenant.settings.absentKeys === "keep") return resets;
+  for (const key in defaults) if ((input[key] ?? null) === null) resets[key] = defaults[key];
+  return resets;
+}
+
 /** Sets the fields that a request gave. */
 export function assignGiven<T extends object>(record: T, input: Partial<T>): void {
   Object.assign(record, Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined)));

@@ -46,6 +46,11 @@ export const CORE_SETTINGS = {
   ),
   tenantDefaultTags: setting(tagMap, {}, "Copied onto each new object, until a tenant writes a set of its own."),
   dropKeys: setting(droppedKeys, [], "Keys of request bodies that are ignored: each a key, or {key, method, path}."),
+  absentKeys: choice(
+    ["reset", "keep"],
+    "What a PUT of a balancer's part, a DNS zone or a record does to an optional value that it leaves out.",
+  ),
+  keyGrantedByPolicy: toggle(false, "A slow write made with an API key gets 403 policy_granted_not_supported."),
 
   refusalStyle: choice(
     ["contract", "reply", "operation"],

@@ -39,9 +39,9 @@ export const strictTags = tagRules(
   (key, value) =>
     (/^frostmoln[_-]/i.test(key) && "has a reserved prefix") ||
     (!/^[a-z\d]([\w.:/-]{0,62}[a-z\d])?$/i.test(key) &&
-      "must be 1 to 64 letters, digits and ._:/-, with a letter or digit at both ends") ||
+      "must be 1 to 64 ASCII letters, digits and ._:/-, with a letter or digit at both ends") ||
     (Buffer.byteLength(value) > 256 && "has a value over 256 bytes") ||
-    (/[\p{Cc}\u202a-\u202e\u2066-\u2069]/u.test(value) && "has a control character in its value"),
+    (/[\p{Cc}\p{Bidi_Control}]/u.test(value) && "has a control character in its value"),
 );
 
 const RESERVED_DEFAULT =

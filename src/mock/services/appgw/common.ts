@@ -1,9 +1,11 @@
 // What all kinds under a gateway share.
+import { RE2JS } from "re2js";
 import * as v from "valibot";
 import type { Call, Routes } from "../../http/call";
 import type { Store } from "../../kind/store";
 import { newRecord, type Stored } from "../../platform/record";
 import { notRouted, orRefusal, parse, Refusal, raise, wholeNumber } from "../../platform/refusal";
+import { passes } from "../../platform/request-pattern";
 import { optionalTags, strictTags, type Tags } from "../../platform/tags";
 import { perTenant, type Tenant } from "../../platform/tenant";
 import { shownTags } from "../../platform/wire";
@@ -50,6 +52,7 @@ export const unsetOr = (min: number, max: number) =>
     v.transform((value) => value || undefined),
     v.optional(wholeNumber(min, max)),
   );
+export const isRe2 = (pattern: string) => passes(() => RE2JS.compile(pattern));
 export const portNumber = wholeNumber(1, 65_535);
 export const textList = v.nullish(v.array(v.string()), []);
 export const headerName = v.pipe(v.string(), v.regex(/^[\w!$%&*+.^`|~-]+$/, "is not a header name"));

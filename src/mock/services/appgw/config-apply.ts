@@ -34,6 +34,14 @@ function render(tenant: Tenant, gateway: Gateway) {
   };
 }
 
+/** Each listener was accepted, but the appliance cannot serve them together. */
+function flawIn(tenant: Tenant, gateway: Gateway): string | undefined {
+  const all = listeners.all(tenant, gateway);
+  const ranged = new Set(all.filter(({ portRangeEnd }) => portRangeEnd).map(({ pool }) => pool));
+  const pool = all.find(({ pool, portRangeEnd }) => !portRangeEnd && ranged.has(pool))?.pool;
+  return pool && `the pool ${pool.name} is behind both a listener with a port range and one without`;
+}
+
 export const configApplyRoutes: Routes = {
   [`POST ${GATEWAY}/config/apply`]: (call) => {
     const { tenant } = call;
@@ -42,12 +50,13 @@ export const configApplyRoutes: Routes = {
     checkCanApply(tenant, gateway);
     const revision = gateway.configGeneration;
     const serving = render(tenant, gateway);
+    const flaw = flawIn(tenant, gateway);
     const sentAt = Date.now();
     const isCurrent = () => gateway.applySentAt === sentAt;
 
     function end(configStatus: string): void {
       if (!isCurrent()) return;
-      const configDetail = configStatus === "failed" ? "the appliance refused the configuration" : undefined;
+      const configDetail = configStatus === "failed" ? (flaw ?? "the appliance refused the configuration") : undefined;
       Object.assign(gateway, { configStatus, configDetail, applySentAt: undefined });
       if (configStatus !== "applied") return;
       const configAppliedAt = timestamp(tenant.settings);
@@ -66,7 +75,11 @@ export const configApplyRoutes: Routes = {
         later(tenant, settings.of(tenant).appgwOldVerdictTime, () => {
           if (isCurrent()) gateway.configStatus = "applying";
         });
-        return { subject: gateway, land: () => end(settings.of(tenant).appgwApplyOutcome), undo: () => end("failed") };
+        return {
+          subject: gateway,
+          land: () => end(flaw ? "failed" : settings.of(tenant).appgwApplyOutcome),
+          undo: () => end("failed"),
+        };
       },
     };
     const sha256 = createHash("sha256")

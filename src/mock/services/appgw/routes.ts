@@ -1,4 +1,3 @@
-import { RE2JS } from "re2js";
 import * as v from "valibot";
 import type { Wire } from "../../http/call";
 import { kind } from "../../kind/kind";
@@ -53,11 +52,7 @@ const routeWire: Wire<Route> = (route, spell, tenant) => {
 
 function checkPattern(path: string | undefined): void {
   if (!path) throw badRequest("a regex match needs a path");
-  try {
-    RE2JS.compile(path);
-  } catch {
-    throw badRequest("path does not compile as RE2");
-  }
+  refuseIf(!common.isRe2(path), "path does not compile as RE2");
 }
 
 common.raiseOnRemove(routes, (route) => route.parent.parent);

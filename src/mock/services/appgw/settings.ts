@@ -12,6 +12,9 @@ const LIMITS = [
 ] as const;
 export type LimitName = (typeof LIMITS)[number];
 
+const OPERATORS =
+  "@rx @streq @contains @beginsWith @endsWith @within @pm @eq @gt @ge @lt @le @ipMatch @validateByteRange".split(" ");
+
 export const settings = serviceSettings({
   appgwEntitled: toggle(true, "With false, every application gateway route answers 403."),
   appgwLimits: setting(
@@ -29,6 +32,8 @@ export const settings = serviceSettings({
   appgwApplyOutcome: choice(["applied", "failed", "unknown"], "How a config apply ends."),
   appgwRuleContentionTime: duration(0, "A rule PUT this soon after another on its policy gets WAF_RULE_ID_CONTENDED."),
   appgwRulesetVersion: setting(v.string(), "4.7.0", "The only crsVersion that a WAF policy may be given."),
+  appgwOperators: setting(v.array(v.string()), OPERATORS, "The operators that a WAF condition may have."),
+  appgwDryRunAtOnce: toggle(false, "A WAF dry run has ended by the time that its POST answers, if it can run."),
   appgwDryRun: setting(
     v.strictObject({
       requestsSampled: v.optional(count, 1000),

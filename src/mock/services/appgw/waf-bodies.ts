@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { optionalText, requiredText, wholeNumber } from "../../platform/refusal";
 import { omitEmpty } from "../../platform/wire";
-import { unsetOr } from "./common";
+import { isRe2, unsetOr } from "./common";
 
 const textUpTo = (bytes: number) => v.nullish(v.pipe(v.string(), v.maxBytes(bytes, `is over ${bytes} bytes`)));
 const secRuleId = unsetOr(1, 2 ** 31 - 1);
@@ -19,12 +19,16 @@ const condition = v.pipe(
   v.strictObject({
     variable: requiredText,
     selector: optionalText,
-    operator: requiredText,
+    operator: v.pipe(v.string(), v.startsWith("@", "must start with @, as in @contains")),
     value: v.string(),
     negated: v.nullish(v.boolean()),
     transformations: v.nullish(v.array(requiredText)),
   }),
-  v.transform(({ value, negated, ...rest }) => ({ ...omitEmpty({ ...rest, negated: negated || undefined }), value })),
+  v.transform(({ value, negated, ...rest }) => ({
+    ...omitEmpty({ ...rest, negated: negated || undefined }),
+    operator: rest.operator,
+    value,
+  })),
 );
 
 /** It comes back in the server's key order, without the optional fields that are empty. */
@@ -58,5 +62,8 @@ export const exclusionBody = v.object({
   targetSecRuleId: secRuleId,
   targetTag: textUpTo(128),
   selector: optionalText,
-  pathPattern: textUpTo(1024),
+  pathPattern: v.pipe(
+    textUpTo(1024),
+    v.check((text) => !text || isRe2(text), "does not compile as RE2"),
+  ),
 });

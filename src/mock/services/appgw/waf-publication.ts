@@ -99,6 +99,7 @@ export const publicationRoutes: Routes = {
     const parent = target(policies, call);
     const { contentHash } = draftOf(tenant, parent);
     const run = dryRuns.add(tenant, { ...newRecord(tenant, "pending"), parent, contentHash });
+    if (settings.of(tenant).appgwDryRunAtOnce) finish(tenant, run);
     const reply = json(dryRunWire(run, call.spell, tenant), 202);
     later(tenant, tenant.settings.operationTime, () => finish(tenant, run));
     return reply;

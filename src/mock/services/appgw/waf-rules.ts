@@ -55,6 +55,8 @@ function writeRule(rule: DraftItem, input: v.InferOutput<typeof ruleBody>, tenan
   const payloads = { builder, raw: raw?.trim(), managedOverride: managedSecRuleId || managedAction || managedTarget };
   for (const [name, payload] of Object.entries(payloads))
     refuseIf((name === kind) !== Boolean(payload), `a rule of kind ${kind} needs its own payload, and takes no other`);
+  for (const { operator } of builder?.conditions ?? [])
+    refuseIf(!settings.of(tenant).appgwOperators.includes(operator), `the operator ${operator} is not known`);
   const isOverride = kind === "managedOverride";
   refuseIf(isOverride && !(managedSecRuleId && managedAction), "an override needs managedSecRuleId and managedAction");
   refuseIf(isOverride && policy.scope === "overlay", "an overlay takes no overrides");

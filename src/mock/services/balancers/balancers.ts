@@ -32,7 +32,7 @@ const balancerWire: Wire<Balancer> = (balancer, spell, tenant) => {
     description: balancer.description,
     vpcId: vpcs.spell(spell, balancer.subnet.vpc),
     subnetId: subnets.spell(spell, balancer.subnet),
-    ...(!settings.of(tenant).lbBareReplies && { type: balancer.type, flavorId: balancer.flavorId }),
+    ...(!settings.of(tenant).lbBareReplies && { type: balancer.type }),
     scheme: publicIp ? "public" : "internal",
     publicIpId: publicIps.spell(spell, publicIp),
     publicIpAddress: publicIp?.address,
@@ -59,7 +59,7 @@ const createBody = v.object({
   publicIpId: optionalText,
   type: v.nullish(v.picklist(["l7", "l4"])),
   provider: v.nullish(v.picklist(["amphora", "ovn"])),
-  flavorId: optionalText,
+  flavorId: v.nullish(v.literal("", "load balancers have no flavors")),
   tags: optionalTags,
 });
 
@@ -83,7 +83,7 @@ export const balancerKind = kind(balancers, {
     body: createBody,
     readyStatus: "active",
     check(input, { tenant }) {
-      if (typeOf(input, tenant) === "l4" && input.flavorId) throw invalid("flavorId", "is only for the type l7");
+      typeOf(input, tenant);
       if (input.scheme === "public" && !input.publicIpId)
         throw invalid("publicIpId", "is required with the scheme public");
       if (input.scheme === "internal" && input.publicIpId) throw invalid("publicIpId", "needs the scheme public");
@@ -103,8 +103,7 @@ export const balancerKind = kind(balancers, {
         throw error;
       }
       const type = typeOf(input, tenant);
-      const flavorId = input.flavorId ?? (type === "l7" && settings.of(tenant).lbFillsIn ? "lb.small" : undefined);
-      return { ...newRecord(tenant, "creating", { ...input, tags }), subnet, type, flavorId, port };
+      return { ...newRecord(tenant, "creating", { ...input, tags }), subnet, type, port };
     },
   },
   list: {
@@ -126,7 +125,7 @@ export const balancerKind = kind(balancers, {
       apply: (balancer, { internal }) => Object.assign(balancer, { internal, platformMade: internal }),
     },
     patch: {
-      body: v.object({ type: v.optional(v.picklist(["l7", "l4"])), flavorId: v.optional(v.string()) }),
+      body: v.object({ type: v.optional(v.picklist(["l7", "l4"])) }),
       apply: (balancer, changes) => Object.assign(balancer, changes),
     },
   },

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { Wire } from "../../http/call";
 import { kind } from "../../kind/kind";
 import { parseCidr } from "../../platform/addresses";
-import { newRecord } from "../../platform/record";
+import { absentAs, newRecord } from "../../platform/record";
 import { conflict, invalid, optionalText, requiredText, wholeNumber } from "../../platform/refusal";
 import { optionalTags, tagMap } from "../../platform/tags";
 import type { Tenant } from "../../platform/tenant";
@@ -99,7 +99,14 @@ export const listenerKind = kind(listeners, {
   update: {
     ...childUpdate(v.object({ ...changes.entries, ...tagChanges, name: v.nullish(requiredText) })),
     check: (listener, input, { tenant }) => check(tenant, listener.parent, input),
-    apply: (listener, input, { tenant }) => change(listener, input, tenant, clearsValues(tenant)),
+    apply(listener, input, { tenant }) {
+      change(listener, input, tenant, clearsValues(tenant));
+      change(
+        listener,
+        absentAs<Changes>(tenant, input, { defaultPoolId: "", insertHeaders: {}, connectionLimit: -1 }),
+        tenant,
+      );
+    },
   },
   control: {
     parentField: "loadBalancerId",

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { kind } from "../../kind/kind";
 import { contains, parseAddress } from "../../platform/addresses";
-import { newRecord } from "../../platform/record";
+import { absentAs, newRecord } from "../../platform/record";
 import { conflict, invalid, optionalText, raise, requiredText, wholeNumber } from "../../platform/refusal";
 import { optionalTags } from "../../platform/tags";
 import { omitEmpty } from "../../platform/wire";
@@ -66,6 +66,7 @@ export const memberKind = kind(members, {
     apply(member, input, { tenant }) {
       member.weight = input.weight ?? member.weight;
       if (input.clearsName && clearsValues(tenant)) member.name = "";
+      Object.assign(member, absentAs(tenant, input, input.clearsName ? { weight: 1 } : { weight: 1, name: "" }));
     },
   },
   control: {

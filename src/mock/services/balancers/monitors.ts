@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { kind } from "../../kind/kind";
-import { newRecord } from "../../platform/record";
+import { absentAs, newRecord } from "../../platform/record";
 import { conflict, invalid, optionalText, wholeNumber } from "../../platform/refusal";
 import { optionalTags } from "../../platform/tags";
 import { omitEmpty } from "../../platform/wire";
-import { childKind, childUpdate, childWire, clearsValues, tagChanges } from "./children";
+import { childKind, childUpdate, childWire, tagChanges } from "./children";
 import { balancers, type Monitor, monitors, pools } from "./records";
 
 const HTTP_DEFAULTS = { urlPath: "/", httpMethod: "GET", expectedCodes: "200" };
@@ -28,12 +28,10 @@ function check({ type }: Monitor, input: Changes): void {
     throw invalid("expectedCodes", "must be like 200, 200-299 or 200,202");
 }
 
-function change(monitor: Monitor, input: Changes, mayReset = true): void {
+function change(monitor: Monitor, input: Changes): void {
   check(monitor, input);
   for (const field of ["delay", "timeout", "maxRetries"] as const) monitor[field] = input[field] ?? monitor[field];
-  for (const field of HTTP_FIELDS) {
-    if (mayReset || input[field] !== HTTP_DEFAULTS[field]) monitor[field] = input[field] ?? monitor[field];
-  }
+  for (const field of HTTP_FIELDS) monitor[field] = input[field] ?? monitor[field];
 }
 
 export const monitorKind = kind(monitors, {
@@ -71,7 +69,10 @@ export const monitorKind = kind(monitors, {
   update: {
     ...childUpdate(v.object({ ...changes.entries, ...tagChanges })),
     check,
-    apply: (monitor, input, { tenant }) => change(monitor, input, clearsValues(tenant)),
+    apply(monitor, input, { tenant }) {
+      change(monitor, input);
+      if (monitor.type !== "tcp") Object.assign(monitor, absentAs<Changes>(tenant, input, HTTP_DEFAULTS));
+    },
   },
   control: {
     parentField: "poolId",

@@ -92,7 +92,10 @@ export const poolKind = kind(pools, {
   update: {
     ...childUpdate(v.object({ ...changes.entries, ...tagChanges, name: v.nullish(requiredText) })),
     check: (pool, input) => check(pool.parent, input),
-    apply: (pool, input, { tenant }) => change(pool, input, clearsValues(tenant)),
+    apply(pool, input, { tenant }) {
+      change(pool, input, clearsValues(tenant));
+      if (!input.sessionPersistence && tenant.settings.absentKeys === "reset") pool.sessionPersistence = undefined;
+    },
   },
   control: {
     parentField: "loadBalancerId",

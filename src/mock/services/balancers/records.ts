@@ -6,7 +6,6 @@ import type { Port, Subnet } from "../network/shared";
 export interface Balancer extends Stored {
   subnet: Subnet;
   type: "l7" | "l4";
-  flavorId?: string;
   /** It has the VIP, and a public balancer's public IP. */
   port: Port;
   /** It belongs to a managed service, and the API does not show it. */

@@ -29,7 +29,8 @@ const OFFER: managed.Offer = {
   versions: { redis: ["7.2", "7.4"], valkey: ["8.1"] },
   flavors: ["cache.gp1.small", "cache.gp1.medium", "cache.mo1.small"],
 };
-const DEFAULTS = { persistenceMode: "rdb", evictionPolicy: "noeviction" };
+/** The server's own are not known, so these differ from the ones that clients promise. */
+const DEFAULTS = { persistenceMode: "aof", evictionPolicy: "allkeys-lru" };
 const EVICTION = /^(noeviction|volatile-ttl|(allkeys|volatile)-(lru|lfu|random))$/;
 
 const optionsSchema = v.object({
@@ -116,7 +117,7 @@ export const cacheKind = kind(caches, {
   routes: { "POST /caches/:id/resize": resize },
   control: {
     hidden: ({ running }) => ({ running }),
-    seedDefaults: { name: "seeded" },
+    seedDefaults: { name: "seeded", persistenceMode: "rdb", evictionPolicy: "noeviction" },
     seed: { body: v.object(managed.seedFields), apply: managed.seedInstance },
     patch: {
       body: v.object({ ...managed.patchFields, ...optionsSchema.entries }),

@@ -1,6 +1,5 @@
 import { late, raise } from "../../platform/refusal";
-
-export const GIB = 2 ** 30;
+import { GIB } from "../../platform/sizes";
 
 function flavor(name: string, vcpus: number, memory: number, disk: number, status = "active", successorId = "") {
   const family = name.slice(0, 2);

@@ -7,9 +7,10 @@ import { store } from "../../kind/store";
 import { newRecord, type Stored } from "../../platform/record";
 import { optionalText, parse, requiredText } from "../../platform/refusal";
 import { json } from "../../platform/reply";
+import { allocatedBytes } from "../../platform/sizes";
 import type { Tenant } from "../../platform/tenant";
 import { omitEmpty, shownTags } from "../../platform/wire";
-import { GIB } from "./flavors";
+import { settings } from "./settings";
 
 export interface Image extends Stored {
   osDistro?: string;
@@ -23,12 +24,31 @@ export interface Image extends Stored {
 
 export const images = store<Image>({ noun: "image", prefix: "img", otherPrefix: "isn", missingCode: "NOT_FOUND" });
 
-export const imageWire: Wire<Image> = (image, spell) => {
-  const { name, osDistro, osVersion, minDisk, minRam, status, createdAt } = image;
+export function imageName(tenant: Tenant, { name, visibility }: Image): string {
+  if (visibility !== "public" || settings.of(tenant).imageNames === "slug") return name;
+  return name.charAt(0).toUpperCase() + name.slice(1).replace("-", " ");
+}
+
+/** The login user, which the platform tells from the distribution unless the owner has named one. */
+export const defaultUser = (image: Image) => image.details?.defaultUser ?? image.osDistro;
+
+export const imageWire: Wire<Image> = (image, spell, tenant) => {
+  const { osDistro, osVersion, minDisk, minRam, status, createdAt } = image;
+  const name = imageName(tenant, image);
   const id = spell("img", image.id);
   return {
-    ...omitEmpty({ id, name, osDistro, osVersion, minDisk, minRam, status, createdAt, minDiskBytes: minDisk * GIB }),
-    ...omitEmpty({ description: image.description, visibility: image.visibility }),
+    ...omitEmpty({
+      id,
+      name,
+      osDistro,
+      osVersion,
+      minDisk,
+      minRam,
+      status,
+      createdAt,
+      minDiskBytes: allocatedBytes(minDisk),
+    }),
+    ...omitEmpty({ description: image.description, visibility: image.visibility, defaultUser: defaultUser(image) }),
     resourceTags: shownTags(image),
     ...image.details,
   };

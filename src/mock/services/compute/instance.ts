@@ -6,7 +6,7 @@ import { perTenant, type Tenant } from "../../platform/tenant";
 import { omitEmpty, shownStatus, shownTags } from "../../platform/wire";
 import { dnsDomain, type Port, ports, type Vpc } from "../network/shared";
 import type { Flavor } from "./flavors";
-import type { Image } from "./images";
+import { type Image, imageName } from "./images";
 
 export interface Instance extends Stored {
   flavor: Flavor;
@@ -90,7 +90,7 @@ export const instanceWire: Wire<Instance> = (instance, spell, tenant) => {
     flavorId: flavor.id,
     flavor: { id: flavor.id, name: flavor.name },
     imageId: spell("img", image.id),
-    image: { id: spell("img", image.id), name: image.name },
+    image: { id: spell("img", image.id), name: imageName(tenant, image) },
     availabilityZone: instance.zone,
     networks: networks.map(({ port }) => ({
       networkId: spell("vpc", port.vpc?.id) ?? "",

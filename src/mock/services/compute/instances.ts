@@ -5,9 +5,9 @@ import { invalid, late, optionalText, requiredText } from "../../platform/refusa
 import { DEFAULT_ZONE, isZone } from "../../platform/regions";
 import { optionalTags, type Tags, tagRules } from "../../platform/tags";
 import { checkQuota, type Tenant } from "../../platform/tenant";
-import { addPort, defaultGroup, findGroups, setGroups, subnets, vpcs } from "../network/shared";
+import { addPort, defaultGroup, findGroups, setGroups, subnets, type Vpc, vpcs } from "../network/shared";
 import { unusable, usableFlavor } from "./flavors";
-import { DEFAULT_IMAGE_ID, images } from "./images";
+import { DEFAULT_IMAGE_ID, defaultUser, images } from "./images";
 import {
   countHostname,
   groupsWire,
@@ -32,7 +32,11 @@ const instanceTags = tagRules(
     (Buffer.byteLength(value) > 255 && "has a value over 255 bytes"),
 );
 
-const instanceName = v.pipe(requiredText, v.regex(/^.{1,255}$/su, "must be at most 255 characters"));
+const instanceName = v.pipe(
+  requiredText,
+  v.regex(/^.{1,255}$/su, "must be at most 255 characters"),
+  v.regex(/[A-Za-z\d]/, "needs an ASCII letter or digit"),
+);
 
 const instanceSchema = v.object({
   name: instanceName,
@@ -64,21 +68,28 @@ function placement(tenant: Tenant, input: InstanceInput, needsGroups: boolean) {
   return { vpc: subnet?.vpc ?? namedVpc, subnet, groups };
 }
 
-/** A seeded instance in a subnet needs no group. */
-function addInstance(tenant: Tenant, input: InstanceInput, tags: Tags, needsGroups = true): Instance {
+function checkLabelFree(tenant: Tenant, vpc: Vpc | undefined, name: string): void {
+  if (vpc && settings.of(tenant).uniqueNames && usage(tenant).hostnames.has(hostnameKeyOf(vpc, name))) {
+    throw late(409, "AlreadyExists", `an instance with the hostname of ${name} already exists in this VPC`);
+  }
+}
+
+/** Unless it comes from a request, an instance in a subnet needs no group, and may share its DNS label. */
+function addInstance(tenant: Tenant, input: InstanceInput, tags: Tags, isRequested: boolean): Instance {
   const flavor = usableFlavor(input.flavorId);
   const image = images.require(tenant, input.imageId, { late: true });
   if (image.status !== "active") throw unusable(`image ${image.name} is ${image.status}`);
-  const place = placement(tenant, input, needsGroups);
+  if (input.consolePassword && !defaultUser(image)) {
+    throw invalid("consolePassword", `the login user of the image ${image.name} is not known`);
+  }
+  const place = placement(tenant, input, isRequested);
   const zone = input.availabilityZone ?? place.subnet?.zone ?? DEFAULT_ZONE;
   if (!isZone(zone)) throw unusable(`availability zone ${zone} not found`);
   for (const name of input.sshKeyIds) sshKeys.require(tenant, name, { late: true });
   checkQuota(tenant, "instances", instances.count(tenant) + 1);
   checkQuota(tenant, "vcpus", usage(tenant).vcpus + flavor.vcpus);
   const hostnameKey = hostnameKeyOf(place.vpc, input.name);
-  if (settings.of(tenant).uniqueNames && usage(tenant).hostnames.has(hostnameKey)) {
-    throw late(409, "AlreadyExists", `an instance with the hostname of ${input.name} already exists in this VPC`);
-  }
+  if (isRequested) checkLabelFree(tenant, place.vpc, input.name);
 
   const { userData, consolePassword, instanceAccess } = input;
   const instance: Instance = {
@@ -129,6 +140,9 @@ export const instanceKind = kind(instances, {
     mode: "sync",
     body: v.object({ name: v.nullish(instanceName), metadata: optionalTags }),
     tagField: "metadata",
+    check({ ports: [port], hostnameKey }, { name }, { tenant }) {
+      if (name && hostnameKeyOf(port?.vpc, name) !== hostnameKey) checkLabelFree(tenant, port?.vpc, name);
+    },
     apply: (instance, { name }, { tenant }) => name && rename(tenant, instance, name),
   },
   delete: {},

@@ -8,7 +8,7 @@ import { change } from "../../platform/work";
 import * as managed from "../managed/shared";
 import { create, databaseSize } from "./create";
 import { extensionRoutes, extensionsWire } from "./extensions";
-import { mergedPolicy, policySchema } from "./policy";
+import { isArchiving, mergedPolicy, policySchema } from "./policy";
 import { checkIdle, type Database, databases, replicas } from "./records";
 import { checkMayArchive, offersRecovery, setPolicy, startArchiving, windowWire } from "./recovery";
 import { restore } from "./restore";
@@ -26,7 +26,8 @@ function resize(call: Call) {
   const { storageGb, flavorId, backupSchedule } = parse(resizeSchema, call.body);
   if (flavorId) throw invalidInput("the flavor of a database cannot change");
   if (!storageGb) throw invalidInput("storageGb is required");
-  const policy = () => mergedPolicy(database, { backupSchedule }, storageGb);
+  // Only point-in-time recovery ties the schedule to the size.
+  const policy = () => mergedPolicy(database, isArchiving(database) ? { backupSchedule } : {}, storageGb);
   const work = change(databases.type, "resize", database, {
     busy: ["resizing"],
     check() {

@@ -3,7 +3,7 @@ import type { Wire } from "../../http/call";
 import { byTag, kind } from "../../kind/kind";
 import { parseAddress } from "../../platform/addresses";
 import { later } from "../../platform/later";
-import { newRecord } from "../../platform/record";
+import { absentAs, newRecord } from "../../platform/record";
 import { conflict, invalid, optionalText, requiredText } from "../../platform/refusal";
 import { optionalTags, strictTags } from "../../platform/tags";
 import type { Tenant } from "../../platform/tenant";
@@ -47,9 +47,14 @@ function noteRecordWrite(tenant: Tenant, zone: Zone): void {
   });
 }
 
-/** A change of tags alone leaves the zone untouched. */
-function edit(record: RecordSet, { records, ttl, comment }: v.InferOutput<typeof editSchema>, tenant: Tenant): void {
-  if ((records ?? ttl ?? comment ?? null) === null) return;
+type Edit = v.InferOutput<typeof editSchema>;
+
+/** Such a change leaves the zone untouched. */
+const isOnlyTags = ({ records, ttl, comment }: Edit) => (records ?? ttl ?? comment ?? null) === null;
+
+function edit(record: RecordSet, input: Edit, tenant: Tenant): void {
+  if (isOnlyTags(input)) return;
+  const { records, ttl, comment } = input;
   if (records) record.values = storedValues(record.type, records);
   record.ttl = ttl ?? record.ttl;
   record.description = comment ?? record.description;
@@ -90,7 +95,12 @@ export const recordKind = kind(recordSets, {
   update: {
     method: "PUT",
     body: v.object({ ...editable, tags: optionalTags }),
-    apply: (record, input, { tenant }) => edit(record, input, tenant),
+    apply(record, input, { tenant }) {
+      if (isOnlyTags(input)) return;
+      const resets = absentAs<Edit>(tenant, input, { records: [], ttl: record.parent.ttl, comment: "" });
+      if (resets.records) throw invalid("records", "is required");
+      edit(record, { ...input, ...resets }, tenant);
+    },
   },
   delete: {},
   control: {

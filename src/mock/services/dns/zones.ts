@@ -1,13 +1,15 @@
 import * as v from "valibot";
 import type { Wire } from "../../http/call";
 import { byName, byTag, kind } from "../../kind/kind";
-import { newRecord } from "../../platform/record";
+import { absentAs, newRecord } from "../../platform/record";
 import { conflict, optionalText, requiredText } from "../../platform/refusal";
 import { optionalTags, strictTags } from "../../platform/tags";
 import { perTenant, type Tenant } from "../../platform/tenant";
 import { omitEmpty, shownTags } from "../../platform/wire";
 import { optionalTtl, recordSets, type Zone, zones } from "./records";
 import { settings } from "./settings";
+
+const DEFAULT_TTL = 3600;
 
 const zoneName = v.pipe(
   v.string(),
@@ -61,7 +63,7 @@ export const zoneKind = kind(zones, {
       return {
         ...record,
         email,
-        ttl: ttl ?? 3600,
+        ttl: ttl ?? DEFAULT_TTL,
         serial: 3_000_000_000,
         recordWrites: 0,
         nameServers: nextNameServers(tenant),
@@ -77,7 +79,8 @@ export const zoneKind = kind(zones, {
       ttl: optionalTtl,
       tags: optionalTags,
     }),
-    apply: (zone, { email, ttl }) => changeZone(zone, { email, ttl }),
+    apply: (zone, input, { tenant }) =>
+      changeZone(zone, { ...input, ...absentAs(tenant, input, { ttl: DEFAULT_TTL }) }),
     reply: (shown, _zone, { tenant }) =>
       settings.of(tenant).dnsBareZoneUpdates ? { ...shown, recordCount: 0, nameServers: undefined } : shown,
   },

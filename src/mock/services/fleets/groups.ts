@@ -133,8 +133,8 @@ export const groupKind = kind(groups, {
       ...newRecord(tenant, "creating", { name: input.name, tags }),
       members: [],
     }),
-    readyStatus: "active",
     done(group, tenant) {
+      if (group.status === "creating") group.status = settings.of(tenant).scaleGroupStatus;
       const refusal = scale(tenant, group);
       if (refusal) throw refusal;
     },

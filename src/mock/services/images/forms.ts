@@ -5,8 +5,9 @@ import { target } from "../../kind/locate";
 import { newRecord } from "../../platform/record";
 import { Refusal, wrongState } from "../../platform/refusal";
 import { json, noContent } from "../../platform/reply";
+import { GIB } from "../../platform/sizes";
 import { perTenant, type Tenant } from "../../platform/tenant";
-import { GIB, type Image, images } from "../compute/shared";
+import { type Image, images } from "../compute/shared";
 import { checkOwned, checkUploadsOn, stagings } from "./records";
 import { settings } from "./settings";
 

@@ -6,7 +6,7 @@ import { target } from "../../kind/locate";
 import { Refusal, wrongState } from "../../platform/refusal";
 import type { Tenant } from "../../platform/tenant";
 import type { Work } from "../../platform/work";
-import { GIB, type Image, images } from "../compute/shared";
+import { type Image, images } from "../compute/shared";
 import { checkOwned, checkUploadsOn, setDetails, stagings } from "./records";
 import { settings } from "./settings";
 
@@ -23,7 +23,7 @@ export function activate(tenant: Tenant, image: Image, { size, digest }: Omit<Re
   // A qcow2 is stored as raw, so its checksum is not the file's.
   const checksum = (image.details?.diskFormat === "raw" && digest) || createHash("md5").update(image.id).digest("hex");
   image.status = "active";
-  image.minDisk = Math.max(image.minDisk, Math.ceil(virtualSize / GIB));
+  image.minDisk = Math.max(image.minDisk, Math.ceil(virtualSize / 1e9));
   setDetails(image, { size, virtualSize, checksum });
 }
 

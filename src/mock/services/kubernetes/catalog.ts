@@ -1,6 +1,7 @@
 import type { Call, Routes } from "../../http/call";
 import { Refusal } from "../../platform/refusal";
 import { json } from "../../platform/reply";
+import { GIB } from "../../platform/sizes";
 import { guard } from "./permissions";
 import { settings } from "./settings";
 
@@ -18,8 +19,16 @@ export const TIERS = [
 ];
 
 export const FLAVORS = [
-  { id: "k8s.gp1.small", name: "Small", family: "gp1", vcpus: 2, ramMb: 4096, diskGb: 40, pricingTier: "k8s-small" },
-  { id: "k8s.gp1.medium", name: "Medium", family: "gp1", vcpus: 4, ramMb: 8192, diskGb: 80, pricingTier: "k8s-medium" },
+  {
+    id: "k8s.gp1.medium",
+    name: "Medium",
+    family: "gp1",
+    vcpus: 4,
+    ramMb: 8192,
+    diskGb: 80,
+    diskBytes: 80 * GIB,
+    pricingTier: "k8s-medium",
+  },
   { id: "k8s.gp1.large", name: "Large", family: "gp1", vcpus: 8, ramMb: 16_384, diskGb: 160 },
 ];
 

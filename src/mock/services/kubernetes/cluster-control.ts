@@ -25,7 +25,7 @@ const patchSchema = v.object({
 });
 
 export const clusterControl: Control<Cluster, unknown, v.InferOutput<typeof patchSchema>> = {
-  seedDefaults: { name: "seeded", initialNodePool: { flavorId: "k8s.gp1.small", nodeCount: 1 } },
+  seedDefaults: { name: "seeded", initialNodePool: { flavorId: "k8s.gp1.medium", nodeCount: 1 } },
   hidden: ({ pins, volumes, retainedVolumes }) => ({ versions: Object.fromEntries(pins), volumes, retainedVolumes }),
   patch: {
     body: patchSchema,

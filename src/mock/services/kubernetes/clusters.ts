@@ -11,6 +11,7 @@ import { json } from "../../platform/reply";
 import { optionalTags, strictTags } from "../../platform/tags";
 import { shownStatus } from "../../platform/wire";
 import { addPort, ports, publicIps, subnets, vpcs } from "../network/shared";
+import { rootCertificate } from "../tenant/shared";
 import { addonRoutes, choosePins } from "./addons";
 import { ADDONS, TIERS, VERSIONS } from "./catalog";
 import { clusterControl } from "./cluster-control";
@@ -99,7 +100,7 @@ function kubeconfig(call: Call) {
   const lines = [
     "apiVersion: v1",
     "kind: Config",
-    `clusters: [{name: mock, cluster: {server: "${endpoint}"}}]`,
+    `clusters: [{name: mock, cluster: {server: "${endpoint}", certificate-authority-data: ${btoa(rootCertificate)}}}]`,
     `users: [{name: admin, user: {token: ${token}}}]`,
     "contexts: [{name: mock, context: {cluster: mock, user: admin}}]",
     "current-context: mock",

@@ -111,7 +111,7 @@ export const poolKind = kind(pools, {
   routes: { [`POST ${PATH}/:id/scale`]: scale, [`DELETE ${PATH}/:id`]: remove },
   control: {
     parentField: "clusterId",
-    seedDefaults: { flavorId: "k8s.gp1.small", nodeCount: 1 },
+    seedDefaults: { flavorId: "k8s.gp1.medium", nodeCount: 1 },
     patch: {
       body: v.object({
         ...failureFields,

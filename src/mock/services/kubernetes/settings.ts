@@ -31,10 +31,23 @@ export const settings = serviceSettings({
   ),
   kubernetesUpgradeRefusal: setting(
     v.nullable(
-      v.picklist([501, 503, "running_version_unknown", "rollout_in_progress", "target_halted", "invalid_state"]),
+      v.picklist([
+        501,
+        503,
+        "running_version_unknown",
+        "rollout_in_progress",
+        "target_halted",
+        "invalid_state",
+        "pool_not_active",
+        "pool_behind",
+      ]),
     ),
     null,
     "Every upgrade is refused with this status, or with 409 and this code.",
+  ),
+  kubernetesUnverifiedAddons: choice(
+    ["full", "noTarget", "keyOnly", "noDetails"],
+    "What addon_not_verified says of each addon: all, all but moveToVersion, or its key. With noDetails it lists none.",
   ),
   kubernetesUpgradeFailure: setting(v.nullable(v.string()), null, "Upgrades stop with this upgradeFailure."),
   kubernetesUpgradeOperation: toggle(true, "With false, the operation that an upgrade names does not exist."),

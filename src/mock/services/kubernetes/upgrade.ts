@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Call } from "../../http/call";
-import { write } from "../../http/write";
+import { grantedByPolicy, write } from "../../http/write";
 import { target } from "../../kind/locate";
 import { newUuid } from "../../platform/random";
 import { invalid, parse, Refusal, requiredText } from "../../platform/refusal";
@@ -23,9 +23,7 @@ export function setVersion(tenant: Tenant, cluster: Cluster, version: string): v
 function checkCaller(call: Call): void {
   requirePermission(call, "kubernetes:kubernetes-clusters:upgrade");
   requirePermission(call, "kubernetes:kubernetes-clusters:create");
-  if (settings.of(call.tenant).kubernetesKeyGrantedByPolicy && !call.tokenExpiresAt) {
-    throw new Refusal(403, "policy_granted_not_supported", "a key that is granted by policy cannot do this");
-  }
+  if (settings.of(call.tenant).kubernetesKeyGrantedByPolicy && !call.tokenExpiresAt) throw grantedByPolicy();
 }
 
 function checkUpgrade(tenant: Tenant, cluster: Cluster, version: string): void {
@@ -42,11 +40,16 @@ function checkUpgrade(tenant: Tenant, cluster: Cluster, version: string): void {
       `${version} is not an upgrade that is offered from ${cluster.kubernetesVersion}`,
     );
   }
+  const detail = settings.of(tenant).kubernetesUnverifiedAddons;
   const addons = [...cluster.pins]
     .filter(([, pin]) => pin === UNVERIFIED_ADDON_VERSION)
-    .map(([key, pin]) => ({ key, version: pin, moveToVersion: RECOMMENDED_ADDON_VERSION }));
+    .map(([key, pin]) => ({
+      key,
+      version: detail === "keyOnly" ? undefined : pin,
+      moveToVersion: detail === "full" ? RECOMMENDED_ADDON_VERSION : undefined,
+    }));
   if (addons.length > 0) {
-    const siblings = { details: { addons } };
+    const siblings = detail === "noDetails" ? {} : { details: { addons } };
     throw new Refusal(400, "addon_not_verified", `an addon is not verified on ${version}`, { siblings });
   }
   const live = pools.all(tenant, cluster);

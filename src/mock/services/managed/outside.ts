@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { requiredText } from "../../platform/refusal";
+import { GIB } from "../../platform/sizes";
 import type { Managed } from "./instance";
-import { GIB, gigabytes, sized } from "./storage";
+import { gigabytes, sized } from "./storage";
 
 /** A seed can make an instance that is older than some feature. */
 export const seedFields = { beforeTls: v.optional(v.boolean()), beforeDecimalSizes: v.optional(v.boolean()) };

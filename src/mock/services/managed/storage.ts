@@ -2,16 +2,14 @@ import type { Call, Wire } from "../../http/call";
 import { accept, write } from "../../http/write";
 import { invalidInput, Refusal, wholeNumber } from "../../platform/refusal";
 import type { Reply } from "../../platform/reply";
+import { allocatedBytes } from "../../platform/sizes";
 import type { Work } from "../../platform/work";
 import type { Managed } from "./instance";
 import { settings } from "./settings";
 
-export const GIB = 2 ** 30;
-
 export const gigabytes = wholeNumber(1, 10_000);
 
-/** Sizes are asked for in units of 10^9 bytes, and allocated in units of 2^30. */
-export const sized = (storageGb: number) => ({ storageGb, sizeBytes: Math.ceil((storageGb * 1e9) / GIB) * GIB });
+export const sized = (storageGb: number) => ({ storageGb, sizeBytes: allocatedBytes(storageGb) });
 
 export function checkGrowth({ storageGb = 0, sizeBytes = 0 }: Managed, wanted: number): void {
   if (wanted < storageGb) throw invalidInput(`storage cannot shrink from ${storageGb} GB`);

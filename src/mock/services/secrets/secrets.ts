@@ -6,10 +6,15 @@ import { newRecord, type Stored } from "../../platform/record";
 import { conflict, optionalText, requiredText, wholeNumber, wrongState } from "../../platform/refusal";
 import { serviceSettings, toggle } from "../../platform/settings";
 import { optionalTags } from "../../platform/tags";
+import type { Tenant } from "../../platform/tenant";
 import { omitEmpty, shownTags } from "../../platform/wire";
 
 export const settings = serviceSettings({
   secretsSoftDelete: toggle(true, "With false, a deleted secret goes at once, and frees its name."),
+  secretsZeroWindow: toggle(
+    false,
+    "A secret with recoveryWindowDays 0 frees its name at once. With false, it takes 7 days.",
+  ),
   secretsReturnValue: toggle(true, "With false, a GET of a secret leaves its value out, as it did for v0.36.2."),
 });
 
@@ -48,6 +53,12 @@ function addVersion(secret: Secret, { secretValue }: { secretValue?: string | nu
   secret.currentVersion++;
 }
 
+/** The `clockSkew` setting can bring that day forward. */
+function isPastRecovery({ settings }: Tenant, { deletedAt, recoveryWindowDays }: Secret): boolean {
+  const window = (recoveryWindowDays || 7) * 86_400_000;
+  return deletedAt !== undefined && Date.now() + settings.clockSkew >= Date.parse(deletedAt) + window;
+}
+
 function refusePending(secret: Secret): void {
   if (secret.status === PENDING) throw wrongState("the secret is pending deletion");
 }
@@ -68,9 +79,9 @@ export const secretKind = kind(secrets, {
       tags: optionalTags,
     }),
     make({ name, secretValue, description, contentType, maxVersions, recoveryWindowDays }, { tenant, tags }) {
-      if (secrets.rows(tenant).some((other) => other.name === name)) {
-        throw conflict(`a secret named ${name} already exists`);
-      }
+      const holder = secrets.rows(tenant).find((other) => other.name === name);
+      if (holder && !isPastRecovery(tenant, holder)) throw conflict(`a secret named ${name} already exists`);
+      if (holder) secrets.forget(tenant, holder);
       const record = newRecord(tenant, "active", { name, description, tags });
       return { ...record, contentType, maxVersions, recoveryWindowDays, currentVersion: 1, versions: [secretValue] };
     },
@@ -93,7 +104,8 @@ export const secretKind = kind(secrets, {
     softStatus: PENDING,
     check: refusePending,
     done(secret, { tenant }) {
-      if (secret.recoveryWindowDays === 0 || !settings.of(tenant).secretsSoftDelete) secrets.forget(tenant, secret);
+      const { secretsSoftDelete, secretsZeroWindow } = settings.of(tenant);
+      if (!secretsSoftDelete || (secretsZeroWindow && secret.recoveryWindowDays === 0)) secrets.forget(tenant, secret);
     },
   },
   control: {

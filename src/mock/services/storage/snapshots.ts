@@ -3,9 +3,11 @@ import type { Wire } from "../../http/call";
 import { kind } from "../../kind/kind";
 import { initialTags, newRecord } from "../../platform/record";
 import { conflict, invalid, optionalText, requiredText, wrongState } from "../../platform/refusal";
+import { GIB } from "../../platform/sizes";
 import { optionalTags } from "../../platform/tags";
 import { omitEmpty, shownStatus, shownTags } from "../../platform/wire";
-import { type Snapshot, snapshots, storageTags, volumes } from "./records";
+import { minVolumeSize, type Snapshot, shownSize, snapshots, storageTags, volumes } from "./records";
+import { settings } from "./settings";
 
 const snapshotSchema = v.object({
   name: requiredText,
@@ -14,13 +16,16 @@ const snapshotSchema = v.object({
   metadata: optionalTags,
 });
 
-const snapshotWire: Wire<Snapshot> = (snapshot, spell) =>
+const snapshotWire: Wire<Snapshot> = (snapshot, spell, tenant) =>
   omitEmpty({
     id: spell("vsn", snapshot.id),
     name: snapshot.name,
     description: snapshot.description,
     volumeId: spell("vol", snapshot.parent.id),
-    size: snapshot.size,
+    size: snapshot.sizeBytes / GIB,
+    sizeBytes: shownSize(tenant, snapshot.sizeBytes),
+    minVolumeSizeGb:
+      settings.of(tenant).storageSizeFields === "noMinimum" ? undefined : shownSize(tenant, minVolumeSize(snapshot)),
     status: shownStatus(snapshot),
     metadata: shownTags(snapshot),
     createdAt: snapshot.createdAt,
@@ -45,7 +50,7 @@ export const snapshotKind = kind(snapshots, {
       }
       const tags = initialTags(tenant, storageTags, { ...volume.tags, ...input.metadata });
       const record = newRecord(tenant, "creating", { ...input, tags });
-      return { ...record, stampedTags: volume.stampedTags, parent: volume, size: volume.size };
+      return { ...record, stampedTags: volume.stampedTags, parent: volume, sizeBytes: volume.sizeBytes };
     },
   },
   list: { key: "snapshots" },

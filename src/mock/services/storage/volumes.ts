@@ -8,16 +8,19 @@ import { newRecord } from "../../platform/record";
 import { inUse, invalid, optionalText, parse, requiredText, wholeNumber, wrongState } from "../../platform/refusal";
 import { DEFAULT_ZONE, isZone } from "../../platform/regions";
 import type { Reply } from "../../platform/reply";
+import { allocatedBytes, GIB } from "../../platform/sizes";
 import { optionalTags } from "../../platform/tags";
 import { checkQuota } from "../../platform/tenant";
 import { shownStatus } from "../../platform/wire";
 import { change } from "../../platform/work";
 import { instances } from "../compute/shared";
-import { snapshots, storageTags, type Volume, volumes, volumeWire } from "./records";
+import { minVolumeSize, snapshots, storageTags, type Volume, volumes, volumeWire } from "./records";
 import { VOLUME_TIERS } from "./tiers";
 import { attachmentRoutes, attachVolume, detachVolume } from "./volume-attachments";
 
 const gigabytes = wholeNumber(1, 2 ** 31 - 1);
+
+const sized = (size: number) => ({ size, sizeBytes: allocatedBytes(size) });
 
 const volumeSchema = v.object({
   name: requiredText,
@@ -26,7 +29,7 @@ const volumeSchema = v.object({
   description: optionalText,
   volumeType: optionalText,
   availabilityZone: optionalText,
-  sourceSnapshotId: optionalText,
+  snapshotId: optionalText,
   metadata: optionalTags,
 });
 const patchSchema = v.object({
@@ -47,13 +50,13 @@ function resize(call: Call): Reply {
   const work = change(volumes.type, "resize", volume, {
     busy: ["resizing"],
     check() {
-      if (newSizeGb <= volume.size) throw invalid("newSizeGb", `must be above the current ${volume.size} GB`);
+      const least = Math.floor(volume.sizeBytes / 1e9) + 1;
+      if (newSizeGb < least)
+        throw invalid("newSizeGb", `must be at least ${least} GB, which is more than is allocated`);
       const status = shownStatus(volume);
       if (!["available", "in-use"].includes(status)) throw wrongState(`cannot resize a volume that is ${status}`);
     },
-    apply() {
-      volume.size = newSizeGb;
-    },
+    apply: () => Object.assign(volume, sized(newSizeGb)),
   });
   return accept(call, work, volumeWire);
 }
@@ -74,13 +77,15 @@ export const volumeKind = kind(volumes, {
     },
     make(input, { tenant, tags }) {
       const { name, size, availabilityZone: zone = DEFAULT_ZONE } = input;
-      const source = input.sourceSnapshotId ? snapshots.require(tenant, input.sourceSnapshotId) : undefined;
-      if (source && size < source.size) throw invalid("size", `is below the snapshot's ${source.size} GB`);
+      const source = input.snapshotId ? snapshots.require(tenant, input.snapshotId) : undefined;
+      if (source && size < minVolumeSize(source))
+        throw invalid("size", `must be at least ${minVolumeSize(source)} GB for this snapshot`);
+      if (source && shownStatus(source) !== "available") throw wrongState(`the snapshot is ${shownStatus(source)}`);
       checkQuota(tenant, "volumes", volumes.count(tenant) + 1);
       const description = input.description ?? `Volume ${name}, created by the platform`;
       const volume: Volume = {
         ...newRecord(tenant, "creating", { name, description, tags }),
-        size,
+        ...sized(size),
         tier: offeredTier(input.volumeType),
         zone,
         sourceSnapshotId: source?.id,
@@ -109,13 +114,19 @@ export const volumeKind = kind(volumes, {
   routes: { ...attachmentRoutes, "POST /volumes/:id/resize": resize },
   control: {
     seedDefaults: { name: "seeded", size: 10 },
+    seed: {
+      body: v.object({ beforeDecimalSizes: v.optional(v.boolean()) }),
+      apply(volume, { beforeDecimalSizes }) {
+        if (beforeDecimalSizes) volume.sizeBytes = volume.size * GIB;
+      },
+    },
     patch: {
       body: v.object({ size: v.optional(gigabytes), instanceId: v.nullish(requiredText), device: optionalText }),
       apply(volume, { size, instanceId, device }, tenant) {
         if (device && !instanceId) throw invalid("device", "needs instanceId");
         if (instanceId) attachVolume(tenant, volume, instances.require(tenant, instanceId), device);
         if (instanceId === null) detachVolume(tenant, volume);
-        volume.size = size ?? volume.size;
+        if (size) Object.assign(volume, sized(size));
       },
     },
   },

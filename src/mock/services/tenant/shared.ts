@@ -1,0 +1,2 @@
+// What other services may use.
+export { root as rootCertificate } from "./certificates";
