@@ -16,6 +16,7 @@ import {
   string,
   wholeNumber,
 } from "../../engine";
+import { byteSize } from "../../engine/managed-sizes";
 
 /** The platform converts what it is given, so what it shows later says nothing about these. */
 const describesUpload = { replace: "it describes the upload, which cannot be done again", showDrift: "never" } as const;
@@ -59,6 +60,7 @@ export const attributes = {
       check: wholeNumber(0),
     },
   ),
+  min_disk_bytes: byteSize("Least root disk that it needs, in bytes.", { changesWith: ["min_disk_gb"] }),
   min_ram_mb: optionalComputed(number, "Least memory that it needs, in MB.", {
     field: "minRam",
     stable: true,

@@ -1,6 +1,3 @@
-import type { Api } from "../../api/api";
-import { nullIfGone } from "../../api/api-error";
-import { sameId } from "../../api/ids";
 import {
   allTimeouts,
   computed,
@@ -9,6 +6,7 @@ import {
   identifier,
   mustExist,
   notEmpty,
+  nullable,
   nullableString,
   number,
   optional,
@@ -16,6 +14,8 @@ import {
   required,
   string,
 } from "../../engine";
+import { byteSize } from "../../engine/managed-sizes";
+import { findSnapshot, leastVolumeSize } from "./restore";
 import { storageTags } from "./tags";
 import { volume } from "./volume";
 
@@ -37,19 +37,22 @@ export const snapshot = entity({
     }),
     name: required(string, "Name of the snapshot.", { replace, check: notEmpty }),
     description: optional(string, "What the snapshot is for.", { replace, showDrift: "ifSet", absent: null }),
-    size_gb: computed(number, "Size in GB.", { field: "size", stable: true }),
+    size_gb: computed(number, "Size in units of 2^30 bytes, so that of a 100 GB volume is 94.", {
+      field: "size",
+      stable: true,
+    }),
+    size_bytes: byteSize("Size in bytes.", { stable: true }),
+    min_volume_size_gb: computed(nullable(number), "Least `size_gb` of a volume that is made from it.", {
+      stable: true,
+      read: leastVolumeSize,
+    }),
     status: computed(nullableString, "Status, such as `available`.", { stable: true }),
     created_at: createdAt,
   },
   parseImportId: (id) => (id.includes("/") ? undefined : { id }),
-  locate: findVolumeOf,
+  async locate(id, api) {
+    const found = await findSnapshot(id, api);
+    return found && { volume_id: found.volumeId };
+  },
   inheritedTags: async ({ volume_id }, api) => (await volume.get(api, { id: volume_id })).tags ?? new Map(),
 });
-
-async function findVolumeOf(id: string, api: Api): Promise<{ volume_id: string } | null> {
-  for (const { id: volume_id } of await volume.findAll(api)) {
-    const snapshots = await snapshot.findAll(api, { volume_id }).catch(nullIfGone);
-    if (snapshots?.some((one) => sameId(one.id, id))) return { volume_id };
-  }
-  return null;
-}

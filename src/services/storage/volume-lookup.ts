@@ -28,6 +28,8 @@ export const volumeLookup = lookupOf(volume, {
     size: computed(number, "The same as `size_gb`."),
     availability_zone: computed(nullableString, "The same as `zone`."),
     metadata: computed(nullable(mapOf(string)), "The same as `tags`.", { field: false }),
+    iops: computed(nullable(number), "Operations per second that it is allowed. Null if the platform does not say."),
+    throughput: computed(nullable(number), "Throughput that it is allowed. Null if the platform does not say."),
     bootable: computed(bool, "Whether an instance can boot from it."),
     source_snapshot_id: computed(nullableString, "The same as `snapshot_id`."),
     source_image_id: computed(nullableString, "Image that it was made from."),

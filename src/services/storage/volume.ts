@@ -1,3 +1,4 @@
+import { ApiError } from "../../api/api-error";
 import { sameId } from "../../api/ids";
 import {
   allTimeouts,
@@ -18,6 +19,8 @@ import {
   verifyZone,
   wholeNumber,
 } from "../../engine";
+import { byteSize, warnOfSmallGrowth } from "../../engine/managed-sizes";
+import { verifyRestore } from "./restore";
 import { storageTags } from "./tags";
 import { verifyTier } from "./volume-tiers";
 
@@ -26,6 +29,9 @@ const replace = "the platform fixes it when the volume is made";
 export const volume = entity({
   noun: "volume",
   doc: "A block storage volume. Attach it with a `frostmoln_volume_attachment`.",
+  notes: `A volume that is made from a snapshot needs at least the snapshot's \`min_volume_size_gb\`, which can be more than the size of the volume that it was taken of. If the new volume does not show the snapshot as its source, the apply fails and the volume is tainted.
+
+Space is allocated in steps of 2^30 bytes, and a resize must ask for more than \`size_bytes\`.`,
   version: 1,
   route: { path: "/volumes", list: { key: "volumes", filters: { name: "name" } }, update: "PATCH" },
   tags: storageTags,
@@ -35,11 +41,12 @@ export const volume = entity({
     id: identifier("ID of the volume."),
     name: required(string, "Name of the volume.", { check: notEmpty }),
     description: optional(string, "What the volume is for.", { showDrift: "ifSet" }),
-    size_gb: required(number, "Size in GB. It grows in place, and cannot shrink.", {
+    size_gb: required(number, "Size in GB of 10^9 bytes. It grows in place, and cannot shrink.", {
       field: "size",
       growOnly: "for a smaller one, make a new volume and copy the data",
       check: wholeNumber(1),
     }),
+    size_bytes: byteSize("Space that is allocated, in bytes.", { changesWith: ["size_gb"] }),
     volume_type: optionalComputed(
       nullableString,
       "Key of its tier, from `frostmoln_volume_tiers`. Left out, the default one.",
@@ -56,7 +63,8 @@ export const volume = entity({
       replaceIf: (planned, prior) => Boolean(planned) !== Boolean(prior),
     }),
     snapshot_id: optional(idType, "Snapshot that it starts from. Removing it later keeps the volume.", {
-      field: "sourceSnapshotId",
+      sendAs: "snapshotId",
+      readAs: "sourceSnapshotId",
       showDrift: "never",
       matches: (shown, wanted) => sameId(shown, wanted),
       replace,
@@ -71,7 +79,29 @@ export const volume = entity({
   },
   advice: () => ({ resource_in_use: "Detach the volume and delete its snapshots first." }),
   matches: ({ shown }, { snapshot_id }) => !snapshot_id || shown.snapshot_id != null,
+  plan: (draft, report) => warnOfSmallGrowth("size_gb", draft, report),
+  verify: verifyRestore,
   create: (_, { request }) => ({ body: { encrypted: false, ...request.body } }),
+  // The platform drops what it does not understand, and then makes an empty volume.
+  async completeCreate({ input: { snapshot_id }, waitFor }) {
+    if (!snapshot_id) return;
+    const { shown } = await waitFor("the new volume to show its source", () => true);
+    if (sameId(shown.snapshot_id, snapshot_id)) return;
+    throw new ApiError(
+      `The platform made the volume, but does not show the snapshot ${snapshot_id} as its source. So the volume does not have the snapshot's data, and is probably empty. Keep the snapshot.`,
+      { field: "snapshot_id" },
+    );
+  },
+  // It may hold newer data by now, so this is never a reason to replace it.
+  observe({ name, shown }, { snapshot_id }, { warn }) {
+    if (!snapshot_id || shown.snapshot_id) return {};
+    warn(
+      `The volume "${name}" was probably not restored from its snapshot`,
+      `The platform shows no source for it, so it most likely began empty. Keep the snapshot ${snapshot_id}, and restore it into a new volume to get its data. To keep this volume as it is, remove snapshot_id, which replaces nothing.`,
+      "snapshot_id",
+    );
+    return {};
+  },
   async update({ input, path, send, step, write }) {
     await send(["name", "description", "tags"]);
     const request = { method: "POST", path: `${path}/resize`, body: { newSizeGb: input.size_gb } } as const;

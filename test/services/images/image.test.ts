@@ -29,6 +29,14 @@ test.each([
   expect(JSON.stringify([tf.instances(), await mock.writes()])).not.toContain("mock-signature");
 });
 
+test("min_disk_bytes follows min_disk_gb", async () => {
+  const { set, state } = await image();
+  await set({ min_disk_gb: 20 }).apply();
+  expect(state().min_disk_bytes).toBe(19 * 2 ** 30);
+  await set({ min_disk_gb: 100 }).apply();
+  expect(state().min_disk_bytes).toBe(100_931_731_456);
+});
+
 test.each([
   [{ imageEtag: "wrong" }, /damaged on its way/, 0],
   [{ imageMaxBytes: 5 }, /6 bytes.*at most 5/, 0],
@@ -98,7 +106,7 @@ test("a new path, a first hash and a removed one change only state", async () =>
 test("a min_disk_gb that the platform has raised to the image's size warns, and plans nothing", async () => {
   const { tf, set, state } = await image({ imageVirtualSize: 9.5 * 2 ** 30 });
   await set({ min_disk_gb: 5 }).apply();
-  expect(await tf.plan()).toMatchObject({ actions: {}, warnings: [expect.stringContaining("raised it to 10")] });
+  expect(await tf.plan()).toMatchObject({ actions: {}, warnings: [expect.stringContaining("raised it to 11")] });
   await set({ min_disk_gb: 20 }).apply();
   await set({ min_disk_gb: 15 }).apply();
   expect(state().min_disk_gb).toBe(15);

@@ -6,7 +6,7 @@ export default {
     async setUp(mock) {
       const source = await mock.seed("snapshots", { volumeId: (await mock.seed("volumes")).id });
       return {
-        values: { ...labels, size_gb: 10, snapshot_id: source.id },
+        values: { ...labels, size_gb: 11, snapshot_id: source.id },
         updates: { name: "renamed", description: "new words", size_gb: 20 },
         drift: { name: "drifted" },
       };

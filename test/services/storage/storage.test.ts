@@ -22,14 +22,27 @@ test("shrinking a volume warns at plan, and fails at apply before any request", 
 test("a volume outlives the snapshot that it came from, but another snapshot replaces it", async () => {
   const { tf, mock, deploy } = await cloud();
   const [first, second] = await mock.seed("snapshots", { volumeId: (await mock.seed("volumes")).id, count: 2 });
-  await deploy(volume({ snapshot_id: first.id }));
+  await deploy(volume({ size_gb: 11, snapshot_id: first.id }));
   await mock.remove("snapshots", first.id);
   await tf.expectEmptyPlan();
-  tf.configure(volume({ snapshot_id: second.id }));
+  tf.configure(volume({ size_gb: 11, snapshot_id: second.id }));
   expect((await tf.plan()).actions).toEqual({ [VOLUME]: "replace" });
-  expect((await deploy(volume({ encrypted: false, volume_type: "ssd" }))).text).toContain(
+  expect((await deploy(volume({ size_gb: 11, encrypted: false, volume_type: "ssd" }))).text).toContain(
     "0 added, 1 changed, 0 destroyed",
   );
+});
+
+test("a restore that comes out empty fails the apply, and the volume is in state as tainted", async () => {
+  const { tf, mock } = await cloud({ dropKeys: ["snapshotId"] });
+  const { id } = await mock.seed("snapshots", { volumeId: (await mock.seed("volumes")).id });
+  tf.configure(volume({ size_gb: 11, snapshot_id: id }));
+  expect(await tf.fails("apply")).toMatch(/does not show the snapshot\s+\S+\s+as\s+its\s+source/);
+  const empty = (await mock.objects("volumes")).find(({ name }) => name === "it");
+  expect(tf.instances()[VOLUME]).toMatchObject({ status: "tainted", attributes: { id: empty.id } });
+
+  await mock.set({ dropKeys: [] });
+  expect((await tf.apply()).text).toContain("1 added, 0 changed, 1 destroyed");
+  expect((await mock.object("volumes", tf.attributes(VOLUME).id)).sourceSnapshotId).toBe(id);
 });
 
 test("a snapshot imports by its bare ID too", async () => {

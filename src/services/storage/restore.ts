@@ -1,0 +1,41 @@
+// Making a volume from a snapshot.
+import * as v from "valibot";
+import type { Api } from "../../api/api";
+import { nullIfGone } from "../../api/api-error";
+import { path } from "../../api/endpoint";
+import { sameId } from "../../api/ids";
+import { listOnce } from "../../api/paging";
+import { numberOrZero, someText } from "../../api/shapes";
+
+const Sizes = v.object({ minVolumeSizeGb: numberOrZero, sizeBytes: numberOrZero });
+const leastSizeOf = ({ minVolumeSizeGb, sizeBytes }: v.InferOutput<typeof Sizes>) =>
+  minVolumeSizeGb || Math.ceil(sizeBytes / 1e9) || null;
+
+/** Reads from a snapshot the least size of a volume that is made from it. */
+export const leastVolumeSize = v.pipe(Sizes, v.transform(leastSizeOf));
+
+const volumes = { path: "/volumes", key: "volumes", item: v.object({ id: someText }) };
+const Snapshot = v.object({ id: someText, ...Sizes.entries });
+
+/** No route reads a snapshot without its volume, so this looks through all volumes. */
+export async function findSnapshot(id: string, api: Api) {
+  for (const { id: volumeId } of await listOnce(api, volumes)) {
+    const route = { path: path`/volumes/${volumeId}/snapshots`, key: "snapshots", item: Snapshot };
+    const snapshot = (await listOnce(api, route).catch(nullIfGone))?.find((one) => sameId(one.id, id));
+    if (snapshot) return { volumeId, leastSize: leastSizeOf(snapshot) };
+  }
+  return null;
+}
+
+export async function verifyRestore({ snapshot_id, size_gb }: { snapshot_id: unknown; size_gb: unknown }, api: Api) {
+  if (typeof snapshot_id !== "string" || !snapshot_id) return undefined;
+  const summary = "The restore would fail";
+  const snapshot = await findSnapshot(snapshot_id, api);
+  if (!snapshot) {
+    const detail = `There is no snapshot ${snapshot_id}. For a new, empty volume, remove snapshot_id.`;
+    return { summary, detail, at: "snapshot_id" as const };
+  }
+  if (typeof size_gb !== "number" || size_gb >= (snapshot.leastSize ?? 0)) return undefined;
+  const detail = `A volume from this snapshot needs ${snapshot.leastSize} GB. Set size_gb to that or more.`;
+  return { summary, detail, at: "size_gb" as const };
+}
