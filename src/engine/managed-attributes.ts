@@ -1,6 +1,6 @@
 // The attributes that managed services have in common.
 import { path } from "../api/endpoint";
-import { bool, nullable, number, type Report, string } from "../framework";
+import { bool, nullable, number, string } from "../framework";
 import {
   computed,
   createdAt,
@@ -13,6 +13,7 @@ import {
 } from "./attributes";
 import { mustExist } from "./catalog";
 import { notEmpty } from "./checks";
+import { byteSize } from "./managed-sizes";
 
 const inItsSubnet = "the platform cannot move an instance";
 
@@ -38,10 +39,7 @@ export const managedAttributes = {
     "Its name in the VPC's DNS, which its certificate has. A rename does not change it.",
     { stable: true },
   ),
-  size_bytes: computed(nullable(number), "Storage that is allocated, in bytes.", {
-    zeroIsAbsent: true,
-    changesWith: ["storage_gb", "flavor_id"],
-  }),
+  size_bytes: byteSize("Storage that is allocated, in bytes.", { changesWith: ["storage_gb", "flavor_id"] }),
   port: portNumber("Port that clients connect to."),
   private_ip: computed(nullableString, "Address in the subnet.", { stable: true }),
   status: computed(nullableString, "Status, such as `running`."),
@@ -50,7 +48,12 @@ export const managedAttributes = {
 };
 
 export const adminPasswordNote =
-  "No attribute has the administrator's password, since the API has no known route for it. Copy it from the portal.";
+  "The API has no known route that gives or resets the administrator's password, so no attribute has it.";
+
+/** For databases and caches. */
+export const dataServiceNotes = `${adminPasswordNote}
+
+The platform has no protection against deletion, and takes no final backup. A restore needs the instance that a backup was taken of. So set \`prevent_destroy\` on an instance whose data matters.`;
 
 /** For `advice`. */
 export const managedAdvice = {
@@ -73,27 +76,3 @@ export const fixedFlavor = {
 
 /** Options for `storage_gb`. */
 export const growingStorage = { growOnly: "for less, make a new instance and move the data" } as const;
-
-/** Storage is allocated in steps, so a small increase may be within what the instance has. The platform refuses that. */
-export function warnOfSmallGrowth(
-  {
-    prior,
-    planned,
-    replacedBy,
-  }: {
-    readonly prior: { readonly storage_gb: number | null; readonly size_bytes: number | null } | null;
-    readonly planned: { readonly storage_gb: unknown };
-    replacedBy(): readonly string[];
-  },
-  { warn }: Report<{ storage_gb: unknown }>,
-): void {
-  const wanted = planned.storage_gb;
-  if (!prior?.size_bytes || typeof wanted !== "number" || replacedBy().length > 0) return;
-  const least = Math.floor(prior.size_bytes / 1e9) + 1;
-  if (wanted <= (prior.storage_gb ?? 0) || wanted >= least) return;
-  warn(
-    "The platform will probably refuse so small an increase",
-    `The instance has ${prior.size_bytes} bytes already, which is more than ${wanted} GB. Set storage_gb to ${least} or more.`,
-    "storage_gb",
-  );
-}

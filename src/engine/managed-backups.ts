@@ -17,7 +17,7 @@ export const backupAttributes = {
   }),
   backup_schedule: optionalComputed(
     nullableString,
-    `When backups are taken, in cron form such as \`${NIGHTLY}\`. Left out, it stays as it is.`,
+    `When backups are taken, as five cron fields such as \`${NIGHTLY}\`. Left out, it stays as it is.`,
     { stable: true, check: checkSchedule },
   ),
   backup_retention_days: optionalComputed(
@@ -50,18 +50,29 @@ export const policyWhenEnabling = ({ input, prior }: { readonly input: Policy; r
       }
     : {};
 
-export function warnOfShorterRetention(
-  {
-    prior,
-    planned,
-    replacedBy,
-  }: {
-    readonly prior: Policy | null;
-    readonly planned: { readonly backup_retention_days: unknown };
-    replacedBy(): readonly string[];
-  },
-  { warn }: Report<{ backup_retention_days: unknown }>,
-): void {
+interface PolicyDraft {
+  readonly prior: Policy | null;
+  readonly planned: { readonly backup_retention_days: unknown; readonly backup_schedule: unknown };
+  replacedBy(): readonly string[];
+}
+type PolicyReport = Report<PolicyDraft["planned"]>;
+
+export function planBackups(draft: PolicyDraft, report: PolicyReport): void {
+  warnOfUnusualSchedule(draft, report);
+  warnOfShorterRetention(draft, report);
+}
+
+function warnOfUnusualSchedule({ prior, planned: { backup_schedule: schedule } }: PolicyDraft, { warn }: PolicyReport) {
+  if (typeof schedule !== "string" || schedule === prior?.backup_schedule) return;
+  if (schedule.trim().split(/\s+/).length === 5 && !schedule.includes("/")) return;
+  warn(
+    "The platform may not understand this backup_schedule",
+    `It is only known to take five cron fields, with no macro and no step, such as "${NIGHTLY}". ${JSON.stringify(schedule)} is sent as it is.`,
+    "backup_schedule",
+  );
+}
+
+function warnOfShorterRetention({ prior, planned, replacedBy }: PolicyDraft, { warn }: PolicyReport): void {
   const [before, after] = [prior?.backup_retention_days, planned.backup_retention_days];
   if (!before || typeof after !== "number" || after >= before || replacedBy().length > 0) return;
   warn(

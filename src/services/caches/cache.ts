@@ -14,16 +14,19 @@ import {
   wholeNumber,
 } from "../../engine";
 import {
-  adminPasswordNote,
+  dataServiceNotes,
   growingStorage,
   managedAdvice,
   managedAttributes,
   portNumber,
   softwareVersion,
-  warnOfSmallGrowth,
 } from "../../engine/managed-attributes";
 import { resize } from "../../engine/managed-service";
+import { warnOfSmallGrowth } from "../../engine/managed-sizes";
 import type { Report } from "../../framework";
+
+/** A create always sends these: the server's own defaults are not known, and neither can change later. */
+const DEFAULTS = { persistence_mode: "rdb", eviction_policy: "noeviction" };
 
 const atStartOnly = {
   stable: true,
@@ -34,7 +37,7 @@ const atStartOnly = {
 export const cacheAttributes = (title: string, sampleVersion: string, modes: readonly string[]) => ({
   ...managedAttributes,
   version: required(string, `${title} version, such as \`${sampleVersion}\`.`, { ...softwareVersion, check: notEmpty }),
-  flavor_id: required(string, "Flavor, such as `cache.gp1.small`. Changing it restarts the cache.", {
+  flavor_id: required(string, "Flavor, such as `cache.mo1.small`. Changing it restarts the cache.", {
     check: notEmpty,
   }),
   storage_gb: optionalComputed(number, "Storage in GB. Left out, a new instance gets 10. It cannot shrink.", {
@@ -45,12 +48,12 @@ export const cacheAttributes = (title: string, sampleVersion: string, modes: rea
   persistence_mode: optionalComputed(
     string,
     `How it keeps its data on disk: ${modes.map((mode) => `\`${mode}\``).join(", ")}. Left out, a new instance gets \`rdb\`. It cannot be changed.`,
-    { ...atStartOnly, absent: "rdb", check: oneOf(modes) },
+    { ...atStartOnly, absent: DEFAULTS.persistence_mode, check: oneOf(modes) },
   ),
   eviction_policy: optionalComputed(
     string,
     "What it drops when memory is full, such as `allkeys-lru`. Left out, a new instance gets `noeviction`. It cannot be changed.",
-    { ...atStartOnly, absent: "noeviction", check: notEmpty },
+    { ...atStartOnly, absent: DEFAULTS.eviction_policy, check: notEmpty },
   ),
   port: portNumber("Port for connections without TLS. Null if TLS is required."),
   tls_port: portNumber("Port for connections with TLS."),
@@ -64,16 +67,22 @@ export const cacheDeclaration = {
   version: 1,
   collection: "/caches",
   siblings: { redis: "frostmoln_redis_instance", valkey: "frostmoln_valkey_instance" },
-  notes: adminPasswordNote,
+  notes: dataServiceNotes,
   advice: () => managedAdvice,
 } as const;
 
 export function planCache(
-  draft: Pick<Draft<Cache>, "prior" | "planned"> & { replacedBy(): readonly string[] },
+  draft: Pick<Draft<Cache>, "config" | "prior" | "planned" | "set"> & { replacedBy(): readonly string[] },
   report: Report<Cache>,
 ): void {
-  const { prior, planned } = draft;
-  warnOfSmallGrowth(draft, report);
+  const { config, prior, planned } = draft;
+  if (!prior) {
+    draft.set({
+      persistence_mode: config.persistence_mode ?? DEFAULTS.persistence_mode,
+      eviction_policy: config.eviction_policy ?? DEFAULTS.eviction_policy,
+    });
+  }
+  warnOfSmallGrowth("storage_gb", draft, report);
   if (!prior || planned.flavor_id === prior.flavor_id || draft.replacedBy().length > 0) return;
   const loss = prior.persistence_mode === "none" ? " That loses all its data, since persistence_mode is none." : "";
   report.warn(`This plan restarts the cache ${JSON.stringify(prior.name)}`, `flavor_id changes.${loss}`, "flavor_id");

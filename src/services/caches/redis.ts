@@ -3,8 +3,8 @@ import {
   BACKUP_POLICY,
   backupAttributes,
   NIGHTLY,
+  planBackups,
   policyWhenEnabling,
-  warnOfShorterRetention,
 } from "../../engine/managed-backups";
 import { changeSettings, managedService } from "../../engine/managed-service";
 import { cacheAttributes, cacheDeclaration, planCache, resizeCache } from "./cache";
@@ -28,7 +28,7 @@ export const redis = managedService({
   },
   plan(draft, report) {
     planCache(draft, report);
-    warnOfShorterRetention(draft, report);
+    planBackups(draft, report);
     if (!draft.prior && draft.config.backup_schedule === null) draft.set({ backup_schedule: NIGHTLY });
   },
   refuseUpdate: ({ planned, changed }) =>

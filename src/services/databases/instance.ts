@@ -20,9 +20,9 @@ import {
   managedAdvice,
   managedAttributes,
   softwareVersion,
-  warnOfSmallGrowth,
 } from "../../engine/managed-attributes";
-import { backupAttributes, warnOfShorterRetention } from "../../engine/managed-backups";
+import { backupAttributes, planBackups } from "../../engine/managed-backups";
+import { warnOfSmallGrowth } from "../../engine/managed-sizes";
 import type { Report } from "../../framework";
 import { reportRetired } from "./retired";
 import { ALL_SOFTWARE, type Software } from "./software";
@@ -89,8 +89,8 @@ type Planning = Pick<Draft<Attributes>, "prior" | "planned"> & {
 const hasParameterGroup = ({ parameter_group_id: id }: Planning["planned"]) => isKnown(id) && Boolean(id);
 
 export function planDatabase(draft: Planning & { replacedBy(): readonly string[] }, report: Report<Attributes>): void {
-  warnOfSmallGrowth(draft, report);
-  warnOfShorterRetention(draft, report);
+  warnOfSmallGrowth("storage_gb", draft, report);
+  planBackups(draft, report);
   if (hasParameterGroup(draft.planned))
     reportRetired(noParameterGroups, { prior: draft.prior, changed: draft.changed("parameter_group_id") }, report);
 }

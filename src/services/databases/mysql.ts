@@ -1,5 +1,5 @@
 import { bool, computed, optionalComputed } from "../../engine";
-import { adminPasswordNote } from "../../engine/managed-attributes";
+import { dataServiceNotes } from "../../engine/managed-attributes";
 import { BACKUP_POLICY, NIGHTLY, policyWhenEnabling } from "../../engine/managed-backups";
 import { changeSettings, managedService, resize } from "../../engine/managed-service";
 import {
@@ -22,7 +22,7 @@ const noStandby = {
 export const mysql = managedService({
   ...databaseDeclaration(MYSQL),
   doc: "A MySQL server that the platform runs in one of your subnets.",
-  notes: adminPasswordNote,
+  notes: dataServiceNotes,
   attributes: {
     ...databaseAttributes(MYSQL, "8.4"),
     ha_enabled: optionalComputed(bool, "Has no effect. Only an instance that has `true` already may keep it.", {

@@ -48,7 +48,7 @@ export const postgresAttributes = {
   private_ip: computed(nullableString, "Address in the subnet. With a standby, any update plans it as unknown."),
   backup_schedule: optionalComputed(
     nullableString,
-    "When backups are taken, in cron form. Left out, the platform picks one, and may pick again when storage grows.",
+    "When backups are taken, as five cron fields. Left out, the platform picks one, and may pick again when storage grows.",
     { changesWith: ["storage_gb"], check: checkSchedule },
   ),
   pitr_enabled: optionalComputed(

@@ -1,8 +1,8 @@
 import { ApiError } from "../../api/api-error";
 import { type Created, Failure, type Found, type Update } from "../../engine";
-import { adminPasswordNote } from "../../engine/managed-attributes";
+import { dataServiceNotes } from "../../engine/managed-attributes";
 import { policyWhenEnabling } from "../../engine/managed-backups";
-import { changeSettings, managedService, resize } from "../../engine/managed-service";
+import { changeSettings, managedService, sendResize } from "../../engine/managed-service";
 import { messageOf } from "../../runtime/errors";
 import { offeredExtensions, planExtensions, whyNotOffered, without } from "./extension-plan";
 import { changeExtensions, readExtensions } from "./extensions";
@@ -12,11 +12,11 @@ import { planPostgres, refusePostgresUpdate, validatePostgres } from "./postgres
 import { finishRestore, INHERITED, restoreRequest, verifyRestore } from "./restore";
 import { POSTGRES } from "./software";
 
-const notes = `${adminPasswordNote}
+const notes = `${dataServiceNotes}
 
 **Point-in-time recovery** can only be turned on for an instance that was made with it, or for a restored copy. Once it or backups are turned off, it stays off for 24 hours.
 
-**A restore** makes a new instance, which must have the source's \`version\`, \`flavor_id\`, \`vpc_id\`, \`subnet_id\` and \`ha_enabled\`, and at least its \`storage_gb\`. It can take hours, so raise \`timeouts.create\`. Once the platform has accepted it, a failure is only a warning: the copy is kept, and the next plan shows what remains. Remove \`restore_from\` when the copy runs, or a new source will replace it.
+**A restore** makes a new instance, which must have the source's \`version\`, \`flavor_id\`, \`vpc_id\`, \`subnet_id\` and \`ha_enabled\`, and either its \`storage_gb\` or more than its \`size_bytes\`. A backup of the type \`base\` cannot be restored. It can take hours, so raise \`timeouts.create\`. Once the platform has accepted it, a failure is only a warning: the copy is kept, and the next plan shows what remains. Remove \`restore_from\` when the copy runs, or a new source will replace it.
 
 **Extensions** that the server loads at its start, such as \`timescaledb\`, restart it. An instance with a standby cannot change its extensions. One that fails on a new instance is a warning, and the next apply tries it again.`;
 
@@ -86,14 +86,13 @@ async function update<X>(update: Update<Postgres, X>): Promise<void> {
   const problem = added.length > 0 && whyNotOffered(await offeredExtensions(api), added, input.version);
   if (problem) throw new Failure("Cannot install these extensions", problem, "extensions");
 
-  // The old schedule may be too frequent for the new size, so a new one goes with the resize.
-  const hasSchedule = input.backup_schedule !== null;
-  const resizes = changed("storage_gb");
-  if (resizes) {
-    const names = hasSchedule ? (["storage_gb", "backup_schedule"] as const) : (["storage_gb"] as const);
-    await resize(update, names, ({ shown }) => shown.storage_gb === input.storage_gb);
-  }
-  const settings = INHERITED.filter((name) => name !== "backup_schedule" || !resizes);
+  // The old schedule may be too frequent for the new size, so a new one goes with the resize. The resize may not
+  // store it, so it goes with the settings too.
+  const backupSchedule = (changed("backup_schedule") && input.backup_schedule) || undefined;
+  await update.step(["storage_gb"], (body) =>
+    sendResize(update, { ...body, backupSchedule }, ({ shown }) => shown.storage_gb === input.storage_gb),
+  );
+  const settings = INHERITED.filter((name) => name !== "backup_schedule" || backupSchedule);
   await changeSettings(update, ["name", "parameter_group_id", ...settings], policyWhenEnabling(update));
 
   await update.step(["extensions"], async () => {

@@ -1,7 +1,7 @@
 // Making a PostgreSQL instance as a copy of another.
 import * as v from "valibot";
 import type { Api } from "../../api/api";
-import { ApiError } from "../../api/api-error";
+import { ApiError, factsOf } from "../../api/api-error";
 import { path } from "../../api/endpoint";
 import { sameId } from "../../api/ids";
 import { flag, numberOrZero, type Tags, textOrNull } from "../../api/shapes";
@@ -9,6 +9,7 @@ import { type Config, type Created, type Input, isKnown, type Objection, type Pl
 import type { Creation } from "../../engine/declaration";
 import { BACKUP_POLICY } from "../../engine/managed-backups";
 import { sendResize, sendSettings } from "../../engine/managed-service";
+import { leastGrowth } from "../../engine/managed-sizes";
 import { partialBody } from "../../engine/request-body";
 import type { Report } from "../../framework";
 import { type Postgres, postgresAttributes } from "./postgres-attributes";
@@ -38,7 +39,9 @@ const Source = v.object({
   subnetId: textOrNull,
   haEnabled: flag,
   storageGb: numberOrZero,
+  sizeBytes: numberOrZero,
   earliestRestorableTime: textOrNull,
+  latestRestorableTime: textOrNull,
 });
 
 type Wanted = Plan<Postgres> | Input<Postgres>;
@@ -46,6 +49,33 @@ type Wanted = Plan<Postgres> | Input<Postgres>;
 /** One "not found" is a doubt. */
 const findTwice = async <T>(api: Api, at: string, shape: v.GenericSchema<unknown, T>) =>
   (await api.find(at, shape)) ?? api.find(at, shape);
+
+async function problemWithBackup(sourceId: string, id: string, api: Api): Promise<string | undefined> {
+  const backup = await findTwice(api, databasePath(sourceId) + path`/backups/${id}`, v.object({ type: textOrNull }));
+  if (!backup) return `The source has no backup ${id}.`;
+  return backup.type === "base"
+    ? `${id} is a base backup, which cannot be restored. Set point_in_time instead.`
+    : undefined;
+}
+
+function problemWithTime(time: string, source: v.InferOutput<typeof Source>): string | undefined {
+  const { earliestRestorableTime: earliest, latestRestorableTime: latest } = source;
+  if (!earliest) return "The source has no point in time to go back to. Restore a backup instead.";
+  if (Date.parse(time) < Date.parse(earliest)) return `point_in_time must be ${earliest} or later.`;
+  // The window's end moves on, so only a time that has not come yet is surely past it.
+  const end = Math.max(Date.now(), Date.parse(latest ?? earliest));
+  return Date.parse(time) > end
+    ? `point_in_time is in the future. Choose a time from ${earliest} to ${latest ?? "now"}.`
+    : undefined;
+}
+
+/** A copy starts with the source's storage, and is then resized. */
+function problemWithSize(size: number, { storageGb, sizeBytes }: v.InferOutput<typeof Source>): string | undefined {
+  if (size < storageGb) return `storage_gb must be at least the source's, ${storageGb}.`;
+  const least = leastGrowth(sizeBytes);
+  if (size === storageGb || size >= least) return undefined;
+  return `storage_gb must be the source's, ${storageGb}, or at least ${least}: the copy starts with ${sizeBytes} bytes.`;
+}
 
 async function problemsWith(wanted: Wanted, api: Api): Promise<string[]> {
   const { restore_from: from, name, storage_gb, ha_enabled } = wanted;
@@ -62,28 +92,22 @@ async function problemsWith(wanted: Wanted, api: Api): Promise<string[]> {
     vpc_id: source.vpcId,
     subnet_id: source.subnetId,
   };
-  const problems = (["version", "flavor_id", "vpc_id", "subnet_id"] as const).map((attribute) => {
-    const value = wanted[attribute];
-    const differs = isKnown(value) && !sameId(value, inherited[attribute]);
-    return differs && `${attribute} must be the source's, ${JSON.stringify(inherited[attribute])}.`;
-  });
+  const problems: (string | false | undefined)[] = (["version", "flavor_id", "vpc_id", "subnet_id"] as const).map(
+    (attribute) => {
+      const value = wanted[attribute];
+      const differs = isKnown(value) && !sameId(value, inherited[attribute]);
+      return differs && `${attribute} must be the source's, ${JSON.stringify(inherited[attribute])}.`;
+    },
+  );
   const { point_in_time: time, backup_id: backup } = from;
-  const earliest = source.earliestRestorableTime;
   problems.push(
     typeof ha_enabled === "boolean" &&
       ha_enabled !== source.haEnabled &&
       `ha_enabled must be the source's, ${source.haEnabled}.`,
-    isKnown(storage_gb) &&
-      storage_gb < source.storageGb &&
-      `storage_gb must be at least the source's, ${source.storageGb}.`,
+    isKnown(storage_gb) && problemWithSize(storage_gb, source),
     isKnown(name) && Buffer.byteLength(name) > MOST_NAME_BYTES && `name must have at most ${MOST_NAME_BYTES} bytes.`,
-    typeof time === "string" && !earliest && "The source has no point in time to go back to. Restore a backup instead.",
-    typeof time === "string" &&
-      Date.parse(time) < Date.parse(earliest ?? "") &&
-      `point_in_time must be ${earliest} or later.`,
-    typeof backup === "string" &&
-      (await findTwice(api, databasePath(id) + path`/backups/${backup}`, v.unknown())) === null &&
-      `The source has no backup ${backup}.`,
+    typeof time === "string" && problemWithTime(time, source),
+    typeof backup === "string" && (await problemWithBackup(id, backup, api)),
   );
   return problems.filter((problem) => typeof problem === "string");
 }
@@ -119,11 +143,17 @@ export async function finishRestore<X>(created: Created<Postgres, X>): Promise<v
   const { input } = created;
   let copy = await created.awaitReady();
   const differing = () => INHERITED.filter((name) => input[name] !== null && input[name] !== copy.shown[name]);
+  let failedResize: unknown;
   if ((copy.shown.storage_gb ?? 0) < input.storage_gb) {
     const backupSchedule = differing().includes("backup_schedule") ? input.backup_schedule : undefined;
     const body = { storageGb: input.storage_gb, backupSchedule };
-    await sendResize(created, body, ({ shown }) => shown.storage_gb === input.storage_gb);
+    await sendResize(created, body, ({ shown }) => shown.storage_gb === input.storage_gb).catch((error: unknown) => {
+      if (factsOf(error).timedOut || created.signal.aborted) throw error;
+      // Backups must not stay off because the size was refused.
+      failedResize = error;
+    });
     copy = await created.get();
   }
   if (differing().length > 0) await sendSettings(created, partialBody(postgresAttributes, input, differing()));
+  if (failedResize) throw failedResize;
 }

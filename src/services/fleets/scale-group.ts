@@ -1,3 +1,5 @@
+import { ApiError } from "../../api/api-error";
+import { sameId } from "../../api/ids";
 import {
   allTimeouts,
   computed,
@@ -73,7 +75,16 @@ sets the capacity, name \`desired_capacity\` in \`ignore_changes\`, or each appl
   attributes,
   tags: fleetTags,
   timeouts: allTimeouts("10m"),
-  statuses: { ready: ["active", "updating"], failed: ["error"], deleted: ["deleted"] },
+  statuses: { ready: ["active"], failed: ["error"], deleted: ["deleted"] },
+  // A create ends with its operation. The group may then have any status while its instances start.
+  async find({ id, read }) {
+    const found = await read();
+    if (found && !sameId(found.id, id))
+      throw new ApiError(`Asked for ${id}, the platform answered with another scale group.`);
+    return !found || ["error", "deleting", "deleted"].includes(found.status ?? "")
+      ? found
+      : { ...found, status: "active" };
+  },
   validate({ min_size, max_size, health_check_type }, { error, warn }) {
     if (typeof min_size === "number" && typeof max_size === "number" && min_size > max_size) {
       error(

@@ -49,7 +49,7 @@ export const attributes = {
   }),
   recovery_window_days: optionalComputed(
     number,
-    "How many days a deleted secret holds its name. At most 30, and a new secret has 7 by default.",
+    "How many days a deleted secret holds its name. At most 30, and a new secret has 7 by default. Whether 0 frees the name at once is not known.",
     { ...fixed, check: wholeNumber(0, 30) },
   ),
   current_version: computed(number, "Rises each time that a value is written."),

@@ -6,7 +6,9 @@ import { deleteSecret, updateSecret } from "./writes";
 const DEFAULTS = { content_type: "text/plain", max_versions: 10, recovery_window_days: 7 };
 
 const heldFor = (days: number | null | undefined) =>
-  `A deleted secret holds its name for its recovery window${days ? ` of ${days} days` : ""}, and cannot be purged sooner.`;
+  days === 0
+    ? "Nothing shows that a recovery window of 0 days frees a deleted secret's name at once."
+    : `A deleted secret holds its name for its recovery window${days ? ` of ${days} days` : ""}, and cannot be purged sooner.`;
 
 export const secret: ObjectResource<SecretSchema, undefined> = entity({
   noun: "secret",
@@ -41,19 +43,23 @@ ${heldFor(null)} So a secret cannot be replaced under the same name, and a destr
     });
   },
   planDestroy({ name, status, recovery_window_days: days }, { warn }) {
-    if (status === PENDING_DELETION || days === 0) return;
+    if (status === PENDING_DELETION) return;
     warn(
-      `The name of the secret "${name}" will stay taken`,
-      `${heldFor(days)} Until then, no secret can have that name.`,
+      `The name of the secret "${name}" ${days === 0 ? "may" : "will"} stay taken`,
+      `${heldFor(days)} Until it is free, no secret can have that name.`,
     );
   },
   async verify({ name }, api) {
     if (name === UNKNOWN) return undefined;
     const holder = (await secret.findAll(api)).find((found) => found.name === name);
     const days = holder?.shown.recovery_window_days;
-    if (!holder || days === 0) return undefined;
+    if (!holder) return undefined;
     const detail = `${holder.id} has that name. ${heldFor(days)} Choose another name, or change the value in place.`;
-    return { summary: `The name "${name}" will not be free for the new secret`, detail, at: "name" };
+    return {
+      summary: `The name "${name}" ${days === 0 ? "may" : "will"} not be free for the new secret`,
+      detail,
+      at: "name",
+    };
   },
   advice: (verb, { status }) => ({
     "HTTP 409":

@@ -22,7 +22,7 @@ export const attributesFor = (exampleVersion: string) => ({
     ...softwareVersion,
     check: notEmpty,
   }),
-  flavor_id: required(string, "Flavor, such as `web.gp1.small`.", fixedFlavor),
+  flavor_id: required(string, "Flavor, such as `web.co1.small`.", fixedFlavor),
   storage_gb: required(number, "Storage for the site, in GB.", { ...growingStorage, check: wholeNumber(1) }),
   php_enabled: optionalComputed(bool, "Whether it runs PHP.", { replace: fixedPhp, absent: false }),
   php_version: optionalComputed(nullableString, "Version of PHP, such as `8.3`. Left out, the platform chooses.", {

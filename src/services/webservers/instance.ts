@@ -4,8 +4,8 @@ import { path } from "../../api/endpoint";
 import { awaitOperation } from "../../api/operations";
 import { textOrEmpty, textOrNull } from "../../api/shapes";
 import { type Draft, isRefusal, lookupOf, type Target } from "../../engine";
-import { warnOfSmallGrowth } from "../../engine/managed-attributes";
 import { changeSettings, managedService, resize } from "../../engine/managed-service";
+import { warnOfSmallGrowth } from "../../engine/managed-sizes";
 import type { Report } from "../../framework";
 import { type Attributes, attributesFor } from "./instance-attributes";
 import { applyConfig, holdBackUnappliedConfig } from "./instance-config";
@@ -53,7 +53,7 @@ into a redirect. \`public = true\` gives the VPC a gateway if it has none.`,
       warn("tls_enabled turns nothing on", detail, "tls_enabled");
     },
     plan(draft, context) {
-      warnOfSmallGrowth(draft, context);
+      warnOfSmallGrowth("storage_gb", draft, context);
       warnOfUnknownVersion(draft, "version", versions, context);
       warnOfUnknownVersion(draft, "php_version", PHP_VERSIONS, context);
       if (draft.prior || draft.config.tls_enabled !== false) return;

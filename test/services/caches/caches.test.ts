@@ -40,6 +40,23 @@ test("persistence and eviction are refused rather than changed with no effect, a
   expect(await mock.writes()).toEqual([]);
 });
 
+test.each([REDIS, VALKEY])(
+  "%s is made with rdb and noeviction, and one that exists keeps what it has",
+  async (address) => {
+    const { tf, mock, deploy, redis } = await withNetwork();
+    const cache = (values) => ({ [address]: redis({ version: address === REDIS ? "7.4" : "8.1", ...values })[REDIS] });
+    await deploy(cache());
+    expect((await writesOf(mock))[0][1]).toMatchObject({ persistenceMode: "rdb", evictionPolicy: "noeviction" });
+    await tf.destroy();
+
+    await deploy(cache({ persistence_mode: "none", eviction_policy: "allkeys-lru" }));
+    await tf.configure(cache()).expectEmptyPlan();
+    editState(tf, address, { persistence_mode: null, eviction_policy: null });
+    expect(await tf.plan({ refresh: false })).toMatchObject({ actions: {}, warnings: [] });
+    expect(await tf.plan()).toMatchObject({ actions: {}, warnings: [] });
+  },
+);
+
 test("bad settings are refused by validation", async () => {
   const { tf, redis } = await withNetwork();
   for (const [values, message] of [

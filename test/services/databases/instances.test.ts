@@ -143,7 +143,7 @@ test("an older instance is told the least size that it can grow to", async () =>
   expect(text).toContain("Set storage_gb to 108 or more");
 });
 
-test("a new schedule goes with the resize, and one that the platform chose may change with it", async () => {
+test("a new schedule goes with the resize and again after it, and one that the platform chose may change with it", async () => {
   const { tf, mock, deploy, pg } = await withNetwork();
   await deploy(pg({ backup_enabled: true }));
   await mock.forgetRequests();
@@ -153,7 +153,18 @@ test("a new schedule goes with the resize, and one that the platform chose may c
   expect(await writesOf(mock)).toEqual([
     ["POST /resize", { storageGb: 2000 }],
     ["POST /resize", { storageGb: 6000, backupSchedule: "0 4 1,15 * *" }],
+    ["PUT", { backupSchedule: "0 4 1,15 * *" }],
   ]);
+});
+
+test.each([
+  ["0 4 1,15 * *", false],
+  ["@daily", true],
+  ["0 */6 * * *", true],
+  ["0 0 4 * * *", true],
+])("the plan doubts the schedule %s: %s", async (backup_schedule, isDoubted) => {
+  const { tf, pg } = await withNetwork();
+  expect((await tf.configure(pg({ backup_schedule })).plan()).text.includes("five cron fields")).toBe(isDoubted);
 });
 
 test("a resize and a rename wait for a running backup", async () => {

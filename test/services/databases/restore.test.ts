@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { UNKNOWN } from "../../support/in-process";
-import { writesOf } from "../../support/managed";
+import { editReplies, writesOf } from "../../support/managed";
 import { PG, withNetwork } from "./set-up";
 
 async function withSource(settings = {}) {
@@ -42,15 +42,48 @@ test("a restore that cannot work is refused before any write, and is never a pla
     [{}, { backup_id: "dbb_1", point_in_time: null }, "no backup dbb_1"],
     [{}, { point_in_time: "2026-02-31T00:00:00Z" }, "RFC 3339"],
     [{}, { point_in_time: "2020-01-01T00:00:00Z" }, /must be \d{4}.* or later/],
+    [{}, { point_in_time: "2099-01-01T00:00:00Z" }, /in the future. Choose a time from \d{4}-\S+ to \d{4}-/],
   ];
   for (const [values, from, message] of refusals)
     expect(await tf.configure(copy(values, from)).fails("apply")).toMatch(message);
   expect(await mock.writes()).toEqual([]);
-  tf.configure(copy({}, { point_in_time: "2099-01-01T00:00:00Z" }));
-  expect(await tf.fails("apply")).toMatch(/Choose a time from \d{4}-\S+ to \d{4}-/);
+  const details = { earliest: "2026-01-01T00:00:00Z", latest: "2026-01-02T00:00:00Z" };
+  await mock.fault({
+    path: "/restore$",
+    kind: "status",
+    status: 400,
+    body: { code: "pitr_out_of_window", message: "no", details },
+  });
+  expect(await tf.configure(copy()).fails("apply")).toContain(`from ${details.earliest} to ${details.latest}`);
   await mock.set({ databaseRestores: false });
   expect((await tf.configure(copy()).run("apply")).elapsed).toBeLessThan(5000);
   expect(tf.instances()).toEqual({});
+});
+
+test("a base backup, and a size within what the source has, are refused before any write", async () => {
+  const { tf, mock, copy, source } = await withSource();
+  const { id: backup_id } = await mock.seed("databaseBackups", { instanceId: source.id, type: "base" });
+  expect(await tf.configure(copy({}, { backup_id, point_in_time: null })).fails("apply")).toContain("is a base backup");
+  editReplies(mock, /\/databases\/[^/]+$/, (reply) => ({ ...reply, sizeBytes: 20 * 2 ** 30 }));
+  expect(await tf.configure(copy({ storage_gb: 21 })).fails("apply")).toContain("the source's, 20, or at least 22");
+  expect(await mock.writes()).toEqual([]);
+});
+
+test("a copy whose resize is refused still gets its settings", async () => {
+  const { tf, mock, deploy, copy } = await withSource();
+  await mock.fault({
+    path: "/resize$",
+    kind: "status",
+    status: 400,
+    body: { code: "SIZE_BELOW_ALLOCATED", message: "no" },
+  });
+  expect((await deploy(copy({ storage_gb: 40, backup_retention_days: 60 }))).text).toMatch(
+    /SIZE_BELOW_ALLOCATED.*is kept/s,
+  );
+  expect(await mock.object("databases", tf.attributes(PG).id)).toMatchObject({
+    storageGb: 20,
+    backupRetentionDays: 60,
+  });
 });
 
 test("another source warns of the loss, and says that removing restore_from keeps the copy", async () => {

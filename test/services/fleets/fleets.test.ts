@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { inProcess } from "../../support/in-process";
+import { editReplies } from "../../support/managed";
 import cases from "./cases";
 
 /** The case's object, with whatever it stands on. */
@@ -142,4 +143,17 @@ describe("a scale group", () => {
     expect((await set({ health_check_type: "elb" }).validate()).text).toContain("instance, lb, both");
     expect((await set({ desired_capacity: 3 }).plan()).text).toContain("0 to 2");
   });
+});
+
+test.each([
+  ["provisioning", true],
+  ["scaling", true],
+  ["error", false],
+])("a new scale group with the status %s is a success: %s", async (status, ok) => {
+  const { tf, mock, set, state } = await one("scale_group");
+  editReplies(mock, /\/scale-groups\/[^/]+$/, (reply) => ({ ...reply, status }));
+  const result = await set().run("apply");
+  expect([result.ok, result.elapsed < 60_000]).toEqual([ok, true]);
+  await tf.apply({ refreshOnly: true });
+  expect(state().status).toBe(status);
 });

@@ -111,6 +111,13 @@ test("a secret is not deleted for a replacement whose name will not be free", as
   expect(await mock.writes()).toEqual([]);
 });
 
+test("a window of 0 days is not trusted to free the name at once", async () => {
+  const { tf, mock } = await withSecret(secret({ recovery_window_days: 0 }));
+  expect(await tf.fails("plan", { replace: [SECRET] })).toContain("may not be free");
+  expect(await mock.writes()).toEqual([]);
+  expect((await tf.destroy()).text).toContain("may stay taken");
+});
+
 test("what is fixed at creation keeps its value when unset, and changes only with the name", async () => {
   const { tf, mock, deploy } = await withSecret(secret({ max_versions: 3 }));
   await tf.configure(secret()).expectEmptyPlan();
