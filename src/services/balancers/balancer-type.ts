@@ -21,7 +21,7 @@ export const typeAttributes = {
 };
 type Types = typeof typeAttributes;
 
-export const wantedType = ({ type, provider_type }: Config<Types>) =>
+const wantedType = ({ type, provider_type }: Config<Types>) =>
   type ?? (provider_type === UNKNOWN ? UNKNOWN : typeFor(provider_type));
 
 export function checkTypesAgree({ type, provider_type }: Config<Types>, error: Report<Types>["error"]): void {

@@ -12,7 +12,7 @@ import {
   updatedAt,
   wholeNumber,
 } from "../../engine";
-import { balancerId, fixed, partOfBalancer, poolId, verifyPart } from "./parts";
+import { balancerId, fixed, partOfBalancer, poolId, sendWithResent, verifyPart } from "./parts";
 
 const path = "/load-balancers/{load_balancer_id}/pools/{pool_id}/healthmonitor";
 
@@ -26,6 +26,18 @@ const forHttp = (doc: string, usual: string, pattern: RegExp, rule: string) =>
     clearWith: usual,
     check: (text) => (text ? matching(pattern, rule)(text) : undefined),
   });
+
+const httpCheck = {
+  url_path: forHttp("Path to request.", "/", /^\//, 'It must start with "/", as in "/health".'),
+  http_method: forHttp("Method to request it with.", "GET", /^[A-Za-z]+$/, 'Write a method such as "GET" or "HEAD".'),
+  expected_codes: forHttp(
+    "Statuses of a healthy answer, such as `200-299` or `200,202`.",
+    "200",
+    /^\d{3}(-\d{3}|(, ?\d{3})*)$/,
+    'Write one status, a range or a list: "200", "200-299" or "200,202".',
+  ),
+};
+const HTTP_NAMES = ["url_path", "http_method", "expected_codes"] as const;
 
 export const healthMonitor = keyed({
   ...partOfBalancer,
@@ -41,24 +53,18 @@ export const healthMonitor = keyed({
     type: required(string, "`tcp`, `http` or `https`.", { replace: fixed, check: oneOf(["tcp", "http", "https"]) }),
     delay: count(5, "Seconds between checks."),
     timeout: count(3, "Seconds to wait for an answer."),
-    max_retries: count(3, "Checks in a row that it takes to change a member's health."),
-    url_path: forHttp("Path to request.", "/", /^\//, 'It must start with "/", as in "/health".'),
-    http_method: forHttp("Method to request it with.", "GET", /^[A-Za-z]+$/, 'Write a method such as "GET" or "HEAD".'),
-    expected_codes: forHttp(
-      "Statuses of a healthy answer, such as `200-299` or `200,202`.",
-      "200",
-      /^\d{3}(-\d{3}|(, ?\d{3})*)$/,
-      'Write one status, a range or a list: "200", "200-299" or "200,202".',
-    ),
+    max_retries: count(3, "Checks in a row that a member must pass to count as healthy."),
+    ...httpCheck,
     created_at: createdAt,
     updated_at: updatedAt,
   },
   validate(config, { error }) {
     if (config.type !== "tcp") return;
-    for (const name of ["url_path", "http_method", "expected_codes"] as const) {
+    for (const name of HTTP_NAMES) {
       if (typeof config[name] !== "string" || config[name] === "") continue;
       error("A tcp monitor makes no HTTP request", `Remove ${name}, or set type to "http" or "https".`, name);
     }
   },
+  update: (update) => sendWithResent(update, ["delay", "timeout", "max_retries", ...HTTP_NAMES, "tags"], httpCheck),
   verify: ({ load_balancer_id, pool_id }, api) => verifyPart(api, load_balancer_id, "pool", pool_id, "pool_id"),
 });

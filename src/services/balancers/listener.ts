@@ -55,8 +55,10 @@ export const listener = entity({
   doc: "A port on which a load balancer takes traffic.",
   notes: `Link a listener and its pool from one side only, usually with the pool's \`listener_id\`. The other side then stays null.
 
-The platform may ignore the removal of \`default_pool_id\` or \`insert_headers\`. The apply then fails, and \`-replace\` is the way out.`,
+The platform most likely ignores the removal of \`default_pool_id\` or \`insert_headers\`. The apply then fails, and \`-replace\` is the way out.`,
   route: { path: "/load-balancers/{load_balancer_id}/listeners", list: { key: "listeners" }, update: "PUT" },
+  // State has 0 for a limit of 0 and for none alike.
+  extra: v.object({ connectionLimit: v.nullish(v.number()) }),
   attributes: {
     id: identifier("ID of the listener."),
     load_balancer_id: balancerId,
@@ -104,10 +106,20 @@ The platform may ignore the removal of \`default_pool_id\` or \`insert_headers\`
     if (default_pool_id) privateState.set(linkedHere, true);
     return {};
   },
-  async update({ input, privateState, send }) {
-    if (input.default_pool_id) privateState.set(linkedHere, true);
+  async update({ input, path, privateState, get, step, write }) {
+    const { default_pool_id, insert_headers, connection_limit } = input;
+    if (default_pool_id) privateState.set(linkedHere, true);
     const link = privateState.get(linkedHere) ? (["default_pool_id"] as const) : [];
-    await send(["name", "allowed_cidrs", "insert_headers", "connection_limit", "tags", ...link]);
+    await step(["name", "allowed_cidrs", "insert_headers", "connection_limit", "tags", ...link], async (changes) => {
+      // An absent key may mean "clear", so what is set goes along. That includes a link which the pool made.
+      const { shown, extra } = await get();
+      const resent = {
+        defaultPoolId: default_pool_id || shown.default_pool_id || undefined,
+        insertHeaders: insert_headers?.size ? insert_headers : undefined,
+        connectionLimit: connection_limit || (extra.connectionLimit ?? undefined),
+      };
+      await write({ method: "PUT", path, body: { ...resent, ...changes } });
+    });
   },
   observe: ({ shown }, { allowed_cidrs }) =>
     inOrder(shown.allowed_cidrs) === inOrder(allowed_cidrs) ? { allowed_cidrs } : {},

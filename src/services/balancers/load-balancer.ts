@@ -26,7 +26,7 @@ import {
   updatedAt,
 } from "../../engine";
 import { addressType, checkAddress } from "../../engine/addresses";
-import { bothNames, checkTypesAgree, planType, typeAttributes, upgradeType, wantedType } from "./balancer-type";
+import { bothNames, checkTypesAgree, planType, typeAttributes, upgradeType } from "./balancer-type";
 import { isBusy } from "./busy";
 import { fixed } from "./parts";
 import { verifyPlacement } from "./placement";
@@ -39,7 +39,7 @@ export const loadBalancer = entity({
 The platform calls a balancer public for as long as a public IP is attached to it. If that is detached elsewhere, the next plan replaces the balancer, and warns you first.
 
 Writes to one balancer and its parts are made one at a time.`,
-  version: 2,
+  version: 3,
   upgrade: upgradeType,
   route: {
     path: "/load-balancers",
@@ -72,11 +72,6 @@ Writes to one balancer and its parts are made one at a time.`,
       absent: KEEP,
       verify: mustExist("public IP", (id) => path`/public-ips/${id}`),
     }),
-    flavor_id: optional(string, "Size of an `l7` balancer. Left out, the platform chooses.", {
-      replace: fixed,
-      showDrift: "ifSet",
-      absent: KEEP,
-    }),
     vip_address: optionalComputed(nullable(addressType), "Its address in the subnet. Left out, the platform chooses.", {
       stable: true,
       unchangeable: "for another address, apply with -replace, which makes a new balancer",
@@ -92,11 +87,8 @@ Writes to one balancer and its parts are made one at a time.`,
   },
 
   validate(config, { error }) {
-    const { scheme, public_ip_id, flavor_id } = config;
+    const { scheme, public_ip_id } = config;
     checkTypesAgree(config, error);
-    if (wantedType(config) === "l4" && typeof flavor_id === "string" && flavor_id !== "") {
-      error("An l4 load balancer has no flavor", 'Remove flavor_id, or set type = "l7".', "flavor_id");
-    }
     if (scheme === UNKNOWN || public_ip_id === UNKNOWN) return;
     if (scheme === "public" && isBlank(public_ip_id)) {
       const cure = "Set public_ip_id to the id of a frostmoln_public_ip.";

@@ -16,14 +16,17 @@ import {
 } from "../../engine";
 import { addressType, checkAddress } from "../../engine/addresses";
 import { awaitLostCreate } from "./busy";
-import { balancerId, findBalancer, fixed, partOfBalancer, poolId, port, verifyPart } from "./parts";
+import { balancerId, findBalancer, fixed, partOfBalancer, poolId, port, sendWithResent, verifyPart } from "./parts";
 import { liesOutside, Network } from "./placement";
+
+const name = optional(string, "Name of the member.");
 
 export const member = entity({
   ...partOfBalancer,
   noun: "pool member",
   doc: "A server in a load balancer's pool.",
-  notes: "The platform may ignore the removal of `name`. The apply then fails, and `-replace` is the way out.",
+  notes:
+    "The platform shows no health for a member, and cannot switch one off. That `weight = 0` drains it is the rule in OpenStack, and Frostmoln does not state it.\n\nThe platform most likely ignores the removal of `name`. The apply then fails, and `-replace` is the way out.",
   route: {
     path: "/load-balancers/{load_balancer_id}/pools/{pool_id}/members",
     list: { key: "members" },
@@ -41,11 +44,16 @@ export const member = entity({
       showDrift: "ifSet",
       verify: mustExist("subnet", (id) => path`/subnets/${id}`),
     }),
-    name: optional(string, "Name of the member."),
-    weight: optionalComputed(number, "Its share of the traffic, from 0 to 256. With 0 it gets no new connections.", {
-      stable: true,
-      check: wholeNumber(0, 256),
-    }),
+    name,
+    weight: optionalComputed(
+      number,
+      "Its share of the traffic, from 0 to 256. With 0 it most likely gets no new connections.",
+      {
+        alwaysSend: true,
+        stable: true,
+        check: wholeNumber(0, 256),
+      },
+    ),
     cross_vpc: optional(
       bool,
       "Must be `true` if the address is outside the balancer's VPC. Only the create uses it, so a change replaces nothing.",
@@ -54,6 +62,7 @@ export const member = entity({
     created_at: createdAt,
     updated_at: updatedAt,
   },
+  update: (update) => sendWithResent(update, ["name", "weight", "tags"], { name }),
   async verify({ load_balancer_id, pool_id, address, cross_vpc }, api) {
     const vpcId = cross_vpc ? null : (await findBalancer(api, load_balancer_id))?.vpcId;
     const range = vpcId && (await api.find(path`/vpcs/${vpcId}`, Network))?.cidrBlock;

@@ -13,8 +13,13 @@ import {
   parentId,
   required,
   string,
+  type Update,
   wholeNumber,
 } from "../../engine";
+import type { BoundSchema } from "../../engine/attributes";
+import type { Part } from "../../engine/declaration";
+import { wholeBody } from "../../engine/request-body";
+import type { Values } from "../../framework";
 import { awaitLostCreate, balancerPath, isBusy } from "./busy";
 
 export const fixed = "the platform fixes it at creation";
@@ -34,6 +39,15 @@ export const partOfBalancer = {
     },
   ],
 } as const;
+
+/** Sends the changes to `names`. An absent key may mean "clear", so those of `resent` that are set go along. */
+export function sendWithResent<S, X>(
+  { input, path, step, write }: Update<S, X> & { readonly input: Partial<Values> },
+  names: readonly Part<S>[],
+  resent: BoundSchema,
+): Promise<void> {
+  return step(names, (changes) => write({ method: "PUT", path, body: { ...wholeBody(resent, input), ...changes } }));
+}
 
 export const balancerId = parentId("Load balancer that it belongs to.", fixed, {
   verify: mustExist("load balancer", balancerPath),

@@ -27,6 +27,7 @@ import {
   partOfBalancer,
   protocol,
   protocolNotOnL4,
+  sendWithResent,
   verifyPart,
 } from "./parts";
 
@@ -48,12 +49,17 @@ const readPersistence = v.pipe(
   v.transform(({ sessionPersistence }) => (sessionPersistence?.type ? sessionPersistence : null)),
 );
 
+const session_persistence = optional(object(persistence), "Keeps a client with one member.", {
+  read: readPersistence,
+  clearWith: { type: "" },
+});
+
 export const pool = entity({
   ...partOfBalancer,
   noun: "pool",
   doc: "A group of servers among which a load balancer spreads a listener's traffic.",
   notes:
-    "Removing `listener_id` leaves the link in place, and replaces nothing.\n\nThe platform may ignore the removal of `session_persistence`. The apply then fails, and `-replace` is the way out.",
+    "Removing `listener_id` leaves the link in place, and replaces nothing.\n\nThe platform most likely ignores the removal of `session_persistence`. The apply then fails, and `-replace` is the way out.",
   route: { path: "/load-balancers/{load_balancer_id}/pools", list: { key: "pools" }, update: "PUT" },
   loses: "its members and its health monitor, also those that a scale group or another state added",
   attributes: {
@@ -77,10 +83,7 @@ export const pool = entity({
       unchangeable: "for another, apply with -replace, which makes a new pool",
       check: oneOf(["none", "v1", "v2"]),
     }),
-    session_persistence: optional(object(persistence), "Keeps a client with one member.", {
-      read: readPersistence,
-      clearWith: { type: "" },
-    }),
+    session_persistence,
     created_at: createdAt,
     updated_at: updatedAt,
   },
@@ -95,6 +98,8 @@ export const pool = entity({
     const detail = "listener_id only leaves the state. To cut the link, apply with -replace.";
     warn("The pool stays linked to its listener", detail, "listener_id");
   },
+  update: (update) =>
+    sendWithResent(update, ["name", "lb_algorithm", "session_persistence", "tags"], { session_persistence }),
   async verify({ load_balancer_id, protocol, lb_algorithm, listener_id }, api) {
     const isL4 = (await findBalancer(api, load_balancer_id))?.type === "l4";
     if (isL4 && lb_algorithm !== UNKNOWN && lb_algorithm !== "source_ip_port") {

@@ -16,7 +16,7 @@ import {
   updatedAt,
   wholeNumber,
 } from "../../engine";
-import { dnsZone } from "./zone";
+import { dnsZone, resentTtl } from "./zone";
 
 /** The platform stores a CAA value without its quotes: `0 issue "ca.example"` reads back as `0 issue ca.example`. */
 const storedCaa = (value: string) => value.replace(/^\s*(\S+)\s+(\S+)\s+"([^"]+)"\s*$/, "$1 $2 $3");
@@ -34,6 +34,8 @@ const ADDRESS_FAMILY = new Map([
   ["A", 4],
   ["AAAA", 6],
 ]);
+/** An absent key may mean "clear", so a change to one of these sends all three. */
+const CONTENT = ["records", "ttl", "comment"] as const;
 const replace = "the platform knows a record by its zone, name and type";
 
 export const dnsRecord = entity({
@@ -59,15 +61,17 @@ A name has one record of each type, and a CNAME cannot share its name with anoth
       check: oneOf(["A", "AAAA", "CNAME", "MX", "TXT", "NS", "SRV", "CAA", "PTR"]),
     }),
     records: required(setOf(string), "The values.", {
+      alwaysSend: true,
       check: (values) =>
         values.length === 0 || values.includes("") ? "Give at least one value, and no empty one." : undefined,
       matches: (shown, wanted) => sorted(shown) === sorted(wanted ?? []) || isStoredCaa(shown, wanted ?? []),
     }),
     ttl: optionalComputed(number, "TTL in seconds. Left out, a new record takes the zone's.", {
+      ...resentTtl,
       stable: true,
       check: wholeNumber(1, 2 ** 31 - 1),
     }),
-    comment: optional(string, "What the record is for."),
+    comment: optional(string, "What the record is for.", { alwaysSend: true }),
     created_at: createdAt,
     updated_at: updatedAt,
   },
@@ -84,6 +88,7 @@ A name has one record of each type, and a CNAME cannot share its name with anoth
   },
   observe: ({ shown }, { records }) =>
     shown.type === "CAA" && records && isStoredCaa(shown.records ?? [], records) ? { records } : {},
+  update: ({ changed, send }) => send(CONTENT.some(changed) ? [...CONTENT, "tags"] : ["tags"]),
   advice: (verb) => ({
     conflict:
       verb === "create" &&

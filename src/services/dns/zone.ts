@@ -11,6 +11,9 @@ function checkName(name: string): string | undefined {
   return name === storedName(name) ? undefined : `The platform stores it in another form. Write "${storedName(name)}".`;
 }
 
+/** State has 0 if replies have no TTL, and that must not be sent back. */
+export const resentTtl = { alwaysSend: true, send: (ttl: number) => ttl || undefined } as const;
+
 export const dnsZone = entity({
   noun: "DNS zone",
   doc: "A DNS zone that the platform's name servers answer for. Destroying it deletes all its records.",
@@ -27,7 +30,11 @@ export const dnsZone = entity({
     }),
     email: required(string, "Contact address for the zone's SOA record.", { check: notEmpty, alwaysSend: true }),
     description: optional(string, "What the zone is for.", { alwaysSend: true }),
-    ttl: optionalComputed(number, "Default TTL in seconds.", { stable: true, check: wholeNumber(1, 2 ** 31 - 1) }),
+    ttl: optionalComputed(number, "Default TTL in seconds.", {
+      stable: true,
+      check: wholeNumber(1, 2 ** 31 - 1),
+      ...resentTtl,
+    }),
     name_servers: computed(listOf(string), "Give these to your registrar.", { stable: true, absent: KEEP }),
     type: computed(nullable(string), "Always `primary`.", { stable: true }),
     status: computed(nullable(string), "`active`, or `pending` for a while after a record has changed."),

@@ -21,7 +21,6 @@ test("provider_type from v0.36.2 plans nothing, and neither does moving to type"
 test.each([
   [{ type: "amphora" }, 'Did you mean "l7"?'],
   [{ type: "l7", provider_type: "ovn" }, "disagree"],
-  [{ provider_type: "ovn", flavor_id: "lb.small" }, "has no flavor"],
   [{ scheme: "public" }, "needs a public IP"],
   [{ scheme: "public", public_ip_id: "" }, "needs a public IP"],
   [{ public_ip_id: "pip_1" }, 'Set scheme = "public"'],
@@ -36,25 +35,11 @@ test("the scheme is not checked against a public IP that is not known yet", asyn
   expect((await tf.configure(alone({ scheme: "public", public_ip_id: UNKNOWN })).run("validate")).ok).toBe(true);
 });
 
-test("a reply without flavorId replaces nothing", async () => {
-  const { tf, mock, deploy, alone } = await withStack();
-  await deploy(alone({ flavor_id: "lb.large" }));
-  await mock.set({ lbBareReplies: true });
-  expect(await tf.plan()).toMatchObject({ actions: {}, warnings: [] });
-  await tf.expectEmptyPlan();
-});
-
-test("an import takes the type from the reply, and accepts the flavor that the balancer has", async () => {
+test("an import takes the type from the reply", async () => {
   const { tf, mock, alone, vpc, subnet } = await withStack();
-  for (const [fields, values] of [
-    [{ type: "l4" }, { provider_type: "ovn" }],
-    [{ flavorId: "lb.large" }, { flavor_id: "lb.large" }],
-  ]) {
-    const { id } = await mock.seed("loadBalancers", { name: "front", vpcId: vpc.id, subnetId: subnet.id, ...fields });
-    await tf.configure(alone(values)).apply({ import: { [BALANCER]: id } });
-    expect(tf.attributes(BALANCER)).toMatchObject({ id, ...values });
-    tf.forget(BALANCER);
-  }
+  const { id } = await mock.seed("loadBalancers", { name: "front", vpcId: vpc.id, subnetId: subnet.id, type: "l4" });
+  await tf.configure(alone({ provider_type: "ovn" })).apply({ import: { [BALANCER]: id } });
+  expect(tf.attributes(BALANCER)).toMatchObject({ id, provider_type: "ovn" });
   expect(await mock.writes()).toEqual([]);
 });
 
@@ -91,5 +76,5 @@ test("the data source finds a balancer by name within a VPC, and lists the IDs i
   expect(await tf.configure({ [DATA]: { name: "twin" } }).fails("plan")).toContain(`${first.id}\n  ${second.id}`);
   expect(await tf.configure({ [DATA]: { id: "../vpcs" } }).fails("validate")).toContain("is not an ID");
   await deploy({ [DATA]: { name: "twin", vpc_id: vpc.id } });
-  expect(tf.attributes(DATA)).toMatchObject({ id: first.id, type: "l4", tenant_id: mock.tenantId, flavor_id: null });
+  expect(tf.attributes(DATA)).toMatchObject({ id: first.id, type: "l4", tenant_id: mock.tenantId });
 });

@@ -44,7 +44,6 @@ test("what the platform fills in stays null", async () => {
   const { tf, deploy, stack } = await withStack({ lbFillsIn: true });
   await deploy(stack());
   await tf.apply({ refreshOnly: true });
-  expect(tf.attributes(BALANCER).flavor_id).toBeNull();
   expect(tf.attributes(MEMBER)).toMatchObject({ subnet_id: null, weight: 1 });
   expect(tf.attributes(MONITOR)).toMatchObject({ url_path: null, http_method: null, expected_codes: null });
   await tf.expectEmptyPlan();
@@ -74,7 +73,6 @@ test.each([
   [LISTENER, "insert_headers", { "X-Forwarded-For": "true" }],
   [POOL, "session_persistence", { type: "SOURCE_IP" }],
   [MEMBER, "name", "first"],
-  [MONITOR, "url_path", "/health"],
 ])("removing %s's %s clears it, or fails by name if the platform ignores that", async (address, name, value) => {
   const { tf, mock, deploy, stack } = await withStack({ lbClearsValues: false });
   await deploy(stack({ [address]: { [name]: value } }));
@@ -83,6 +81,48 @@ test.each([
   await mock.set({ lbClearsValues: true });
   expect((await tf.apply()).actions).toEqual({ [address]: "update" });
   await tf.expectEmptyPlan();
+});
+
+test.each([
+  [
+    LISTENER,
+    { insert_headers: { "X-Forwarded-For": "true" }, connection_limit: 50, default_pool_id: ref(`${POOL}.id`) },
+    { insertHeaders: { "X-Forwarded-For": "true" }, connectionLimit: 50, defaultPoolId: expect.any(String) },
+  ],
+  [POOL, { session_persistence: { type: "SOURCE_IP" } }, { sessionPersistence: { type: "SOURCE_IP" } }],
+  [MEMBER, { name: "first", weight: 0 }, { name: "first", weight: 0 }],
+  [
+    MONITOR,
+    { url_path: "/up", http_method: "HEAD", expected_codes: "204" },
+    { urlPath: "/up", httpMethod: "HEAD", expectedCodes: "204" },
+  ],
+])("an update of %s sends again what is set, and nothing that is not", async (address, values, resent) => {
+  for (const isSet of [true, false]) {
+    const { tf, mock, deploy, stack } = await withStack();
+    await deploy(stack({ [address]: isSet ? values : {} }));
+    await deploy(stack({ [address]: { ...(isSet && values), tags: { a: "b" } } }));
+    const { body } = (await mock.requests()).findLast(({ method }) => method === "PUT");
+    if (isSet) expect(body).toMatchObject(resent);
+    // State has the platform's own choice for these two.
+    else expect(Object.keys(resent).filter((key) => key in body && !/weight|connectionLimit/.test(key))).toEqual([]);
+    await tf.expectEmptyPlan();
+  }
+});
+
+test("removing a monitor's url_path puts the usual one back", async () => {
+  const { tf, mock, deploy, stack, idOf } = await withStack();
+  await deploy(stack({ [MONITOR]: { url_path: "/health" } }));
+  await deploy(stack());
+  expect((await mock.object("lbHealthMonitors", idOf(POOL))).urlPath).toBe("/");
+  await tf.expectEmptyPlan();
+});
+
+test("an update of a listener sends again the link that its pool made", async () => {
+  const { mock, deploy, stack, idOf } = await withStack();
+  const link = { [POOL]: { listener_id: ref(`${LISTENER}.id`) } };
+  await deploy(stack(link));
+  await deploy(stack({ ...link, [LISTENER]: { name: "renamed" } }));
+  expect((await mock.requests()).findLast(({ method }) => method === "PUT").body.defaultPoolId).toBe(idOf(POOL));
 });
 
 test("writes to one balancer go one at a time, and wait for someone else's", async () => {

@@ -7,6 +7,9 @@ import { workspace } from "../../support/terraform";
 
 const fixture = (name) => readFileSync(join(ROOT, "test/fixtures/state", name), "utf8");
 
+/** Removing flavor_id is the one step that the upgrade to version 3 asks of a configuration. */
+const balancers = fixture("balancers.tf").replace(/ *flavor_id.*\n/, "");
+
 async function expectToOpenWhole(state, configuration) {
   const tf = workspace({ cli: "modern" });
   tf.configure(configuration);
@@ -14,21 +17,27 @@ async function expectToOpenWhole(state, configuration) {
   const before = tf.instances();
   expect((await tf.apply("-refresh=false")).text).toContain("0 added, 0 changed, 0 destroyed");
   for (const [address, { attributes }] of Object.entries(before)) {
-    expect(tf.attributes(address)).toMatchObject(attributes);
+    const { flavor_id, ...kept } = attributes;
+    expect(tf.attributes(address)).toMatchObject(kept);
+    expect(tf.attributes(address)).not.toHaveProperty("flavor_id");
   }
+  expect(tf.instances()["frostmoln_load_balancer.it"].schema_version).toBe(3);
   return tf;
 }
 
 test("state from the vendor's v0.36.2 opens with no request, and gets its types", async () => {
-  const tf = await expectToOpenWhole("balancers.vendor-0.36.2.tfstate", fixture("balancers.tf"));
+  const tf = await expectToOpenWhole("balancers.vendor-0.36.2.tfstate", balancers);
   expect(["l4", "it"].map((name) => tf.attributes(`frostmoln_load_balancer.${name}`).type)).toEqual(["l4", "l7"]);
 });
 
-test("our state opens with no request, and still knows which link it made", async () => {
-  const configuration = fixture("balancers.tf") + fixture("balancers-newer.tf");
-  const tf = await expectToOpenWhole("balancers.v2.tfstate", configuration);
-  tf.configure(configuration.replace(/default_pool_id.*/, ""));
-  const { actions, warnings } = await tf.plan("-refresh=false");
-  expect(actions).toEqual({ "frostmoln_lb_listener.spare": "update" });
-  expect(warnings.join()).not.toContain("stays linked");
-});
+test.each([2, 3])(
+  "our state at version %i opens with no request, and still knows which link it made",
+  async (version) => {
+    const configuration = balancers + fixture("balancers-newer.tf");
+    const tf = await expectToOpenWhole(`balancers.v${version}.tfstate`, configuration);
+    tf.configure(configuration.replace(/default_pool_id.*/, ""));
+    const { actions, warnings } = await tf.plan("-refresh=false");
+    expect(actions).toEqual({ "frostmoln_lb_listener.spare": "update" });
+    expect(warnings.join()).not.toContain("stays linked");
+  },
+);

@@ -21,6 +21,22 @@ test("a zone is updated while its records change, and its name servers stay know
   await tf.expectEmptyPlan();
 });
 
+test("an update sends a zone's TTL again, and a record's values, TTL and comment together, but tags alone", async () => {
+  const { tf, mock, deploy } = await inProcess();
+  const content = { ttl: 60, comment: "web" };
+  await deploy({ ...zone({ ttl: 600 }), ...record(content) });
+  await mock.forgetRequests();
+  const described = zone({ ttl: 600, description: "ours" });
+  await deploy({ ...described, ...record({ ...content, ttl: 30 }) });
+  await deploy({ ...described, ...record({ ...content, ttl: 30, tags: { a: "b" } }) });
+  expect((await mock.requests()).filter(({ method }) => method === "PUT").map(({ body }) => body)).toEqual([
+    { email: "a@example.com", description: "ours", ttl: 600 },
+    { records: ["192.0.2.1"], ttl: 30, comment: "web" },
+    { tags: { a: "b" } },
+  ]);
+  await tf.expectEmptyPlan();
+});
+
 test("a plan that replaces a zone says what goes with it", async () => {
   const { tf, deploy } = await inProcess();
   await deploy(zone());
