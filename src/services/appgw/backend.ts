@@ -45,6 +45,8 @@ export const backend = entity({
   doc: "An address and port in a backend pool of an application gateway.",
   notes: `The backend's security group must let the gateway in, which \`frostmoln_appgw_backend_authorization\` sees to. Deleting a backend does not close that path.
 
+A backend cannot be drained: it gets traffic until a config apply removes it.
+
 ${NEEDS_APPLY}`,
   version: 1,
   // Only newer servers can read a backend by its ID.

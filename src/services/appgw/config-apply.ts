@@ -24,6 +24,8 @@ import { timeoutsBlock, waitLimit } from "../../engine/timeouts";
 import { type ApplyContext, resource } from "../../framework";
 import { gatewayId } from "./common";
 import { applicationGateway } from "./gateway";
+import { listenersOf } from "./listener";
+import { poolConflict } from "./listener-rules";
 import { askIfPossible, canAsk, withApi } from "./run-step";
 
 const timeouts = allTimeouts("2h");
@@ -78,6 +80,14 @@ async function failure(api: Api, status: string, detail: string, operationId: st
   );
 }
 
+/** Adds a cause that the platform's own words may not name. */
+async function withKnownCause(error: unknown, api: Api, id: string): Promise<unknown> {
+  if (!(error instanceof ApiError) || error.facts.outcomeUnknown) return error;
+  const listeners = await listenersOf(id, api).catch(() => []);
+  const conflict = listeners.map((one) => poolConflict(one, listeners)).find(Boolean);
+  return conflict ? error.with(conflict) : error;
+}
+
 function run(verb: "create" | "update", input: Input<Attributes>, context: ApplyContext<Attributes, PlatformProvider>) {
   const { gateway_id: id } = input;
   const limit = waitLimit(timeouts, verb, input);
@@ -85,14 +95,17 @@ function run(verb: "create" | "update", input: Input<Attributes>, context: Apply
     const before = await applicationGateway.get(api, { id });
     const path = `${applicationGateway.pathOf({ id })}/config/apply`;
     const patient = withRefusalRules(api, { retryable, timeouts }, input, () => limit);
-    const { operationId, ...sent } = (await patient.send({ method: "POST", path, repeatable: true })).parse(Dispatch);
+    const reply = await patient.send({ method: "POST", path, repeatable: true }).catch(async (error: unknown) => {
+      throw await withKnownCause(error, api, id);
+    });
+    const { operationId, ...sent } = reply.parse(Dispatch);
     context.save({ ...sent, id: `${id}:${sent.revision}`, status: "applying", applied_at: null });
 
     const { shown, extra } = await awaitVerdict(api, id, sent.revision, before.shown.config_status ?? "", limit);
     const status = shown.config_status ?? "";
     if (status !== "applied") {
       context.save({ status });
-      throw await failure(api, status, shown.config_detail ?? "", operationId);
+      throw await withKnownCause(await failure(api, status, shown.config_detail ?? "", operationId), api, id);
     }
     const revision = shown.config_revision ?? sent.revision;
     if (revision > sent.revision) {

@@ -1,3 +1,4 @@
+import { sameId } from "../../api/ids";
 import type { Report, Values } from "../../framework";
 import { isSet } from "./common";
 
@@ -45,4 +46,23 @@ export function checkListener(config: Values, report: Report): void {
   if ((mode === "allow" || mode === "deny") && geo_countries === null) {
     report.error("geo_countries is missing", `Name the countries to ${mode}.`, "geo_block_mode");
   }
+}
+
+interface PoolUser {
+  readonly name?: unknown;
+  readonly backend_pool_id?: unknown;
+  readonly port_range_end?: unknown;
+}
+
+/** Says so if `one` shares its pool with a listener that differs from it in having a range of ports. */
+export function poolConflict(one: PoolUser, others: readonly PoolUser[]): string | undefined {
+  const { backend_pool_id: pool, port_range_end: end } = one;
+  if (typeof pool !== "string" || typeof end === "symbol") return undefined;
+  const other = others.find(
+    ({ backend_pool_id, port_range_end }) =>
+      typeof backend_pool_id === "string" && sameId(backend_pool_id, pool) && !port_range_end !== !end,
+  );
+  if (!other) return undefined;
+  const names = [one, other].map(({ name }) => (typeof name === "string" ? JSON.stringify(name) : "this one"));
+  return `The listeners ${names.join(" and ")} share the pool ${pool}, and only one of them has a range of ports. While that is so, the gateway refuses every config apply. Give one of them a pool of its own.`;
 }

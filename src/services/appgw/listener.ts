@@ -1,3 +1,5 @@
+import type { Api } from "../../api/api";
+import { path } from "../../api/endpoint";
 import { listOnce } from "../../api/paging";
 import {
   bool,
@@ -17,6 +19,7 @@ import {
   optional,
   optionalComputed,
   required,
+  shapeOf,
   strictTags,
   string,
   wholeNumber,
@@ -35,7 +38,8 @@ import {
 } from "./common";
 import { flavors } from "./flavors";
 import { applicationGateway } from "./gateway";
-import { checkListener } from "./listener-rules";
+import { checkListener, poolConflict } from "./listener-rules";
+import { askIfPossible } from "./run-step";
 
 const replace = "the platform cannot edit a listener";
 
@@ -44,14 +48,26 @@ const checkSource = (text: string) => ((canonicalCidr(text) ?? canonicalAddress(
 const sources = (doc: string) => optional(listOf(cidrType), doc, { replace, check: eachElement(checkSource) });
 const rate = (doc: string) => optional(number, doc, { replace, check: wholeNumber(1, 1_000_000), zeroIsAbsent: true });
 
+const Listed = shapeOf({
+  name: computed(string, ""),
+  port: computed(number, ""),
+  port_range_end: computed(number, ""),
+  backend_pool_id: computed(nullableString, ""),
+});
+
+export const listenersOf = (gatewayId: string, api: Api) =>
+  listOnce(api, { path: path`/application-gateways/${gatewayId}/listeners`, item: Listed });
+
 export const listener = entity({
   noun: "listener",
   doc: "A public port of an application gateway.",
   notes: `Any change but one of tags replaces the listener, a new certificate included. Its port then closes at once, and its routes and WAF attachment are made anew. \`create_before_destroy\` cannot help, since two listeners cannot share a port.
 
+A certificate that the platform issues (\`source\` is \`acmeDns01\`) is ordered outside Terraform, and can be named here by its ID.
+
 The port opens as soon as the listener exists. ${NEEDS_APPLY}
 
-Port 9000 is the gateway's own. A \`tcp\` listener takes no routes and no WAF policy. Its pool must have the protocol \`http\`, use no cookie affinity and serve no route. Behind a range of ports, the pool's health check needs a \`port\` of its own.`,
+Port 9000 is the gateway's own. A \`tcp\` listener takes no routes and no WAF policy. Its pool must have the protocol \`http\`, use no cookie affinity and serve no route. Behind a range of ports, the pool's health check needs a \`port\` of its own. Do not put one pool behind both a listener with a range and one without: the platform accepts that, and then refuses every config apply.`,
   version: 1,
   route: partRoute(`${GATEWAY}/listeners`),
   tags: strictTags,
@@ -111,6 +127,15 @@ Port 9000 is the gateway's own. A \`tcp\` listener takes no routes and no WAF po
     updated_at: updatedAt,
   },
   validate: (config, report) => checkListener(config, report),
+  async plan({ prior, planned, replacedBy }, context) {
+    const { gateway_id, backend_pool_id, port } = planned;
+    if ((prior && replacedBy().length === 0) || typeof gateway_id !== "string" || typeof backend_pool_id !== "string")
+      return;
+    const all = await askIfPossible(context, (api) => listenersOf(gateway_id, api));
+    // One with the same port is the one that this replaces.
+    const conflict = poolConflict(planned, all?.filter((other) => ![port, prior?.port].includes(other.port)) ?? []);
+    if (conflict) context.warn("This listener would stop the gateway's config applies", conflict, "backend_pool_id");
+  },
   loses: ({ port }) =>
     `its routes and its WAF attachment until they are made anew. Port ${port} closes at once, and serves again only after a config apply`,
   async verify({ gateway_id, max_connections }, api) {

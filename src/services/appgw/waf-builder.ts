@@ -43,6 +43,29 @@ export function checkBuilder(json: string): string | undefined {
   return `It is not a rule: ${field ? `${field}: ` : ""}${issue.message}.`;
 }
 
+export const KNOWN_OPERATORS = [
+  "@rx",
+  "@streq",
+  "@contains",
+  "@beginsWith",
+  "@endsWith",
+  "@within",
+  "@pm",
+  "@eq",
+  "@gt",
+  "@ge",
+  "@lt",
+  "@le",
+  "@ipMatch",
+  "@validateByteRange",
+];
+
+/** None if the text is no rule, or is not known yet. */
+export function operatorsIn(json: unknown): string[] {
+  const rule = v.safeParse(Builder, typeof json === "string" ? withoutBom(json) : json);
+  return rule.success ? [...new Set(rule.output.conditions.map(({ operator }) => operator))] : [];
+}
+
 /** Without what the platform drops or fills in: empty fields, and the usual status of a refusal. */
 function meaningOf(json: string): unknown {
   try {

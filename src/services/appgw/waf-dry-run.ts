@@ -30,22 +30,28 @@ const DryRun = v.object({
 });
 export type DryRun = v.InferOutput<typeof DryRun>;
 
-export async function dryRun(api: Api, policyPath: string, limit: Limit): Promise<DryRun> {
-  const path = `${policyPath}/dry-runs`;
-  const { id } = (await api.send({ method: "POST", path, repeatable: true })).parse(DryRun);
-  const run = await pollUntil(api, limit, {
+const hasEnded = ({ status }: DryRun) => status === "completed" || status === "failed";
+
+function awaitEnd(api: Api, path: string, id: string, limit: Limit): Promise<DryRun> {
+  return pollUntil(api, limit, {
     unannounced: true,
     describe: () =>
       `The dry run ${id} had not ended, and nothing was published. It cannot end on a gateway that has never had a config apply, so make the publication depend on one.`,
     async look(bounded) {
       // One "not found" is a doubt, so it counts as not listed yet.
       const listed = await bounded.find(path, v.object({ dryRuns: many(DryRun) }));
-      return listed?.dryRuns.find((one) => sameId(one.id, id) && ["completed", "failed"].includes(one.status));
+      return listed?.dryRuns.find((one) => sameId(one.id, id) && hasEnded(one));
     },
   });
+}
+
+export async function dryRun(api: Api, policyPath: string, limit: Limit): Promise<DryRun> {
+  const path = `${policyPath}/dry-runs`;
+  const started = (await api.send({ method: "POST", path, repeatable: true })).parse(DryRun);
+  const run = hasEnded(started) ? started : await awaitEnd(api, path, started.id, limit);
   if (run.status === "completed") return run;
   throw new ApiError(
-    `${asSentence(`The dry run ${id} failed${run.error && `: ${run.error}`}`)} Nothing was published.`,
+    `${asSentence(`The dry run ${run.id} failed${run.error && `: ${run.error}`}`)} Nothing was published.`,
   );
 }
 

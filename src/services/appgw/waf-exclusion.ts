@@ -20,7 +20,7 @@ export const wafExclusion = keyed({
     target_tag: text(128, "Tag of the rules, such as `attack-sqli`."),
     variable: required(string, "The part of the request, such as `ARGS`.", { check: notEmpty }),
     selector: text(1024, "Which one of that kind, such as the name of an argument."),
-    path_pattern: text(1024, "The paths that it holds for. Left out, all."),
+    path_pattern: text(1024, "The paths that it holds for, most likely as a regular expression. Left out, all."),
   },
   validate({ target_secrule_id: id, target_tag: tag }, { error }) {
     if ((id === null && tag === null) || (isSet(id) && isSet(tag))) {

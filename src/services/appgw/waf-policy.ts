@@ -104,7 +104,11 @@ A policy of scope \`gateway\` covers the whole gateway, and holds the managed ru
       stable: true,
       check: oneOf(["open", "closed"]),
     }),
-    request_body_limit_bytes: figure(4096, 1_048_576, "How much of a body is inspected. The flavor may cap it."),
+    request_body_limit_bytes: figure(
+      4096,
+      1_048_576,
+      "The largest body that gets through; a larger one is answered with 413. Left out, it is 40960, which stops most uploads. The flavor may cap it.",
+    ),
     allowed_methods: optional(listOf(string), "The HTTP methods to allow, in place of the platform's list.", {
       check: allowList(32, checkMethod),
     }),

@@ -3,6 +3,7 @@ import {
   computed,
   defaulted,
   keyed,
+  nearestHint,
   notEmpty,
   nullable,
   number,
@@ -13,7 +14,7 @@ import {
   wholeNumber,
 } from "../../engine";
 import { atMostBytes, deleteAndWarn, isSet } from "./common";
-import { builderText, builderType, checkBuilder, withoutBom } from "./waf-builder";
+import { builderText, builderType, checkBuilder, KNOWN_OPERATORS, operatorsIn, withoutBom } from "./waf-builder";
 import { draftItem, itemAttributes, NEEDS_PUBLICATION } from "./waf-draft";
 
 /** The kind of rule that each of these arguments is for. */
@@ -32,6 +33,10 @@ export const wafRule = keyed({
   notes: `${NEEDS_PUBLICATION}
 
 \`builder_json\` has a \`phase\` (1 for headers, 2 for the body too), \`conditions\` and an \`action\`. A condition has a \`variable\`, an \`operator\` and a \`value\`, and may have a \`selector\`, \`negated\` and \`transformations\`. An action has a \`type\` (\`deny\`, \`log\`, or in phase 2 \`allow\`) and a \`message\`, and may have a \`status\`. It is compared by meaning, so reformatting it plans nothing.
+
+An operator starts with \`@\`. The known ones are ${KNOWN_OPERATORS.map((name) => `\`${name}\``).join(", ")}. Another gives a warning, and is sent as it is.
+
+A rule matches when all its conditions do. \`status\` counts only for \`deny\`. \`allow\` lifts only a refusal by the managed ruleset's score.
 
 A \`raw\` rule must hold the ID that the platform gives it in the same write, so a new one is all but sure to be refused. An overlay takes no \`managedOverride\`.`,
   attributes: {
@@ -68,6 +73,22 @@ A \`raw\` rule must hold the ID that the platform gives it in the same write, so
         error(`${name} does not go with the kind ${config.kind}`, `Remove it, or set kind = "${kind}".`, name);
       } else if (kind === config.kind && isNeeded && config[name] === null) {
         error(`${name} is missing`, `A rule of the kind ${kind} needs it.`, "kind");
+      }
+    }
+  },
+  // Not in `validate`, where an error would keep a rule that exists from being planned or destroyed.
+  plan({ prior, planned, changed }, { error, warn }) {
+    for (const operator of operatorsIn(planned.builder_json)) {
+      const hint = nearestHint(operator, KNOWN_OPERATORS);
+      if (!operator.startsWith("@")) {
+        const summary = `The operator ${JSON.stringify(operator)} lacks its @`;
+        (prior ? warn : error)(summary, `The platform refuses to store a rule with it. ${hint}`, "builder_json");
+      } else if (!KNOWN_OPERATORS.includes(operator) && changed("builder_json")) {
+        warn(
+          `The platform may not know the operator ${JSON.stringify(operator)}`,
+          `It is sent as it is. ${hint}`,
+          "builder_json",
+        );
       }
     }
   },

@@ -15,6 +15,7 @@ import {
   string,
   theOneNamed,
 } from "../../engine";
+import { byteSize } from "../../engine/managed-sizes";
 
 const summary = {
   id: computed(string, "ID of the flavor."),
@@ -22,6 +23,7 @@ const summary = {
   vcpus: computed(number, "Number of virtual CPUs."),
   ram_mb: computed(number, "Memory in MB.", { field: "memory" }),
   disk_gb: computed(number, "Root disk in GB.", { field: "disk" }),
+  disk_bytes: byteSize("Root disk in bytes."),
   category: computed(string, "Category, such as `general` or `compute`."),
 };
 
@@ -36,7 +38,6 @@ const flavors = catalog(
       "Family, such as `gp`. Setting it filters nothing, and a mismatch gives a warning.",
     ),
     status: optionalComputed(string, "`preview`, `active` or `deprecated`. Setting it works as for `family`."),
-    disk_bytes: computed(number, "Root disk in bytes, or 0 if the platform does not say."),
     generation: computed(number, "Generation of the hardware."),
     successor_id: computed(string, "Flavor that takes its place, if any."),
     base_vcpu_ratio: computed(number, "Share of a physical CPU behind each virtual one."),

@@ -8,14 +8,15 @@ import {
   idType,
   listOf,
   lookup,
+  nearestHint,
   number,
   object,
   optional,
   optionalComputed,
-  requireOneSelector,
   string,
   theOneNamed,
 } from "../../engine";
+import { byteSize } from "../../engine/managed-sizes";
 import { messageOf } from "../../runtime/errors";
 
 const summary = {
@@ -24,19 +25,23 @@ const summary = {
   os_distro: computed(string, "Distribution, such as `ubuntu`."),
   os_version: computed(string, "Version of the distribution."),
   min_disk_gb: computed(number, "Least root disk that it needs, in GB.", { field: "minDisk" }),
+  min_disk_bytes: byteSize("Least root disk that it needs, in bytes."),
   min_ram_mb: computed(number, "Least memory that it needs, in MB.", { field: "minRam" }),
   status: computed(string, "Status, such as `active`."),
 };
 
+const attributes = {
+  ...summary,
+  id: optionalComputed(idType, "ID of the image."),
+  name: optionalComputed(string, "Name of the image, spelled exactly as the platform has it."),
+  os_distro: optionalComputed(string, "Distribution, such as `ubuntu`, in any letter case."),
+  os_version: optionalComputed(string, "Version of the distribution, such as `24.04`."),
+  created_at: computed(string, "Time of creation."),
+};
+
 const images = catalog(
   { path: "/images", key: "images" },
-  {
-    ...summary,
-    id: optionalComputed(idType, "ID of the image. Set this or `name`."),
-    name: optionalComputed(string, "Name of the image, such as `ubuntu-24.04`."),
-    min_disk_bytes: computed(number, "Least root disk in bytes, or 0 if the platform does not say."),
-    created_at: computed(string, "Time of creation."),
-  },
+  { ...attributes, visibility: computed(string, ""), default_user: computed(string, "") },
 );
 
 export async function verifyImage(id: string, api: Api): Promise<string | undefined> {
@@ -46,16 +51,43 @@ export async function verifyImage(id: string, api: Api): Promise<string | undefi
   return image.status === "active" ? undefined : `The image ${image.name} is ${image.status}, and not active.`;
 }
 
+/** The platform sets a console password for the image's login user, so it has to know that user. */
+export async function lacksLoginUser(id: string, api: Api): Promise<boolean> {
+  return (await api.find(path`/images/${id}`, images.item))?.default_user === "";
+}
+
+/** The tenant's own images do not count, so that an upload cannot change what a configuration means. */
+async function imageOfRelease(distro: string, version: string, api: Api) {
+  const offered = (await listOnce(api, images)).filter(
+    ({ status, visibility }) => status === "active" && visibility !== "private",
+  );
+  const releaseOf = (image: { os_distro: string; os_version: string }) =>
+    `${image.os_distro.toLowerCase()} ${image.os_version}`;
+  const wanted = releaseOf({ os_distro: distro, os_version: version });
+  const [only, ...others] = offered.filter((image) => releaseOf(image) === wanted);
+  if (!only)
+    throw new Failure(`No image of ${wanted} is on offer`, nearestHint(wanted, offered.map(releaseOf)), "os_version");
+  if (others.length === 0) return { ...only, os_distro: distro };
+  const choices = [only, ...others].map(({ id, name }) => `  ${id}  ${name}`).join("\n");
+  throw new Failure(
+    `More than one image of ${wanted} is on offer`,
+    `Set id or name instead:\n${choices}`,
+    "os_version",
+  );
+}
+
 export const imageLookup = lookup({
   noun: "image",
-  doc: "One image, by its ID or its name. If the name comes to mean a newer image, instances that use it are planned for replacement; pin the ID, or use `ignore_changes`.",
-  attributes: images.attributes,
-  async read(input, api) {
-    const selector = { noun: "image", ...input };
-    requireOneSelector(selector);
-    return input.id
-      ? api.get(path`/images/${input.id}`, images.item)
-      : theOneNamed(await listOnce(api, images), selector);
+  doc: "One image, by its `id`, its `name`, or its `os_distro` and `os_version`. The last way finds only the platform's own active images. If a look-up comes to mean a newer image, instances that use it are planned for replacement; pin the ID, or use `ignore_changes`.",
+  attributes,
+  async read({ id, name, os_distro, os_version }, api) {
+    if ([id, name, os_distro].filter(Boolean).length !== 1 || !os_distro !== !os_version) {
+      throw new Failure("Cannot look up image", "Set exactly one of id and name, or else os_distro and os_version.");
+    }
+    if (os_distro && os_version) return imageOfRelease(os_distro, os_version, api);
+    return id
+      ? api.get(path`/images/${id}`, images.item)
+      : theOneNamed(await listOnce(api, images), { noun: "image", id, name });
   },
 });
 

@@ -31,7 +31,11 @@ const firstPort = { replace: "the first port is made with the instance", showDri
 
 export const attributes = {
   id: identifier("ID of the instance."),
-  name: required(string, "Name of the instance.", { check: notEmpty, alwaysSend: true }),
+  name: required(
+    string,
+    "Name of the instance. It needs an ASCII letter or digit, and the DNS label made from it must be unique in the VPC.",
+    { check: notEmpty, alwaysSend: true },
+  ),
   flavor_id: required(
     string,
     "ID of its flavor. Changing it resizes in place, which restarts a running instance and may take 45 minutes unless `timeouts.update` is set.",
@@ -89,7 +93,11 @@ export const attributes = {
   user_data: optional(string, "Cloud-init or Ignition document as plain text, not base64.", firstBootSecret),
   user_data_wo: writeOnlyTwin("user_data"),
   user_data_wo_version: writeOnlyVersion("user_data", FIRST_BOOT),
-  console_password: optional(string, "Password for the VNC console; SSH always needs a key.", firstBootSecret),
+  console_password: optional(
+    string,
+    "Password for the VNC console; SSH always needs a key. The platform must know the image's login user.",
+    firstBootSecret,
+  ),
   console_password_wo: writeOnlyTwin("console_password"),
   console_password_wo_version: writeOnlyVersion("console_password", FIRST_BOOT),
   status: computed(nullableString, "Status, such as `ACTIVE` or `SHUTOFF`. Check it after a resize.", {

@@ -1,9 +1,11 @@
 import * as v from "valibot";
+import type { Api } from "../../api/api";
 import { sameId } from "../../api/ids";
 import { listAll } from "../../api/paging";
 import { text } from "../../api/shapes";
-import { type Config, type Created, type Found, isBlank } from "../../engine";
+import { type Config, type Created, type Found, isBlank, type Objection, type Plan } from "../../engine";
 import type { UserDataOptions } from "../../userdata/check-user-data";
+import { lacksLoginUser } from "./images";
 import type { Attributes, Networks } from "./instance-attributes";
 import { documentOf } from "./user-data-checks";
 
@@ -12,6 +14,14 @@ export function platformAdditions(config: Config<Attributes>): UserDataOptions {
   const hasSshKeys = !isBlank(config.ssh_key_names);
   const hasPassword = !isBlank(config.console_password) || !isBlank(config.console_password_wo);
   return { hasSshKeys, platformMerges: hasSshKeys || hasPassword || Boolean(config.instance_access) };
+}
+
+export async function verifyPassword(planned: Plan<Attributes>, api: Api): Promise<Objection<Attributes> | undefined> {
+  const { image_id } = planned;
+  const at = (["console_password", "console_password_wo_version"] as const).find((name) => !isBlank(planned[name]));
+  if (!at || typeof image_id !== "string" || !(await lacksLoginUser(image_id, api))) return undefined;
+  const detail = `It cannot tell which user logs in to the image ${image_id}. Remove the password, or give the image a default_user.`;
+  return { summary: "The platform would refuse the console password", detail, at };
 }
 
 const gateways = { path: "/gateways", key: "gateways", item: v.object({ vpcId: text }) };

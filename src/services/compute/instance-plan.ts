@@ -6,6 +6,7 @@ import type { PlatformProvider } from "../../engine/platform";
 import { type Draft, isBlank, type Report, type ResourceContext, slot, UNKNOWN } from "../../framework";
 import type { Attributes } from "./instance-attributes";
 import { platformAdditions } from "./instance-first-boot";
+import { planName } from "./instance-name";
 import { reportUserData, userDataLimit } from "./user-data-checks";
 
 export const wasImported = slot("imported_v1", v.literal(true));
@@ -49,6 +50,7 @@ export async function planInstance(
       "security_groups",
     );
   }
+  await planName(draft, context);
   const unconfirmed = draft.replacedBy().filter((name) => UNREADABLE.has(name));
   if (unconfirmed.length > 0 && context.privateState.get(wasImported)) {
     const names = unconfirmed.join(", ");

@@ -1,7 +1,8 @@
 import { allTimeouts, entity, lookupOf } from "../../engine";
 import { attributes, instanceTags, Networks } from "./instance-attributes";
-import { reviewFirstBoot } from "./instance-first-boot";
+import { reviewFirstBoot, verifyPassword } from "./instance-first-boot";
 import { readGroups, writeGroups } from "./instance-groups";
+import { verifyName } from "./instance-name";
 import { hashOf, inferredLimits, planInstance, wasImported } from "./instance-plan";
 import { resize } from "./instance-resize";
 
@@ -20,8 +21,10 @@ export const instance = entity({
   loses: "its root disk and its private address",
   inferredLimits,
   plan: planInstance,
+  verify: async (planned, api) => (await verifyName(planned, api)) ?? verifyPassword(planned, api),
   advice: () => ({
-    AlreadyExists: "Names are unique within a VPC, so create_before_destroy needs a new name as well.",
+    AlreadyExists:
+      'Names are unique within a VPC, and "Web 1" counts as "web-1". So create_before_destroy needs a new name as well.',
     flavor_id:
       "The data source frostmoln_flavor checks a name at plan, before anything changes, and suggests the nearest.",
     image_id: "It takes an ID. The data source frostmoln_image finds one by name, and checks it at plan.",

@@ -16,6 +16,7 @@ import {
   required,
   string,
 } from "../../engine";
+import { byteSize } from "../../engine/managed-sizes";
 
 const versions = catalog(
   { path: "/v1/kubernetes/versions", key: "versions" },
@@ -42,12 +43,13 @@ const tiers = catalog(
 const flavors = catalog(
   { path: "/v1/kubernetes/flavors", key: "flavors" },
   {
-    id: computed(string, "What a pool's `flavor_id` takes, such as `k8s.gp1.small`."),
+    id: computed(string, "What a pool's `flavor_id` takes, such as `k8s.gp1.medium`."),
     name: computed(string, "Name for people."),
     family: computed(string, "Family of the flavor."),
     vcpus: computed(number, "Number of virtual CPUs."),
     ram_mb: computed(number, "Memory in MB."),
     disk_gb: computed(number, "Root disk in GB."),
+    disk_bytes: byteSize("Root disk in bytes."),
     pricing_tier: computed(nullableString, "Its row in the price list."),
   },
 );

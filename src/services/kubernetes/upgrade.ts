@@ -3,6 +3,7 @@ import { ApiError, factsOf } from "../../api/api-error";
 import { findOperation, operationIdOf } from "../../api/operations";
 import { briefly } from "../../api/poll";
 import { redact } from "../../api/redact";
+import { someText, textOrNull } from "../../api/shapes";
 import { type Draft, type Found, type Reading, type Stored, slot, UNKNOWN, type Update } from "../../engine";
 import type { PrivateState, Report } from "../../framework";
 import type { Cluster, Upgrade } from "./cluster-attributes";
@@ -79,15 +80,32 @@ const NEXT_STEPS = new Map([
   ["cluster_record_incomplete", ASK_SUPPORT],
 ]);
 
-const Unverified = v.array(v.object({ key: v.string(), version: v.string(), moveToVersion: v.optional(v.string()) }));
+const Unverified = v.pipe(
+  v.array(v.object({ key: someText, version: textOrNull, moveToVersion: textOrNull })),
+  v.nonEmpty(),
+);
+
+function adviceOnAddons(addons: unknown): string {
+  const pins = v.safeParse(Unverified, addons);
+  if (!pins.success) return `The platform could not judge the cluster's addons. ${ASK_SUPPORT}`;
+  const steps = pins.output.map(({ key, version, moveToVersion }) =>
+    moveToVersion
+      ? `In addon_versions, move ${key}${version ? ` from ${version}` : ""} to ${moveToVersion}.`
+      : `The addon ${key} has no version to move to. ${ASK_SUPPORT}`,
+  );
+  return steps.join(" ");
+}
+
+const POOL_ADVICE = new Map([
+  ["pool_not_active", "A node pool is busy or has failed. Wait for a busy one. Repair or delete a failed one."],
+  ["pool_behind", "A node pool runs an older minor version. It needs its pending update first."],
+]);
 
 function explainRefusal(error: ApiError): ApiError {
   const { status, code, details } = error.facts;
-  const pins = v.safeParse(Unverified, details?.addons);
-  if (pins.success) {
-    const moves = pins.output.map((pin) => `${pin.key} from ${pin.version} to ${pin.moveToVersion ?? "a newer one"}`);
-    return error.with(`In addon_versions, move ${moves.join(", and ")}.`);
-  }
+  if (code === "addon_not_verified") return error.with(adviceOnAddons(details?.addons));
+  const poolAdvice = POOL_ADVICE.get(code ?? "");
+  if (poolAdvice) return error.with(poolAdvice);
   if (status === 403) return error.with("If an API key may not upgrade, apply with a user's login.");
   if (status === 400) return error.with("A cluster goes up one minor version at a time.");
   return status === 409 && code !== "too_many_pools" ? error.with(TRY_LATER) : error;

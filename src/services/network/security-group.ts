@@ -14,10 +14,12 @@ import {
   lookupOf,
   looseTags,
   mustExist,
+  nullable,
   optional,
   required,
   string,
   type Target,
+  updatedAt,
 } from "../../engine";
 import { messageOf } from "../../runtime/errors";
 import { securityGroupRule } from "./security-group-rule";
@@ -101,4 +103,5 @@ export const securityGroupLookup = lookupOf(securityGroup, {
   doc: "An existing security group, by its ID or its name.",
   by: ["id", "name"],
   narrowBy: ["vpc_id"],
+  attributes: { tenant_id: computed(nullable(idType), "Tenant that owns it."), updated_at: updatedAt },
 });

@@ -60,7 +60,7 @@ export const vpcRoute = keyed({
   attributes: {
     id: identifier("`{vpc_id}/{destination}`."),
     vpc_id: parentId("VPC that it is in.", replace),
-    destination: required(cidrType, "Range to route, such as `192.168.0.0/24`.", {
+    destination: required(cidrType, "Range to route, such as `192.168.0.0/24`. It cannot be `::/0`.", {
       replace,
       check: (cidr) => checkCidr(cidr) ?? insistOn(canonicalCidr(cidr), cidr),
     }),
@@ -95,6 +95,10 @@ export const vpcRoute = keyed({
       `To forward traffic, the instance at ${hop} is allowed to send from addresses that are not its own. Route only through one that you trust.`,
       "next_hop",
     );
+  },
+  plan({ prior, planned }, { error }) {
+    if (prior || planned.destination !== "::/0") return;
+    error("The platform refuses a route to ::/0", "Route a narrower range, or remove the resource.", "destination");
   },
   async find({ api, known, refreshing, parse }) {
     const read = () => findRoutes(api, known.vpc_id ?? null);

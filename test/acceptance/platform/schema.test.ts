@@ -47,6 +47,13 @@ test("every attribute of the vendor's v0.36.2 is there, with the same type, mode
     if (theirs === vendor.data_sources.frostmoln_instance.attributes) {
       for (const name of ["id", "name", "vpc_id"]) theirs[name].mode = "optional_computed";
     }
+    // And this one also takes a distribution and its version.
+    if (theirs === vendor.data_sources.frostmoln_image.attributes) {
+      for (const name of ["os_distro", "os_version"]) theirs[name].mode = "optional_computed";
+    }
+    // The vendor has added these to the rows since.
+    delete served.flavors?.nested.attributes.disk_bytes;
+    delete served.images?.nested.attributes.min_disk_bytes;
     for (const [name, attribute] of Object.entries(theirs)) expect(served[name], `${type}.${name}`).toEqual(attribute);
   }
   for (const name of Object.keys(vendor.resources)) {

@@ -1,5 +1,5 @@
 // The fixture has each attribute as the vendor's newest release has it, and those that only its v0.36.2 had.
-// It leaves out the data source appgw_versions, which the vendor has removed.
+// It leaves out what the vendor has removed: the data source appgw_versions, and a load balancer's flavor_id.
 import { beforeAll, describe, expect, test } from "vitest";
 import vendor from "../../fixtures/vendor-schema-newest.json";
 import { servedSchema } from "../../support/schema";

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { seedGateway, throwawayCertificate } from "../../services/appgw/set-up";
-import { SMALL, seedCluster } from "../../services/kubernetes/seed";
+import { NODE_FLAVOR, seedCluster } from "../../services/kubernetes/seed";
 import { UBUNTU } from "../../support/cloud";
 import { seedManaged } from "../../support/managed";
 import { generateKey } from "../../support/sshd-keys";
@@ -55,7 +55,7 @@ async function platform(mock, place) {
     subnet_id,
     security_groups: [(await mock.seed("securityGroups", { vpcId: vpc_id })).id],
   };
-  const cluster = { vpc_id, subnet_id, initial_node_pool: { flavor_id: SMALL } };
+  const cluster = { vpc_id, subnet_id, initial_node_pool: { flavor_id: NODE_FLAVOR } };
   const { chain_pem, private_key_pem } = throwawayCertificate();
 
   async function clusterWith(user) {

@@ -83,3 +83,14 @@ test("a gateway that cannot be read plans nothing", async () => {
   await mock.fault({ method: "GET", path: "/application-gateways", kind: "status", status: 403, times: "always" });
   expect((await tf.plan({ refresh: false })).actions).toEqual({});
 });
+
+test("a pool behind a listener with a range and one without is warned of, and named when the apply is refused", async () => {
+  const { tf, parts, part, pool_id } = await withGateway();
+  await part("appgwListeners", { name: "single", protocol: "tcp", port: 5000, backendPoolId: pool_id });
+  const LISTENER = "frostmoln_appgw_listener.it";
+  const tcp = { name: "range", protocol: "tcp", port: 6000, backend_pool_id: pool_id };
+  expect((await parts({ [LISTENER]: tcp }).plan()).warnings).toEqual([]);
+  parts({ [LISTENER]: { ...tcp, port_range_end: 6010 }, [APPLY]: { triggers: { a: "1" }, depends_on: [LISTENER] } });
+  expect((await tf.plan()).text).toContain('"range" and "single" share the pool');
+  expect((await tf.run("apply")).errors.join()).toContain("Give one of them a pool of its own");
+});

@@ -28,6 +28,25 @@ test("a gateway with no traffic publishes with a warning, unless a limit is conf
   await tf.expectEmptyPlan();
 });
 
+test("a dry run that is completed in its first answer is not waited for", async () => {
+  const { mock, publish, active } = await withPolicy({ appgwDryRunAtOnce: true });
+  await mock.fault({ method: "GET", path: "/dry-runs$", kind: "status", status: 403, times: "always" });
+  await publish().apply();
+  expect(await active()).toBeDefined();
+});
+
+test("an operator needs its @, and one that has it and is not known only warns", async () => {
+  const { tf, mock, parts, policy_id } = await withPolicy();
+  const rule = (operator) =>
+    parts({ [RULE]: { policy_id, rule_key: "it", kind: "builder", builder_json: denying("/a", operator) } });
+  expect(await rule("beginsWith").fails("plan")).toMatch(/lacks its @.*Did you mean "@beginsWith"/s);
+  expect((await rule("@detectSQLi").plan()).warnings).toEqual([expect.stringContaining("may not know the operator")]);
+  expect((await rule("@rx").apply()).text).not.toContain("operator");
+  expect((await rule("rx").plan()).text).toContain("lacks its @");
+  await tf.destroy();
+  expect((await mock.writes()).at(-1)).toMatch(/^DELETE /);
+});
+
 test("blocking more than the limit shows the ten most frequent requests, and publishes nothing", async () => {
   const { tf, publish, active } = await withPolicy({ appgwDryRun: { newlyBlocked: 40 } });
   const text = await publish().fails("apply");

@@ -5,10 +5,10 @@ export function throwawayCertificate(host = undefined) {
   return { chain_pem: chainPem, private_key_pem: privateKeyPem };
 }
 
-export const denying = (value) =>
+export const denying = (value, operator = "@beginsWith") =>
   JSON.stringify({
     phase: 1,
-    conditions: [{ variable: "REQUEST_URI", operator: "beginsWith", value }],
+    conditions: [{ variable: "REQUEST_URI", operator, value }],
     action: { type: "deny", message: "not here" },
   });
 

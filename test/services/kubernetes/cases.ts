@@ -1,4 +1,4 @@
-import { SMALL, seedCluster, seedPlace, WINDOW } from "./seed";
+import { NODE_FLAVOR, seedCluster, seedPlace, WINDOW } from "./seed";
 
 export default {
   kubernetes_cluster: {
@@ -25,7 +25,7 @@ export default {
         ...(await seedPlace(mock)),
         version: "1.34",
         addons: ["external-dns"],
-        initial_node_pool: { flavor_id: SMALL, node_count: 2 },
+        initial_node_pool: { flavor_id: NODE_FLAVOR, node_count: 2 },
       },
       updates: {
         name: "renamed",
@@ -45,13 +45,13 @@ export default {
       values: {
         cluster_id: (await seedCluster(mock, { name: "for-pools" })).id,
         name: "it",
-        flavor_id: SMALL,
+        flavor_id: NODE_FLAVOR,
         node_count: 2,
         labels: { "example.com/role": "batch" },
         taints: [{ key: "batch", value: "yes", effect: "NoSchedule" }],
       },
       updates: { node_count: 3 },
-      replacements: { flavor_id: "k8s.gp1.medium", labels: { other: "" } },
+      replacements: { flavor_id: "k8s.gp1.large", labels: { other: "" } },
     }),
   },
   workload_identity_binding: {

@@ -67,7 +67,7 @@ test("public_ip_id comes and goes with no request, and only a create with it is 
 });
 
 test.each([
-  ["flavor_id", "k8s.gp1.medium"],
+  ["flavor_id", "k8s.gp1.large"],
   ["name", "other"],
   ["labels", { a: "b" }],
   ["taints", [{ key: "a", effect: "PreferNoSchedule" }]],
@@ -91,7 +91,7 @@ test("an imported pool's labels and size are not lost in silence", async () => {
 
 test.each([
   [{ pool: { name: "Not_A_Label" } }, "is no pool name"],
-  [{ pool: { flavor_id: "k8s.gp1.smal" } }, 'Did you mean "k8s.gp1.small"'],
+  [{ pool: { flavor_id: "k8s.gp1.mediu" } }, 'Did you mean "k8s.gp1.medium"'],
   [{ control_plane_tier: "prod" }, 'The tier "prod" is not on offer'],
   [{ control_plane_tier: "production", version: "1.32" }, 'The version "1.32" is not on offer'],
   [{ control_plane_tier: "production", addons: ["dashboard"] }, 'The addon "dashboard" is not on offer'],

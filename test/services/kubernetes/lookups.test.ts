@@ -27,7 +27,7 @@ test("the catalogs keep the platform's order", async () => {
   const { read, fails } = await withSeededCluster();
   expect((await read("versions")).versions[1]).toMatchObject({ version: "1.35", is_default: true, end_of_life: null });
   expect((await read("tiers")).tiers[1]).toMatchObject({ key: "production", control_plane_nodes: 3, ha_enabled: true });
-  expect((await read("flavors")).flavors[0]).toMatchObject({ id: "k8s.gp1.small", ram_mb: 4096, disk_gb: 40 });
+  expect((await read("flavors")).flavors[0]).toMatchObject({ id: "k8s.gp1.medium", ram_mb: 8192, disk_gb: 80 });
   expect((await read("addons")).addons.at(-1)).toMatchObject({ key: "dashboard", disabled: true });
   expect((await read("addon_versions", { addon: "external-dns" })).versions[1].is_default).toBe(true);
   expect(await fails("addon_versions", { addon: "../tiers" })).toContain("is no addon key");

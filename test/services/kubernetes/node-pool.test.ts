@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { ref } from "../../support/in-process";
-import { CLUSTERS, SMALL } from "./seed";
+import { CLUSTERS, NODE_FLAVOR } from "./seed";
 import { CLUSTER, withCluster, withNetwork } from "./world";
 
 const POOL = "frostmoln_kubernetes_node_pool.a";
-const pool = (values = {}) => ({ cluster_id: ref(`${CLUSTER}.id`), flavor_id: SMALL, ...values });
+const pool = (values = {}) => ({ cluster_id: ref(`${CLUSTER}.id`), flavor_id: NODE_FLAVOR, ...values });
 const pools = (node_count) =>
   Object.fromEntries([..."abc"].map((name) => [`frostmoln_kubernetes_node_pool.${name}`, pool({ name, node_count })]));
 const counts = async (mock) =>

@@ -1,5 +1,5 @@
 export const CLUSTERS = "/api/v1/tenants/22222222-0000-4000-8000-000000000001/kubernetes-clusters";
-export const SMALL = "k8s.gp1.small";
+export const NODE_FLAVOR = "k8s.gp1.medium";
 export const WINDOW = { days: ["sat", "mon"], start_time: "02:00", duration_hours: 6, time_zone: "Europe/Stockholm" };
 
 export async function seedPlace(mock) {

@@ -4,13 +4,13 @@ import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { cloud, expression, resource } from "../../support/cloud";
-import { SMALL, seedPlace } from "./seed";
+import { NODE_FLAVOR, seedPlace } from "./seed";
 
 const clusterBlock = (place, node_count, more = {}) =>
   resource("frostmoln_kubernetes_cluster.it", {
     name: "it",
     ...place,
-    initial_node_pool: { flavor_id: SMALL, node_count },
+    initial_node_pool: { flavor_id: NODE_FLAVOR, node_count },
     ...more,
   });
 
@@ -23,7 +23,7 @@ test("a cluster and three more pools are all scaled in one apply, with no refusa
       resource("frostmoln_kubernetes_node_pool.more", {
         count: 3,
         cluster_id: expression("frostmoln_kubernetes_cluster.it.id"),
-        flavor_id: SMALL,
+        flavor_id: NODE_FLAVOR,
         node_count,
       }),
     );

@@ -75,6 +75,22 @@ test("a refused upgrade says what to do", async () => {
   expect(await configure({ ...NEW, ...pinned }).fails("apply")).toContain("a user's login");
 });
 
+test("each refusal of an upgrade gets its own advice", async () => {
+  const { mock, configure } = await withCluster(OLD);
+  const unjudged = /could not judge the cluster's addons. Ask Frostmoln's support/;
+  const addons = [{ key: "a", moveToVersion: "v2" }, { key: "b" }];
+  for (const [status, code, details, advice] of [
+    [400, "addon_not_verified", undefined, unjudged],
+    [400, "addon_not_verified", { addons: [] }, unjudged],
+    [400, "addon_not_verified", { addons }, /move a to v2. The addon b has no version to move to. Ask/],
+    [409, "pool_not_active", undefined, /Repair or delete a failed one/],
+    [409, "pool_behind", undefined, /needs its pending update first/],
+  ]) {
+    await mock.fault({ ...UPGRADE, kind: "status", status, body: { code, message: "no", details } });
+    expect(await configure(NEW).fails("apply")).toMatch(advice);
+  }
+});
+
 test("a refresh tells of an upgrade that the platform has paused", async () => {
   const { tf, patch } = await withCluster(OLD);
   await patch({ upgradeFailure: "window_ended" });

@@ -1,5 +1,5 @@
 import { inProcess } from "../../support/in-process";
-import { SMALL, seedPlace } from "./seed";
+import { NODE_FLAVOR, seedPlace } from "./seed";
 
 export const CLUSTER = "frostmoln_kubernetes_cluster.it";
 
@@ -10,7 +10,12 @@ export async function withNetwork(settings = {}) {
   const place = await seedPlace(mock);
   const configure = ({ pool = {}, ...changes } = {}, others = {}) =>
     tf.configure({
-      [CLUSTER]: { name: "it", ...place, initial_node_pool: { flavor_id: SMALL, node_count: 1, ...pool }, ...changes },
+      [CLUSTER]: {
+        name: "it",
+        ...place,
+        initial_node_pool: { flavor_id: NODE_FLAVOR, node_count: 1, ...pool },
+        ...changes,
+      },
       ...others,
     });
   const state = () => tf.attributes(CLUSTER);
