@@ -23,7 +23,7 @@ resource "frostmoln_appgw_waf_rule" "blocked_path" {
   kind       = "builder"
   builder_json = jsonencode({
     phase      = 1
-    conditions = [{ variable = "REQUEST_URI", operator = "beginsWith", value = var.blocked_path }]
+    conditions = [{ variable = "REQUEST_URI", operator = "@beginsWith", value = var.blocked_path }]
     action     = { type = "deny", message = "Not from the internet" }
   })
 }

@@ -7,7 +7,8 @@ provider "frostmoln" {
 }
 
 data "frostmoln_image" "ubuntu" {
-  name = "ubuntu-24.04"
+  os_distro  = "ubuntu"
+  os_version = "24.04"
 }
 
 resource "frostmoln_vpc" "main" {

@@ -47,7 +47,8 @@ resource "frostmoln_ssh_key" "admin" {
 }
 
 data "frostmoln_image" "ubuntu" {
-  name = "ubuntu-24.04"
+  os_distro  = "ubuntu"
+  os_version = "24.04"
 }
 
 resource "frostmoln_instance" "server" {

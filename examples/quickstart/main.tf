@@ -5,7 +5,8 @@ terraform {
 }
 
 data "frostmoln_image" "ubuntu" {
-  name = "ubuntu-24.04"
+  os_distro  = "ubuntu"
+  os_version = "24.04"
 }
 
 resource "frostmoln_instance" "web" {

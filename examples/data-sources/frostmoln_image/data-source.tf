@@ -1,3 +1,4 @@
 data "frostmoln_image" "ubuntu" {
-  name = "ubuntu-24.04"
+  os_distro  = "ubuntu"
+  os_version = "24.04"
 }

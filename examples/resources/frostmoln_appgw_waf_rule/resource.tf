@@ -5,7 +5,7 @@ resource "frostmoln_appgw_waf_rule" "no_admin" {
   kind       = "builder"
   builder_json = jsonencode({
     phase      = 1
-    conditions = [{ variable = "REQUEST_URI", operator = "beginsWith", value = "/admin" }]
+    conditions = [{ variable = "REQUEST_URI", operator = "@beginsWith", value = "/admin" }]
     action     = { type = "deny", message = "Not from the internet" }
   })
 }

@@ -1,5 +1,6 @@
 data "frostmoln_image" "base" {
-  name = "ubuntu-24.04"
+  os_distro  = "ubuntu"
+  os_version = "24.04"
 }
 
 resource "frostmoln_instance" "web" {

@@ -6,7 +6,7 @@ resource "frostmoln_kubernetes_cluster" "platform" {
   addons    = ["external-secrets"]
 
   initial_node_pool = {
-    flavor_id  = "k8s.gp1.small"
+    flavor_id  = "k8s.gp1.medium"
     node_count = 2
   }
 
