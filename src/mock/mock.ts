@@ -5,7 +5,7 @@ import { sleep } from "../runtime/abort";
 import { createCloud } from "./cloud";
 import { answerApi } from "./http/api";
 import type { Arrival } from "./http/call";
-import { faultyReply } from "./http/faulty-reply";
+import { editedReply, faultyReply } from "./http/faulty-reply";
 import { isForm, parseJson } from "./http/request-body";
 import type { LoggedRequest } from "./http/request-log";
 import { answerUpload, UPLOADS } from "./http/uploads";
@@ -86,6 +86,7 @@ export function createMock(
     const fault = arrival.cloud.faults.forReply(arrival.request);
     await pause(arrival.cloud.settings.latency);
     if (!fault) return carryOut(arrival, upload);
+    if (fault.kind === "editReply") return editedReply(await carryOut(arrival, upload), fault);
     const reply = fault.afterEffect ? await carryOut(arrival, upload) : undefined;
     if (fault.kind === "delay") {
       await pause(fault.ms);

@@ -2,6 +2,8 @@ import { CONTROL_ROUTES } from "./control/control";
 import { bodyOf, type ControlRoutes, scopeOf } from "./control/control-request";
 import { objectRoutes } from "./control/objects";
 import { apiRouter } from "./http/api";
+import type { Handler } from "./http/call";
+import { respelling } from "./http/respelling";
 import { Router } from "./http/router";
 import { UPLOADS, type UploadHandler } from "./http/uploads";
 import { beforeChange } from "./platform/lag";
@@ -39,7 +41,11 @@ export function register(services: Service[]) {
   );
 
   const api = apiRouter([
-    ...[...kinds.values()].flatMap((kind) => kind.routes),
+    ...services.flatMap(({ kinds = [], spellings }) =>
+      kinds
+        .flatMap((kind) => kind.routes)
+        .map(([route, handle]): [string, Handler] => [route, respelling(handle, spellings)]),
+    ),
     ...services.flatMap((service) => Object.entries(service.routes ?? {})),
   ]);
 

@@ -3,6 +3,7 @@ import type { Routes } from "./http/call";
 import type { UploadHandler } from "./http/uploads";
 import type { Kind } from "./kind/kind";
 import type { Declarations } from "./platform/settings";
+import type { Spellings } from "./platform/spellings";
 import type { Tenant } from "./platform/tenant";
 
 /** All that one product adds to the mock. */
@@ -17,6 +18,8 @@ export interface Service {
   uploads?: Record<string, UploadHandler>;
   /** From `serviceSettings`. */
   settings?: { declared: Declarations };
+  /** How the answers of its kinds differ under the `respell` setting. */
+  spellings?: Spellings;
   /** The names that it adds to the `quota` setting. */
   quotas?: string[];
   /** Makes what a new tenant starts with. */

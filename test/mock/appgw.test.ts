@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { sampleCertificate } from "../../src/mock/services/appgw/sample-certificate";
 import { session } from "./session";
 
 const BAD = "400 INVALID_REQUEST";
@@ -228,4 +229,37 @@ test("a pool behind a port range and a single port is accepted, and then no conf
   expect(await applied()).toMatchObject({ configStatus: "failed", configDetail: expect.stringContaining("range") });
   await api("DELETE", single.at);
   expect((await applied()).configStatus).toBe("applied");
+});
+
+test("a chain is refused if a certificate is cut short, unrelated or expired", async () => {
+  const { G, expectAnswers } = await withGateway();
+  const issuer = sampleCertificate("ca");
+  const good = sampleCertificate("www.example.com", { issuer });
+  const leaf = good.chainPem.replace(issuer.chainPem, "");
+  await expectAnswers("POST", `${G}/certificates`, { name: "site", ...good }, [
+    [{}, "202"],
+    [{ chainPem: good.chainPem.slice(0, -100) }, BAD],
+    [{ chainPem: leaf + issuer.chainPem.replace(/\n.{64}/, "") }, BAD],
+    [{ chainPem: leaf + sampleCertificate("ca").chainPem }, BAD],
+    [sampleCertificate("www.example.com", { issuer: sampleCertificate("ca", { expired: true }) }), BAD],
+  ]);
+});
+
+test("a country must exist, and a route's pattern must be RE2", async () => {
+  const { G, add, pool, expectAnswers } = await withGateway();
+  const http = { name: "web", protocol: "http", port: 80, geoBlockMode: "deny" };
+  const countries = ["UK", "XX", "se"].map((code) => [{ geoCountries: [code] }, BAD]);
+  await expectAnswers("POST", `${G}/listeners`, http, countries);
+  const { at } = await add(`${G}/listeners`, { ...http, geoCountries: ["GB", "SE"] });
+  const patterns = ["[z-a]", "(?=a)", "(a)\\1", "a**", "("].map((path) => [{ path }, BAD]);
+  const route = { name: "all", backendPoolId: pool.id, pathMatchType: "regex" };
+  await expectAnswers("POST", `${at}/routes`, route, [...patterns, [{ path: "(?i)^/a" }, "202"]]);
+});
+
+test("a failed config apply can quote the API key and the routes' headers", async () => {
+  const { G, add, api, get, pool, mock } = await withGateway({ appgwApplyOutcome: "failed", appgwQuotesSecrets: true });
+  const { at } = await add(`${G}/listeners`, { name: "web", protocol: "http", port: 80 });
+  await add(`${at}/routes`, { name: "all", backendPoolId: pool.id, requestHeadersSet: { "X-Token": "hunter2" } });
+  await api("POST", `${G}/config/apply`);
+  expect((await get(G)).configDetail).toMatch(new RegExp(`${mock.apiKey}.*hunter2`, "s"));
 });

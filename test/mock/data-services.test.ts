@@ -180,3 +180,39 @@ test.each([
   await operate("POST", `${path}/resize`, { storageGb: 200, backupSchedule: "0 4 * * *" });
   expect((await get(path)).backupSchedule).toBe(schedule);
 });
+
+test("a schedule must be a cron expression whose numbers exist", async () => {
+  const { create, answer, postgres } = await inSubnet();
+  const path = `/databases/${(await create("/databases", postgres)).id}`;
+  for (const backupSchedule of [
+    "03:00",
+    "@daily",
+    "0 24 * * *",
+    "0 2 0 * *",
+    "0 2 * * sunday",
+    "a b c d e",
+    "5-1 * * * *",
+  ])
+    expect(await answer("PUT", path, { backupSchedule }), backupSchedule).toBe("400 invalid_input");
+  for (const backupSchedule of ["0 */6 * * *", "59 23 1,31 jan-DEC MON-fri"])
+    expect(await answer("PUT", path, { backupSchedule }), backupSchedule).toBe("200");
+});
+
+test("a version or flavor that is not on offer is refused for every managed service", async () => {
+  const { answer, place } = await inSubnet();
+  for (const [path, type, typeVersion, flavorId] of [
+    ["/databases", "postgresql", "16", "db.gp1.small"],
+    ["/caches", "redis", "7.4", "cache.mo1.small"],
+    ["/messaging", "lavinmq", "2.3", "mq.gp1.small"],
+    ["/webservers", "nginx", "1.30", "web.co1.small"],
+  ]) {
+    const good = { ...place, type, typeVersion, flavorId, storageGb: 10 };
+    for (const change of [
+      { typeVersion: `${typeVersion}4` },
+      { typeVersion: `${typeVersion}.4` },
+      { flavorId: flavorId.toUpperCase() },
+    ])
+      expect(await answer("POST", path, { ...good, ...change })).toBe("400 invalid_input");
+    expect(await answer("POST", path, good)).toBe("202");
+  }
+});

@@ -123,3 +123,16 @@ test("dropKeys ignores a key in the requests that it picks, and the log keeps wh
   await api("PUT", `/vpcs/${vpc.id}`, { description: "second" });
   expect((await get(`/vpcs/${vpc.id}`)).description).toBe("second");
 });
+
+test("editReply moves a list, adds a field or loses a secret, and leaves a refusal alone", async () => {
+  const { arm, api, get, seed, control } = await session();
+  await seed("vpcs");
+  await arm({ kind: "editReply", rename: { vpcs: "rows" }, drop: ["vpcs.name"], set: { hasMore: true } });
+  const moved = await get("/vpcs");
+  expect(moved).toEqual({ rows: [expect.not.objectContaining({ name: "seeded" })], totalCount: 1, hasMore: true });
+  await arm({ kind: "editReply", drop: ["key", "code"], times: 2 });
+  expect(Object.keys((await api("POST", "/api-keys", { name: "ci" })).body)).toEqual(["apiKey"]);
+  expect(await control("GET", "/objects/apiKeys")).toHaveLength(1);
+  const noSuchDay = { name: "ci", expiresAt: "2026-02-30T00:00:00Z" };
+  expect((await api("POST", "/api-keys", noSuchDay)).body.code).toBe("VALIDATION_ERROR");
+});

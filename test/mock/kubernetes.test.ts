@@ -37,6 +37,10 @@ test("a cluster's create refuses what the platform does", async () => {
     { scheme: "public" },
     { publicIpId: "x" },
     { kubernetesVersion: "1.32" },
+    { kubernetesVersion: "1.35.2" },
+    ...["europe/stockholm", "Europe/STOCKHOLM", "+01:00", "Local"].map((timeZone) => ({
+      maintenanceWindow: { ...cluster.maintenanceWindow, timeZone },
+    })),
     { addons: ["dashboard"] },
     { versions: { "external-dns": "v2.0.0" } },
     { initialNodePool: { ...POOL, tags: {} } },
@@ -149,4 +153,15 @@ test("an upgrade's refusal says more or less about an unverified addon, and name
     const { code, details } = await refusal();
     expect([code, details?.addons]).toEqual(["addon_not_verified", addons]);
   }
+});
+
+test("a failed scale leaves the first pool active at its old size, and a remade pool has another ID", async () => {
+  const { pools, cluster, get, arm, answer, control } = await withCluster();
+  const [{ id }] = (await get(pools)).nodePools;
+  await arm({ kind: "failOperation", path: "/scale$" });
+  expect(await answer("POST", `${pools}/${id}/scale`, { nodeCount: 3 })).toBe("200");
+  expect(await get(`${pools}/${id}`)).toMatchObject({ status: "active", nodeCount: 1 });
+  await control("POST", `/remake/kubernetesNodePools/${id}`);
+  expect(await answer("GET", `${pools}/${id}`)).toBe("404 not_found");
+  expect((await get(pools)).nodePools).toMatchObject([{ name: "default", clusterId: cluster.id }]);
 });

@@ -1,12 +1,13 @@
-/** The mock's control routes, as a user's script would call them. */
-export function mockControl(controlUrl) {
+/** The mock's control routes, as a user's script would call them. Objects are those of `tenant`. */
+export function mockControl(controlUrl, tenant = undefined) {
   async function control(method, path, body = undefined) {
-    const response = await fetch(controlUrl + path, { method, body: body && JSON.stringify(body) });
+    const scope = tenant ? `${path.includes("?") ? "&" : "?"}tenant=${tenant}` : "";
+    const response = await fetch(controlUrl + path + scope, { method, body: body && JSON.stringify(body) });
     const text = await response.text();
     if (!response.ok) throw new Error(`${method} ${path}: ${text}`);
     return text ? JSON.parse(text) : undefined;
   }
-  const at = (kind, id) => `/objects/${kind}/${id.split("/").map(encodeURIComponent).join("/")}`;
+  const at = (kind, id, root = "objects") => `/${root}/${kind}/${id.split("/").map(encodeURIComponent).join("/")}`;
   const requests = () => control("GET", "/requests");
   return {
     control,
@@ -22,6 +23,13 @@ export function mockControl(controlUrl) {
     seed: (kind, body = {}) => control("POST", `/objects/${kind}`, body),
     patch: (kind, id, body) => control("PATCH", at(kind, id), body),
     remove: (kind, id) => control("DELETE", at(kind, id)),
+    /** Someone else deletes a keyed object, and makes another like it under its key. */
+    remake: (kind, id) => control("POST", at(kind, id, "remake")),
+    /** The same routes for the second tenant's objects, with its key and ID. Settings, faults and requests are shared. */
+    async otherTenant() {
+      const { id, apiKey } = (await control("GET", "/tenants")).find(({ name }) => name === "other");
+      return { ...mockControl(controlUrl, "other"), apiKey, tenantId: id };
+    },
     set: (settings) => control("PATCH", "/settings", settings),
     fault: (...faults) => control("POST", "/faults", faults),
     heal: () => control("DELETE", "/faults"),

@@ -30,6 +30,7 @@ export function objectRoutes(kinds: Map<string, Kind>): ObjectRoutes {
       named(call).remove(call, idIn(call));
       return noContent();
     },
+    "POST /remake/:kind/:id{.+}": (call) => json(named(call).remake(call, idIn(call)), 201),
     "POST /look-alikes": (call) => {
       const { path, body, createdAt } = parse(lookAlikeSchema, call.body);
       const { handler: kind, params } =

@@ -1,3 +1,4 @@
+import { without } from "../platform/dropped-keys";
 import type { ReplyFault } from "../platform/faults";
 import { nested, Refusal } from "../platform/refusal";
 import { json, type Reply } from "../platform/reply";
@@ -48,7 +49,16 @@ function padding(bytes: number): ReadableStream<Uint8Array> {
   });
 }
 
-export function faultyReply(fault: Exclude<ReplyFault, { kind: "delay" }>): Reply | "reset" | "hang" {
+/** Only a JSON object that reports success is changed. */
+export function editedReply(reply: Reply, { drop, rename, set }: Extract<ReplyFault, { kind: "editReply" }>): Reply {
+  if (reply.status >= 300 || typeof reply.body !== "string" || !reply.body.startsWith("{")) return reply;
+  const kept = drop.reduce((body, key) => without(body, key.split(".")), JSON.parse(reply.body));
+  const newNames = new Map(Object.entries(rename));
+  const fields = Object.entries(kept).map(([key, value]) => [newNames.get(key) ?? key, value]);
+  return { ...reply, body: JSON.stringify({ ...Object.fromEntries(fields), ...set }) };
+}
+
+export function faultyReply(fault: Exclude<ReplyFault, { kind: "delay" | "editReply" }>): Reply | "reset" | "hang" {
   switch (fault.kind) {
     case "status":
       return chosenReply(fault);

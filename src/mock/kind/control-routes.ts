@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Spell } from "../platform/ids";
-import type { Stored } from "../platform/record";
-import { parse, requiredText, wholeNumber } from "../platform/refusal";
+import { newRecord, type Stored } from "../platform/record";
+import { invalid, parse, requiredText, wholeNumber } from "../platform/refusal";
 import { tagMap } from "../platform/tags";
 import type { Tenant } from "../platform/tenant";
 import { doAtOnce } from "../platform/work";
@@ -27,6 +27,8 @@ export interface KindControl {
   imitate(scope: Scope, params: string[], body: unknown, createdAt?: string): object;
   patch(scope: Scope, id: string, body: unknown): object;
   remove(scope: Scope, id: string): void;
+  /** Deletes the object, and makes another with the same key and values. */
+  remake(scope: Scope, id: string): object;
 }
 
 const createdAt = v.optional(v.string());
@@ -106,6 +108,15 @@ export function kindControl<T extends Stored, CreateInput extends object, Update
     list: (scope) => store.all(scope.tenant).map((record) => view(scope, record)),
     get: (scope, id) => view(scope, byControlId(store, scope.tenant, id)),
     remove: ({ tenant }, id) => store.remove(tenant, byControlId(store, tenant, id)),
+
+    remake(scope, id) {
+      const { tenant } = scope;
+      if (store.key === "id" && !control.canRemake) throw invalid("kind", `${definition.name} do not go by a key`);
+      const old = byControlId(store, tenant, id);
+      const copy = { ...old, ...newRecord(tenant, old.status, old), busy: undefined, updatedAt: undefined };
+      store.remove(tenant, old);
+      return view(scope, store.add(tenant, copy));
+    },
 
     imitate(scope, params, body, createdAt) {
       const request = { tenant: scope.tenant, params, body };

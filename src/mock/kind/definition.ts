@@ -85,6 +85,8 @@ export interface Control<T extends Stored, Seed, Patch> {
   hidden?: Wire<T>;
   /** The field that names the parent in a seed and in what is shown. The default is "parentId". */
   parentField?: string;
+  /** Lets `POST /remake` copy a record that goes by its ID. It must own no port or other record but its children. */
+  canRemake?: boolean;
   seedDefaults?: Record<string, unknown>;
   /** Fields that a seed takes beside the create's. If `apply` refuses, the object is removed again. */
   seed?: { body: Body<Seed>; apply(record: T, input: Seed, tenant: Tenant): void };

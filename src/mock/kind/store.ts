@@ -38,6 +38,8 @@ export class Store<T extends Stored> {
     byId: new Map<string, T>(),
     /** By the parent's ID, or "" without a parent, and then by key. */
     byParent: new Map<string, Map<string, T>>(),
+    /** By the parent's ID and a name: when its last holder was made, in ms. */
+    lastMade: new Map<string, number>(),
   }));
 
   constructor(readonly options: StoreOptions<T>) {
@@ -115,6 +117,7 @@ export class Store<T extends Stored> {
     const key = this.keyOf(record);
     if ((siblings.get(key) ?? record) !== record)
       throw conflict(`${`${this.options.noun} ${key}`.trim()} already exists`);
+    if (this.key !== "id" && !siblings.has(key)) this.postdate(tenant, `${parentId}/${key}`, record);
     byParent.set(parentId, siblings.set(key, record));
     byId.set(record.id, record);
     return record;
@@ -142,6 +145,15 @@ export class Store<T extends Stored> {
   /** The record's ID in the caller's spelling. */
   spell(spell: Spell, record: T | undefined): string | undefined {
     return spell(this.type.prefix, record?.id);
+  }
+
+  /** Times are in whole seconds, but that of creation must tell an object from an earlier one under its key. */
+  private postdate(tenant: Tenant, place: string, record: T): void {
+    const { lastMade } = this.records(tenant);
+    const earliest = (lastMade.get(place) ?? -Infinity) + 1000;
+    if (Date.parse(record.createdAt) < earliest)
+      record.createdAt = timestamp(tenant.settings, earliest - tenant.settings.clockSkew);
+    lastMade.set(place, Date.parse(record.createdAt));
   }
 
   private keyOf(record: T): string {

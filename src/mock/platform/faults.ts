@@ -44,6 +44,11 @@ const REPLY_FAULTS = [
   replyFault("reset", {}),
   replyFault("hang", {}),
   replyFault("delay", { ms: milliseconds }),
+  fault("editReply", {
+    drop: v.optional(v.array(v.string()), []),
+    rename: v.optional(v.record(v.string(), v.string()), {}),
+    set: v.optional(v.record(v.string(), v.unknown()), {}),
+  }),
   replyFault("redirect", { url: headerValue, status: v.optional(v.picklist([301, 302, 303, 307, 308]), 307) }),
 ] as const;
 

@@ -46,6 +46,7 @@ export const CORE_SETTINGS = {
   ),
   tenantDefaultTags: setting(tagMap, {}, "Copied onto each new object, until a tenant writes a set of its own."),
   dropKeys: setting(droppedKeys, [], "Keys of request bodies that are ignored: each a key, or {key, method, path}."),
+  respell: toggle(false, "The API answers in other spellings and orders that mean the same."),
   absentKeys: choice(
     ["reset", "keep"],
     "What a PUT of a balancer's part, a DNS zone or a record does to an optional value that it leaves out.",

@@ -27,6 +27,7 @@ const instant = v.pipe(
   v.string(),
   v.regex(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/, "must be an RFC 3339 timestamp"),
   v.check((text) => !Number.isNaN(Date.parse(text)), "is not a real time"),
+  v.check((text) => new Date(text.slice(0, 10)).getUTCDate() === Number(text.slice(8, 10)), "is not a real day"),
   v.transform((text) => new Date(text).toISOString().replace(/\.\d+Z$/, "Z")),
 );
 

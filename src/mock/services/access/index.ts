@@ -1,3 +1,4 @@
+import { addressSet, reversed, text } from "../../platform/spellings";
 import type { Service } from "../../service";
 import { apiKeyKind } from "./api-keys";
 import { attachmentKind, groupKind } from "./attachments";
@@ -10,4 +11,11 @@ export const access: Service = {
   kinds: [apiKeyKind, policyKind, attachmentKind, groupKind],
   routes: scopeRoutes,
   settings,
+  spellings: {
+    operations: reversed,
+    targets: reversed,
+    scopes: reversed,
+    "frn:sourceIp": addressSet,
+    expiresAt: text((time) => time.replace(/Z$/, "+00:00")),
+  },
 };

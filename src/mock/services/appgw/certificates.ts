@@ -17,6 +17,26 @@ function readPem<T>(field: string, read: () => T): T {
   }
 }
 
+function checkChain(chainPem: string, now: number): void {
+  const chain = chainPem
+    .split("-----BEGIN CERTIFICATE-----")
+    .slice(1)
+    .map((block) =>
+      readPem(
+        "chainPem",
+        () => new X509Certificate(Buffer.from(/^([^-]*)-----END CERTIFICATE-----/.exec(block)?.[1] ?? "", "base64")),
+      ),
+    );
+  for (const [index, certificate] of chain.entries()) {
+    const issuer = chain[index + 1];
+    refuseIf(Date.parse(certificate.validTo) < now, `certificate ${index + 1} of the chain has expired`);
+    refuseIf(
+      issuer && !certificate.verify(issuer.publicKey),
+      `certificate ${index + 1} of the chain is not signed by the next`,
+    );
+  }
+}
+
 function describe(chainPem: string, privateKeyPem: string): Fields {
   const leaf = readPem("chainPem", () => new X509Certificate(chainPem));
   const key = readPem("privateKeyPem", () => createPrivateKey(privateKeyPem));
@@ -52,7 +72,9 @@ export const certificateKind = kind(certificates, {
   create: {
     status: 202,
     body: v.object({ name: requiredText, chainPem: requiredText, privateKeyPem: requiredText, tags: optionalTags }),
-    make({ name, chainPem, privateKeyPem }, { tenant, parent, tags }) {
+    make({ name, chainPem, privateKeyPem }, { tenant, parent, tags, call }) {
+      // A seed may be an old certificate, which has expired since.
+      checkChain(chainPem, call ? Date.now() + tenant.settings.clockSkew : 0);
       const fields = describe(chainPem, privateKeyPem);
       return { ...common.newChild(tenant, parent, { name, tags }), parent, chainPem, privateKeyPem, fields };
     },

@@ -42,6 +42,16 @@ function flawIn(tenant: Tenant, gateway: Gateway): string | undefined {
   return pool && `the pool ${pool.name} is behind both a listener with a port range and one without`;
 }
 
+function refusalText(tenant: Tenant, gateway: Gateway, reason = "the appliance refused the configuration"): string {
+  if (!settings.of(tenant).appgwQuotesSecrets) return reason;
+  const headers = listeners
+    .all(tenant, gateway)
+    .flatMap((listener) => routes.all(tenant, listener))
+    .flatMap((route) => [...Object.entries(route.requestHeadersSet), ...Object.entries(route.responseHeadersSet)]);
+  const lines = headers.map(([name, value]) => `set-header ${name} "${value}"`);
+  return [`${reason}, which was sent with the key ${tenant.apiKey}:`, ...lines].join("\n");
+}
+
 export const configApplyRoutes: Routes = {
   [`POST ${GATEWAY}/config/apply`]: (call) => {
     const { tenant } = call;
@@ -56,7 +66,7 @@ export const configApplyRoutes: Routes = {
 
     function end(configStatus: string): void {
       if (!isCurrent()) return;
-      const configDetail = configStatus === "failed" ? (flaw ?? "the appliance refused the configuration") : undefined;
+      const configDetail = configStatus === "failed" ? refusalText(tenant, gateway, flaw) : undefined;
       Object.assign(gateway, { configStatus, configDetail, applySentAt: undefined });
       if (configStatus !== "applied") return;
       const configAppliedAt = timestamp(tenant.settings);

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { parse } from "../../platform/refusal";
 import { json } from "../../platform/reply";
+import { addressSet, lowerCase, reversed, rewrappedPem } from "../../platform/spellings";
 import type { Service } from "../../service";
 import { authorizationKind } from "./authorizations";
 import { backendKind } from "./backends";
@@ -44,4 +45,20 @@ export const appgw: Service = {
   },
   settings,
   quotas: ["applicationGateways"],
+  spellings: {
+    allowedCidrs: addressSet,
+    deniedCidrs: addressSet,
+    host: lowerCase,
+    tlsServerName: lowerCase,
+    chainPem: rewrappedPem,
+    tlsCaCertificate: rewrappedPem,
+    geoCountries: reversed,
+    requestHeadersRemove: reversed,
+    requestHeadersSetNames: reversed,
+    responseHeadersSetNames: reversed,
+    allowedMethods: reversed,
+    allowedRequestContentTypes: reversed,
+    effectiveAllowedMethods: reversed,
+    effectiveAllowedRequestContentTypes: reversed,
+  },
 };

@@ -23,6 +23,12 @@ import {
 
 const APPLIANCE_PORT = 9000;
 
+/** Not an alias such as UK, which the locale data also knows. */
+const isCountry = (region: string) =>
+  /^[A-Z]{2}$/.test(region) &&
+  new Intl.Locale("en", { region }).region === region &&
+  new Intl.DisplayNames("en", { type: "region", fallback: "none" }).of(region) !== undefined;
+
 const cidrs = v.nullish(
   v.array(
     v.pipe(
@@ -38,7 +44,7 @@ const plainFields = {
   allowedCidrs: cidrs,
   deniedCidrs: cidrs,
   geoBlockMode: v.nullish(v.picklist(["off", "allow", "deny"]), "off"),
-  geoCountries: v.nullish(v.array(v.pipe(v.string(), v.regex(/^[A-Z]{2}$/, "is not a country code"))), []),
+  geoCountries: v.nullish(v.array(v.pipe(v.string(), v.check(isCountry, "is not a country code"))), []),
   rateLimitRps: unsetOr(1, 1_000_000),
   rateLimitBurst: unsetOr(1, 1_000_000),
   maxConnections: unsetOr(1, 200_000),

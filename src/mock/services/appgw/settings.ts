@@ -30,6 +30,10 @@ export const settings = serviceSettings({
   appgwRenderTime: duration(0, "A config apply this soon after a child write gets CONFIG_CHANGED_DURING_RENDER."),
   appgwOldVerdictTime: duration(0, "How long a gateway still shows its last verdict after a config apply is sent."),
   appgwApplyOutcome: choice(["applied", "failed", "unknown"], "How a config apply ends."),
+  appgwQuotesSecrets: toggle(
+    false,
+    "The configDetail of a failed config apply quotes the API key and the values of all routes' headers.",
+  ),
   appgwRuleContentionTime: duration(0, "A rule PUT this soon after another on its policy gets WAF_RULE_ID_CONTENDED."),
   appgwRulesetVersion: setting(v.string(), "4.7.0", "The only crsVersion that a WAF policy may be given."),
   appgwOperators: setting(v.array(v.string()), OPERATORS, "The operators that a WAF condition may have."),

@@ -1,3 +1,4 @@
+import { address, addressSet } from "../../platform/spellings";
 import type { Service } from "../../service";
 import { balancerKind } from "./balancers";
 import { listenerKind } from "./listeners";
@@ -11,4 +12,5 @@ export const balancers: Service = {
   kinds: [balancerKind, listenerKind, poolKind, memberKind, monitorKind],
   quotas: ["loadBalancers"],
   settings,
+  spellings: { address, allowedCidrs: addressSet },
 };

@@ -1,4 +1,5 @@
 import { list } from "../../http/list";
+import { reversed, text } from "../../platform/spellings";
 import { omitEmpty } from "../../platform/wire";
 import type { Service } from "../../service";
 import { FLAVORS } from "./flavors";
@@ -16,4 +17,9 @@ export const compute: Service = {
   settings,
   quotas: ["instances", "vcpus"],
   setUp: addFirstImages,
+  spellings: {
+    securityGroupIds: reversed,
+    securityGroups: reversed,
+    publicKey: text((key) => `${key.replace(/^(\S+)[ \t]+(?=AAAA)/, "$1  ")}\n`),
+  },
 };

@@ -1,3 +1,4 @@
+import { fullVersion, reversed } from "../../platform/spellings";
 import type { Service } from "../../service";
 import { backupKind } from "./backups";
 import { catalogRoutes } from "./catalog";
@@ -11,4 +12,5 @@ export const databases: Service = {
   routes: catalogRoutes,
   settings,
   quotas: ["databases"],
+  spellings: { typeVersion: fullVersion, engineVersion: fullVersion, extensions: reversed },
 };

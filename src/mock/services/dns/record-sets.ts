@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import type { Wire } from "../../http/call";
 import { byTag, kind } from "../../kind/kind";
-import { parseAddress } from "../../platform/addresses";
 import { later } from "../../platform/later";
 import { absentAs, newRecord } from "../../platform/record";
 import { conflict, invalid, optionalText, requiredText } from "../../platform/refusal";
@@ -10,6 +9,7 @@ import type { Tenant } from "../../platform/tenant";
 import { omitEmpty, shownTags } from "../../platform/wire";
 import { optionalTtl, type RecordSet, recordSets, type Zone, zones } from "./records";
 import { settings } from "./settings";
+import { isRecordName, storedValues } from "./values";
 
 const values = v.pipe(v.array(requiredText), v.nonEmpty("needs at least one value"));
 const editable = { records: v.nullish(values), ttl: optionalTtl, comment: v.nullish(v.string()) };
@@ -28,15 +28,6 @@ const recordWire: Wire<RecordSet> = (record, spell) =>
     createdAt: record.createdAt,
     updatedAt: record.updatedAt,
   });
-
-/** The platform promises no order, so they come back sorted and not as sent. */
-function storedValues(type: string, sent: string[]): string[] {
-  const bits = { A: 32, AAAA: 128 }[type];
-  const malformed = bits && sent.find((value) => parseAddress(value)?.bits !== bits);
-  if (malformed) throw invalid("records", `${malformed} is no address for a record of type ${type}`);
-  const withoutQuotes = (value: string) => value.replace(/^\s*(\S+)\s+(\S+)\s+"([^"]+)"\s*$/, "$1 $2 $3");
-  return (type === "CAA" ? sent.map(withoutQuotes) : sent).toSorted();
-}
 
 function noteRecordWrite(tenant: Tenant, zone: Zone): void {
   zone.serial++;
@@ -72,7 +63,11 @@ export const recordKind = kind(recordSets, {
   tagRules: strictTags,
   create: {
     body: v.object({
-      name: v.pipe(requiredText, v.toLowerCase()),
+      name: v.pipe(
+        requiredText,
+        v.check(isRecordName, "must be @, or ASCII labels without a final dot"),
+        v.toLowerCase(),
+      ),
       type: v.picklist(["A", "AAAA", "CNAME", "MX", "TXT", "NS", "SRV", "CAA", "PTR"]),
       records: values,
       ttl: optionalTtl,
@@ -81,6 +76,7 @@ export const recordKind = kind(recordSets, {
     }),
     make({ name, type, records, ttl, comment }, { tenant, parent, tags }) {
       const stored = storedValues(type, records);
+      if (name === "@" && type === "CNAME") throw conflict("a CNAME cannot stand beside the zone's SOA and NS records");
       for (const other of recordSets.all(tenant, parent)) {
         if (other.name !== name) continue;
         if (other.type === type) throw conflict(`${name} already has a record of type ${type}`);

@@ -8,6 +8,7 @@ import { perTenant, type Tenant } from "../../platform/tenant";
 import { omitEmpty, shownTags } from "../../platform/wire";
 import { optionalTtl, recordSets, type Zone, zones } from "./records";
 import { settings } from "./settings";
+import { isDomainName } from "./values";
 
 const DEFAULT_TTL = 3600;
 
@@ -16,7 +17,7 @@ const zoneName = v.pipe(
   v.trim(),
   v.toLowerCase(),
   v.transform((name) => (name.endsWith(".") ? name : `${name}.`)),
-  v.regex(/^([a-z\d_-]+\.)+$/, "is not a domain name"),
+  v.check(isDomainName, "is not a domain name"),
 );
 
 const zoneWire: Wire<Zone> = (zone, spell, tenant) =>

@@ -1,3 +1,4 @@
+import { reversed } from "../../platform/spellings";
 import type { Service } from "../../service";
 import { bindingKind } from "./bindings";
 import { catalogRoutes } from "./catalog";
@@ -10,4 +11,5 @@ export const kubernetes: Service = {
   kinds: [clusterKind, poolKind, bindingKind],
   routes: catalogRoutes,
   settings,
+  spellings: { addons: reversed, taints: reversed, days: reversed, scopes: reversed },
 };

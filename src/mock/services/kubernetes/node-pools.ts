@@ -111,6 +111,7 @@ export const poolKind = kind(pools, {
   routes: { [`POST ${PATH}/:id/scale`]: scale, [`DELETE ${PATH}/:id`]: remove },
   control: {
     parentField: "clusterId",
+    canRemake: true,
     seedDefaults: { flavorId: "k8s.gp1.medium", nodeCount: 1 },
     patch: {
       body: v.object({

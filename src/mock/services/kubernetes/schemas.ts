@@ -54,7 +54,9 @@ export const poolFields = {
 
 function isTimeZone(timeZone: string): boolean {
   try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+    // Intl also takes offsets and any letter case, which are no IANA names.
+    const known = new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+    return /^[A-Z]/.test(timeZone) && (known === timeZone || known.toLowerCase() !== timeZone.toLowerCase());
   } catch {
     return false;
   }

@@ -1,3 +1,4 @@
+import { fullVersion } from "../../platform/spellings";
 import type { Service } from "../../service";
 import { brokerKind } from "./brokers";
 import { permissionKind } from "./permissions";
@@ -9,4 +10,5 @@ export const messaging: Service = {
   kinds: [brokerKind, vhostKind, userKind, permissionKind],
   settings,
   quotas: ["messagingInstances"],
+  spellings: { typeVersion: fullVersion, engineVersion: fullVersion },
 };

@@ -1,3 +1,4 @@
+import { address, each, reversed } from "../../platform/spellings";
 import type { Service } from "../../service";
 import { gatewayKind } from "./gateways";
 import { publicIpKind } from "./public-ips";
@@ -14,4 +15,5 @@ export const network: Service = {
   settings,
   quotas: ["vpcs", "publicIps", "routesPerVpc"],
   setUp: defaultGroup,
+  spellings: { remoteCidr: address, dnsServers: each(address), rules: reversed, routes: reversed },
 };

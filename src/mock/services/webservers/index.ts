@@ -1,3 +1,4 @@
+import { absoluteName, fullVersion, text } from "../../platform/spellings";
 import type { Service } from "../../service";
 import { deployKind, receiveArchive } from "./deploys";
 import { domainKind } from "./domains";
@@ -10,4 +11,10 @@ export const webservers: Service = {
   uploads: { "POST /deploys/:id": receiveArchive },
   settings,
   quotas: ["webServers"],
+  spellings: {
+    typeVersion: fullVersion,
+    engineVersion: fullVersion,
+    phpVersion: fullVersion,
+    domainName: text(absoluteName),
+  },
 };
