@@ -1,7 +1,7 @@
 TSX := node_modules/.bin/tsx
 INSTALLED := node_modules/.installed
 
-.PHONY: build demo test lint typecheck soak bench docs release
+.PHONY: build demo test testacc sweep lint typecheck soak bench docs release
 
 build: $(INSTALLED)
 	$(TSX) scripts/build.ts
@@ -11,6 +11,11 @@ demo: build
 
 test: build
 	node_modules/.bin/vitest run
+
+# Both need TF_ACC=1 and FROSTMOLN_API_ENDPOINT. SERVICES=dns,network picks the services to test.
+# The tsx command is not used, because it kills a script that is slow to answer Ctrl-C.
+testacc sweep: build
+	@node --import tsx scripts/testacc/main.ts $@
 
 lint: $(INSTALLED)
 	node_modules/.bin/biome ci --error-on-warnings .
