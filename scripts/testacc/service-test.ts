@@ -95,7 +95,8 @@ export class ServiceTest {
     if (errors.length > 0) await this.workspace.run("destroy", ["-auto-approve", "-refresh=false"], signal);
 
     this.copy.configure(PROVIDER);
-    this.copy.writeState(state);
+    // The provider is slow to believe that a tainted object is gone. The sweep after a failed create looks for those.
+    this.copy.writeState(state.filter(({ instances }) => instances.every(({ status }) => status !== "tainted")));
     const again = await this.copy.run("apply", ["-refresh-only", "-auto-approve"], signal);
     this.blame("destroy", again.errors, this.examples);
     const refreshed = again.errors.length > 0 ? [] : objectsIn(this.copy.readState());

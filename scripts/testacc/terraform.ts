@@ -41,6 +41,7 @@ export interface StoredResource {
   readonly name: string;
   readonly instances: readonly {
     readonly index_key?: string | number;
+    readonly status?: string;
     readonly schema_version: number;
     readonly attributes: Attributes;
     readonly identity?: Attributes;
