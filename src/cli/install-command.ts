@@ -1,13 +1,13 @@
-import { chmodSync, existsSync, linkSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, linkSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { getAsset, isSea } from "node:sea";
 import { messageOf } from "../runtime/errors";
 import { makeDirectory } from "../runtime/make-directory";
-import { OUR_MARK } from "../runtime/packed";
 import { platformName } from "../runtime/platform-name";
 import { pluginDirectory } from "./cli-directories";
 import { lockAdvice, mirrorAdvice, projectAdvice } from "./install-advice";
 import { readInstallFlags } from "./install-flags";
+import { type DirectoryContents, inspectDirectory } from "./installed-files";
 import {
   COMPANIONS,
   isProgram,
@@ -31,9 +31,10 @@ export function runInstallCommand(args: string[]): void {
 
   const files = ownFiles(type);
   const hash = packageHash(files);
-  const earlier = directories.flatMap((directory) => earlierHash(directory) ?? []);
+  const contents = directories.map((directory) => inspectDirectory(directory, files));
+  const earlier = contents.filter(({ ours }) => Object.keys(ours).some(isProgram)).map(({ ours }) => packageHash(ours));
   try {
-    place(files, directories, mirror);
+    place(files, contents, mirror);
   } catch (cause) {
     throw new Error(`Cannot install into ${mirror} (${messageOf(cause)}). Choose another with --dir.`, { cause });
   }
@@ -44,6 +45,11 @@ export function runInstallCommand(args: string[]): void {
     mirrorAdvice(installation, mirror, mirror === searchedUnasked.path),
     earlier.some((other) => other !== hash) &&
       `This replaced another build of ${version}. In projects that used it, delete the ${type} block from .terraform.lock.hcl and run terraform init.`,
+    ...contents.map(
+      ({ directory, others }) =>
+        others.length > 0 &&
+        `${directory} also holds other files, such as ${others[0]}. They were left alone, but Terraform's hash covers them, so move them away before you lock the provider.`,
+    ),
     projectAdvice(installation, hash),
     platforms.length > 1 && lockAdvice(installation, mirror),
   ];
@@ -60,20 +66,9 @@ function ownFiles(type: string): PackageFiles {
   );
 }
 
-/** The hash of what is installed there now. Another provider is never overwritten. */
-function earlierHash(directory: string): string | undefined {
-  const entries = existsSync(directory) ? readdirSync(directory, { withFileTypes: true }) : [];
-  const files = entries
-    .filter((entry) => !entry.isDirectory())
-    .map(({ name }) => [name, readFileSync(join(directory, name))] as const);
-  const programs = files.filter(([name]) => isProgram(name));
-  if (programs.length === 0) return undefined;
-  if (programs.some(([, data]) => data.includes(OUR_MARK))) return packageHash(Object.fromEntries(files));
-  throw new Error(`${directory} holds another provider. Move it away, or choose another --as-version or --source.`);
-}
-
-/** The lock file pins a hash of the package's whole directory, so unfinished copies and leftovers are kept out of it. */
-function place(files: PackageFiles, directories: readonly string[], mirror: string): void {
+/** The lock file pins a hash of the package's whole directory, so unfinished copies and our own leftovers are kept out of it. */
+function place(files: PackageFiles, contents: readonly DirectoryContents[], mirror: string): void {
+  const directories = contents.map(({ directory }) => directory);
   for (const directory of directories) makeDirectory(directory);
   const unfinished = join(mirror, `.unfinished-${process.pid}`);
   for (const [name, data] of Object.entries(files)) {
@@ -89,8 +84,8 @@ function place(files: PackageFiles, directories: readonly string[], mirror: stri
       }
     }
   }
-  for (const directory of directories) {
-    for (const name of readdirSync(directory)) if (!(name in files)) rmSync(join(directory, name), { recursive: true });
+  for (const { directory, ours } of contents) {
+    for (const name of Object.keys(ours)) if (!(name in files)) rmSync(join(directory, name), { force: true });
   }
 }
 

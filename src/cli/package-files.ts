@@ -8,6 +8,8 @@ export const HOSTS = { terraform: "registry.terraform.io", opentofu: "registry.o
 /** The asset in which the standalone executable carries the other files of its zip, as JSON. */
 export const COMPANIONS = "companions";
 
+export const COMMONJS_MANIFEST = '{ "type": "commonjs" }\n';
+
 /** What Terraform installs for one platform, by file name. */
 export type PackageFiles = Readonly<Record<string, Uint8Array>>;
 
@@ -35,7 +37,7 @@ export function scriptPackage(program: string): PackageFiles {
     // A copy that is installed already has its parts beside it.
     [PACKED_NAME]: Buffer.from(packed || readPackedApart()),
     // Terraform may unpack this inside a project of ES modules, where Node refuses a file whose name ends in a version.
-    "package.json": Buffer.from('{ "type": "commonjs" }\n'),
+    "package.json": Buffer.from(COMMONJS_MANIFEST),
   };
 }
 

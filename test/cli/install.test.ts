@@ -104,6 +104,27 @@ test("the vendor's build is never overwritten", () => {
   expect(readdirSync(mirror)).toEqual(["registry.opentofu.org"]);
 });
 
+test("a folder of the user's that the platform's directory links to loses nothing", () => {
+  const [mirror, folder] = [scratchDirectory(), scratchDirectory()];
+  const link = join(mirror, "registry.terraform.io/frostmoln/frostmoln", version, platformName);
+  mkdirSync(dirname(link), { recursive: true });
+  symlinkSync(folder, link);
+  mkdirSync(join(folder, "photos"));
+  const theirs = ["LICENSE", "notes.txt", "photos/a.jpg", "package.json"];
+  for (const name of theirs) writeFileSync(join(folder, name), "mine");
+  const intact = () => theirs.map((name) => readFileSync(join(folder, name), "utf8")).every((text) => text === "mine");
+
+  const refused = install(mirror, ["--dir", mirror]);
+  expect([refused.status, intact()]).toEqual([1, true]);
+  expect(refused.stderr).toMatch(/package.json is not from an earlier install/);
+  rmSync(join(folder, theirs.pop()));
+  for (const _ of ["first", "again"]) {
+    const { status, stdout } = install(mirror, ["--dir", mirror]);
+    expect([status, intact()]).toEqual([0, true]);
+    expect(stdout).toMatch(/also holds other files, such as LICENSE/);
+  }
+});
+
 test("a home that cannot be used gets a sentence", () => {
   expect(install("/proc/none")).toMatchObject({ status: 1, stderr: expect.stringMatching(/Cannot install.*--dir/) });
 });
