@@ -1,6 +1,7 @@
 import { waitAtMost } from "../runtime/abort";
 import { messageOf } from "../runtime/errors";
 import { log } from "./log";
+import { watchParent } from "./parent-process";
 import type { Session } from "./session";
 
 /** Terraform kills a plugin two seconds after asking it to end. */
@@ -40,12 +41,12 @@ export function liveAsLongAsTerraform<P>(session: Session<P>): void {
     setTimeout(session.ephemerals.closeAll, CLOSING_DELAY_MS);
   });
 
-  const parent = process.ppid;
+  const hasParentEnded = watchParent();
   const orphanCheck = setInterval(() => {
-    if (process.ppid === parent) return;
+    if (!hasParentEnded()) return;
     clearInterval(orphanCheck);
     shutDown(session, 1);
   }, ORPHAN_CHECK_MS).unref();
-  // If Terraform ended before `parent` was read, the handshake cannot be written.
+  // If Terraform ended before its ID was read, the handshake cannot be written.
   process.stdout.on("error", () => shutDown(session, 1));
 }

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type SpawnOptionsWithoutStdio, spawn, spawnSync } from "node:child_process";
 import { Duplex } from "node:stream";
 import { ConnectError } from "../errors";
 import { tail } from "../tail";
@@ -19,6 +19,41 @@ export class ProxyCommandError extends Error {
   }
 }
 
+interface Shell {
+  file: string;
+  args: string[];
+  options: SpawnOptionsWithoutStdio;
+  /** Ends the shell and what it started. */
+  stop(pid: number): void;
+}
+
+export function shellFor(
+  command: string,
+  { platform, env }: Pick<NodeJS.Process, "platform" | "env"> = process,
+): Shell {
+  if (platform === "win32") {
+    return {
+      file: env.ComSpec ?? "cmd.exe",
+      args: ["/d", "/s", "/c", `"${command}"`],
+      options: { windowsVerbatimArguments: true, windowsHide: true },
+      stop: (pid) => spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true }),
+    };
+  }
+  return {
+    file: "/bin/sh",
+    args: ["-c", command],
+    // In a process group of its own it outlives Ctrl-C, after which we still need it to stop commands on the machine.
+    options: { detached: true },
+    stop(pid) {
+      try {
+        process.kill(-pid, "SIGTERM");
+      } catch {
+        // It has ended already.
+      }
+    },
+  };
+}
+
 const running = new Set<() => void>();
 const stopAll = () => {
   for (const stop of running) stop();
@@ -26,15 +61,10 @@ const stopAll = () => {
 
 /** The command's input and output as one stream. Destroying it, as an abort does, ends the command and its children. */
 export function dialCommand(command: string, signal: AbortSignal): Duplex {
-  // In a process group of its own it outlives Ctrl-C, after which we still need it to stop commands on the machine.
-  const child = spawn("/bin/sh", ["-c", command], { detached: true });
+  const shell = shellFor(command);
+  const child = spawn(shell.file, shell.args, shell.options);
   const stop = () => {
-    if (!running.delete(stop) || child.pid === undefined) return;
-    try {
-      process.kill(-child.pid, "SIGTERM");
-    } catch {
-      // It has ended already.
-    }
+    if (running.delete(stop) && child.pid !== undefined) shell.stop(child.pid);
   };
   running.add(stop);
   if (!process.listeners("exit").includes(stopAll)) process.on("exit", stopAll);

@@ -59,7 +59,8 @@ export function expandPath(path: string, { name, host, port, user, hostKeyAlias,
 /** A token may stand inside quotes of either kind, so no quoting is safe, and a value that needs some is refused. */
 export function expandCommand(command: string, values: Record<"h" | "k" | "n" | "p" | "r", string>): string {
   const plain = (value: string) => () => {
-    if (/^(?!-)[\p{L}\p{N}_.:@%+=,-]+$/u.test(value)) return value;
+    // One percent sign marks the zone of an IPv6 address. Two would name a variable in cmd.exe.
+    if (/^(?!-|.*%.*%)[\p{L}\p{N}_.:@%+=,-]+$/u.test(value)) return value;
     throw new Error(
       `${JSON.stringify(value)} cannot go into a proxy command, since a shell would not take it as one plain word.`,
     );
