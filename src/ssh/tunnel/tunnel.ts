@@ -6,6 +6,7 @@ import { abandonOnAbort } from "../../runtime/abort";
 import { codeOf, messageOf } from "../../runtime/errors";
 import type { Connection } from "../connection";
 import { connect, type Host } from "../host";
+import { checkPeerUser } from "./peer-user";
 
 export const LOOPBACK = "127.0.0.1";
 /** The reason that RFC 4254 gives to a channel which the server's policy forbids. */
@@ -39,14 +40,16 @@ export async function openTunnel(
       sockets.delete(socket);
       gone.abort();
     });
-    forward(host, remote, gone.signal).then(
-      ({ channel, connection }) => (socket.destroyed ? discard(channel) : join(socket, channel, connection)),
-      (error) => {
-        if (socket.destroyed) return;
-        onFailure(error);
-        socket.resetAndDestroy();
-      },
-    );
+    checkPeerUser(socket)
+      .then(() => forward(host, remote, gone.signal))
+      .then(
+        ({ channel, connection }) => (socket.destroyed ? discard(channel) : join(socket, channel, connection)),
+        (error) => {
+          if (socket.destroyed) return;
+          onFailure(error);
+          socket.resetAndDestroy();
+        },
+      );
   });
   await once(server.listen(port, LOOPBACK), "listening").catch((error) => {
     const cause = codeOf(error) === "EADDRINUSE" ? "it is in use" : messageOf(error);
