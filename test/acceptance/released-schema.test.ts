@@ -6,7 +6,9 @@ import { breaks } from "../support/schema-breaks";
 import { workspace } from "../support/terraform";
 
 test("today's schema is a superset of the released one", async () => {
-  expect(breaks(released, await servedSchema(workspace({ cli: "modern" })))).toEqual([]);
+  // These became sensitive, and CHANGELOG.md has the upgrade step.
+  const announced = ["cloudinit", "ct"].map((name) => `data_source_schemas.frostmoln_${name}_config.rendered changed`);
+  expect(breaks(released, await servedSchema(workspace({ cli: "modern" })))).toEqual(announced);
 });
 
 test.each([

@@ -22,5 +22,6 @@ data "frostmoln_cloudinit_config" "web" {
 
 # One #cloud-config document that installs both packages and then runs the script.
 output "user_data" {
-  value = data.frostmoln_cloudinit_config.web.rendered
+  value     = data.frostmoln_cloudinit_config.web.rendered
+  sensitive = true
 }

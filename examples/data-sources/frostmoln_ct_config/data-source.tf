@@ -41,5 +41,6 @@ data "frostmoln_ct_config" "worker" {
 }
 
 output "user_data" {
-  value = data.frostmoln_ct_config.worker.rendered
+  value     = data.frostmoln_ct_config.worker.rendered
+  sensitive = true
 }

@@ -43,7 +43,7 @@ export const cloudinitConfig = dataSource({
       bool,
       "Whether to encode the result as base64. The default is the value of `gzip`. A Frostmoln instance does not decode base64.",
     ),
-    rendered: computed(string, "The user data."),
+    rendered: computed(string, "The user data.", { sensitive: true }),
     id: checksumId,
   },
   validate({ part, gzip, base64_encode, mime, boundary }, report) {

@@ -20,7 +20,7 @@ export const ctConfig = dataSource({
       "The Ignition version to write, from `3.0.0` to `3.6.0`. The default is 3.4.0, but 3.5.0 for fcos 1.6.0 and 3.6.0 for fcos 1.7.0. A Container Linux Config always gives `2.3.0`.",
       { check: (text) => (knownVersion(text) ? undefined : `Use one of ${ignitionVersions.join(", ")}.`) },
     ),
-    rendered: computed(string, "The Ignition JSON."),
+    rendered: computed(string, "The Ignition JSON.", { sensitive: true }),
     id: checksumId,
   },
   async read(input, context) {

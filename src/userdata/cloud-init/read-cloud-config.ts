@@ -1,5 +1,6 @@
-import { type Problem, UserDataError } from "../problem";
+import { type Problem, problemAt, UserDataError } from "../problem";
 import type { AliasBudget } from "../yaml/anchors";
+import { describeCommentedValue, describeLostValue } from "../yaml/lost-value";
 import { isMergeKey, isNull, mergedMaps, repeatedKeys, textOf, type YamlMap, type YamlNode } from "../yaml/node";
 import { readYaml } from "../yaml/read-yaml";
 import { topLevelKeys } from "./known-keys";
@@ -37,6 +38,12 @@ export function readCloudConfig(
     if (node.aliased) return;
     if (node.tag && !TAGS.test(node.tag)) {
       throw refuse(node.line, "Invalid YAML", "A value starts with `!`, which YAML reads as a tag. Put it in quotes.");
+    }
+    const lost = node.tag === "!!python/unicode" ? undefined : describeLostValue(node);
+    const detail = lost ?? describeCommentedValue(node);
+    if (detail) {
+      const problem = problemAt(node, "A value needs quotes", detail);
+      warnings.push(lost ? problem : { ...problem, advisory: true });
     }
     if (node.kind === "list") node.items.forEach(visit);
     if (node.kind !== "map") return;

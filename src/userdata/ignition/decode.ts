@@ -1,6 +1,7 @@
 import { limits } from "../limits";
 import { nearest } from "../nearest";
 import { showKey } from "../problem";
+import { describeCommentedValue, describeLostValue } from "../yaml/lost-value";
 import {
   entriesOf,
   isMergeKey,
@@ -55,7 +56,17 @@ export function decode<T>(shape: ObjectField<T>, document: YamlDocument, decodin
     return undefined;
   }
 
+  /** Reports a value whose start YAML took for syntax, and says whether that is an error. */
+  function isLost(field: Shape, node: YamlNode, path: Path): boolean {
+    const lost = describeLostValue(node);
+    const commented = field.kind === "string" || field.kind === "bytes" ? describeCommentedValue(node) : undefined;
+    if (lost) report.error(site(node, path), "A value needs quotes", lost);
+    else if (commented) report.warn(site(node, path), "A value needs quotes", commented);
+    return lost !== undefined;
+  }
+
   function decodeItem(field: Shape, node: YamlNode, path: Path): unknown {
+    if (isLost(field, node, path)) return undefined;
     if (!isNull(node)) return decodeValue(field, node, path);
     if (!legacy) return undefined;
     return field.kind === "object" ? { [PLACE]: { node, path } } : "";
@@ -74,6 +85,7 @@ export function decode<T>(shape: ObjectField<T>, document: YamlDocument, decodin
     for (const [name, { key, value }] of entriesOf(node)) {
       const field = owner.fields.get(name);
       if (!field || field.derived || decoding.unavailable(field)) warnOfUnknown(owner, key, [...path, name]);
+      else if (isLost(field, value, [...path, name])) continue;
       else if (!isNull(value)) values[name] = decodeValue(field, value, [...path, name]);
       else if (field.kind === "object" && !legacy) {
         report.warn(site(key, [...path, name]), "A section is empty", "Indent its keys under it, or remove it.");

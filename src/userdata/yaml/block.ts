@@ -1,6 +1,16 @@
 import { counted, nested, type Properties, type Reader, readProperties, withProperties } from "./anchors";
 import { readBlockScalar } from "./block-scalar";
-import { atDocumentEnd, atIndicator, column, peek, skipSpaces, skipToToken, startsLine, YamlError } from "./cursor";
+import {
+  atDocumentEnd,
+  atIndicator,
+  column,
+  isBlank,
+  peek,
+  skipSpaces,
+  skipToToken,
+  startsLine,
+  YamlError,
+} from "./cursor";
 import { readInline, scalar } from "./flow";
 import { textOf, type YamlEntry, type YamlNode } from "./node";
 
@@ -13,13 +23,17 @@ const STRAY_COLON =
  */
 export function readBlock(reader: Reader, parent: number, afterKey: boolean, above?: Properties): YamlNode {
   const ownerLine = reader.line;
+  skipSpaces(reader);
+  const commentedOut = peek(reader) === "#" && !isBlank(peek(reader, 1));
   skipToToken(reader);
   const { line } = reader;
   const indent = column(reader);
   const onNewLine = startsLine(reader);
   const dash = atIndicator(reader, "-");
   const mayAlign = (afterKey && dash) || atBlockScalar(reader);
-  if (atDocumentEnd(reader) || (onNewLine && indent < parent + (mayAlign ? 0 : 1))) return scalar(reader, ownerLine);
+  if (atDocumentEnd(reader) || (onNewLine && indent < parent + (mayAlign ? 0 : 1))) {
+    return { ...scalar(reader, ownerLine), commentedOut };
+  }
 
   const mayOpen = onNewLine || !afterKey;
   if (mayOpen && dash) return readList(reader, indent);

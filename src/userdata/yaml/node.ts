@@ -13,6 +13,8 @@ export interface YamlScalar extends Located {
   kind: "scalar";
   text: string;
   plain: boolean;
+  /** It is empty, and a comment such as `#word` stands in its place. */
+  commentedOut?: boolean;
 }
 
 export interface YamlList extends Located {

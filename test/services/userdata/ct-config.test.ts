@@ -129,3 +129,16 @@ test("the function is always strict, and a wrong version is named", async () => 
   expect(text).toMatch(/cut to its first line.*line 8.*indent\(10, script\)/);
   expect(text).toContain("Use one of 2.3.0, 3.0.0");
 });
+
+test("a plan does not print rendered user data that goes into a plain argument", async () => {
+  const tf = workspace();
+  tf.configure(`locals { secret = sensitive("hunter2") }
+    data "frostmoln_ct_config" "a" { content = "passwd: {users: [{name: \${local.secret}}]}" }
+    data "frostmoln_cloudinit_config" "a" {
+      part { content = "#cloud-config\\nhostname: \${local.secret}" }
+    }
+    resource "terraform_data" "a" { input = [data.frostmoln_ct_config.a.rendered, data.frostmoln_cloudinit_config.a.rendered] }`);
+  const { text } = await tf.ok("plan");
+  expect(text).toContain("1 to add");
+  expect(text).not.toContain("hunter2");
+});
