@@ -8,7 +8,7 @@ import { keyTypeOf, parseHostKey } from "../../src/ssh/connect/public-key";
 import type { Credentials } from "../../src/ssh/settings";
 import { type Sshd, startSshd } from "../support/sshd";
 import { output, reach, targetOf } from "../support/sshd-host";
-import { certify, generateKey, type KeyPair, startAgent } from "../support/sshd-keys";
+import { certify, generateKey, type KeyPair, sshTool, startAgent } from "../support/sshd-keys";
 
 const directory = mkdtempSync(join(tmpdir(), "keys-"));
 let count = 0;
@@ -40,6 +40,10 @@ describe("private keys", () => {
     ["ecdsa", ["-b", "384", "-m", "PEM"]],
     ["ecdsa", ["-b", "521", "-m", "PKCS8"]],
     ["ed25519", ["-N", "open sesame", "-a", "1"]],
+    ...["aes256-gcm@openssh.com", "aes128-cbc", "3des-cbc"].map((cipher) => [
+      "ed25519",
+      ["-N", "open sesame", "-a", "1", "-Z", cipher],
+    ]),
     ["rsa", ["-N", "open sesame", "-m", "PEM"]],
     ["ecdsa", ["-N", "open sesame", "-m", "PKCS8"]],
   ])("%s %j", async (kind, args) => {
@@ -50,6 +54,17 @@ describe("private keys", () => {
       expect(() => parsePrivateKey(privateKey, "wrong")).toThrow("the passphrase is wrong");
     }
     await works({ privateKey, passphrase: "open sesame" });
+  });
+
+  test("a cipher that cannot be read is named, and the command that the message gives converts the key", async () => {
+    const cipher = "chacha20-poly1305@openssh.com";
+    const { path, privateKey, publicKey } = await newKey("ed25519", ["-N", "lösen", "-a", "1", "-Z", cipher]);
+    expect(() => parsePrivateKey(privateKey, "lösen")).toThrow(
+      /with chacha20-poly1305.*`ssh-keygen -p -Z aes256-ctr -f/,
+    );
+    await sshTool("ssh-keygen", ["-p", "-Z", "aes256-ctr", "-f", path, "-P", "lösen", "-N", "lösen", "-a", "1"]);
+    sshd.authorize(publicKey);
+    await works({ privateKeyPath: path, passphrase: "lösen" });
   });
 
   test("Ed25519 in PKCS#8, as tls_private_key emits it, even when it starts with a zero byte", async () => {

@@ -1,6 +1,7 @@
 // What people give in place of a private key that we can read, and the cure for each. Nothing here quotes the text.
 import { parsePublicKeys } from "./public-key";
 
+export const DAMAGED = "it is damaged. Check that it was copied whole";
 const PUBLIC = "it is a public key. Give the private half";
 
 const MISTAKES: [RegExp, string][] = [
@@ -31,5 +32,5 @@ export function describeUnreadable(pem: string): string {
   if (/sk-(ssh|ecdsa)-\S+@openssh\.com/.test(body)) {
     return "it belongs to a hardware security key, which only an agent can use. Add it with ssh-add, and set no private key";
   }
-  return "it is damaged. Check that it was copied whole";
+  return DAMAGED;
 }

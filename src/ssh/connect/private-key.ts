@@ -1,7 +1,8 @@
-import { createPrivateKey, type KeyObject, sign } from "node:crypto";
+import { createPrivateKey, type KeyObject, sign, verify } from "node:crypto";
 import { utils } from "ssh2";
-import { describeNonKey, describeUnreadable } from "./key-mistakes";
-import { mpint, strings } from "./wire";
+import { messageOf } from "../../runtime/errors";
+import { DAMAGED, describeNonKey, describeUnreadable } from "./key-mistakes";
+import { mpint, readStrings, strings } from "./wire";
 
 /** Something to log in with: a public key or a certificate, and a way to sign for it. */
 export interface Identity {
@@ -9,6 +10,11 @@ export interface Identity {
   /** Resolves to a signature in its wire form, algorithm name included. */
   sign(data: Buffer, algorithm: string): Promise<Buffer>;
 }
+
+const MAX_KIB = 64;
+const MAGIC = "openssh-key-v1\0";
+/** ssh-keygen uses 16 or 24. Each round blocks the whole process for some 25 ms. */
+const MAX_KDF_ROUNDS = 1_024;
 
 const CURVES: Record<string, string> = { prime256v1: "nistp256", secp384r1: "nistp384", secp521r1: "nistp521" };
 const HASHES: Record<string, string> = {
@@ -22,11 +28,25 @@ const HASHES: Record<string, string> = {
 
 /** Reads a key in OpenSSH, PKCS#1, SEC1 or PKCS#8 form, encrypted or not. Errors never quote it. */
 export function parsePrivateKey(text: string, passphrase?: string): Identity {
-  const key = decode(text, passphrase);
-  return { blob: publicBlob(key), sign: async (data, algorithm) => strings(algorithm, signWith(key, data, algorithm)) };
+  if (text.length > MAX_KIB * 1024) throw new Error(`it is over ${MAX_KIB} KiB, which no key is`);
+  const { key, storedBlob } = decode(text, passphrase);
+  const blob = publicBlob(key);
+  // A key with a few wrong bytes still parses, and its logins would be refused until the timeout.
+  if (storedBlob?.equals(blob) === false || !signsCorrectly(key)) throw new Error(DAMAGED);
+  return { blob, sign: async (data, algorithm) => strings(algorithm, signWith(key, data, algorithm)) };
 }
 
-function decode(text: string, passphrase?: string): KeyObject {
+function signsCorrectly(key: KeyObject): boolean {
+  const [hash, data] = [key.asymmetricKeyType === "ed25519" ? undefined : "sha256", Buffer.of(0)];
+  try {
+    return verify(hash, data, key, sign(hash, data, key));
+  } catch {
+    return false;
+  }
+}
+
+/** OpenSSH's format also stores the public key. */
+function decode(text: string, passphrase?: string): { key: KeyObject; storedBlob?: Buffer } {
   // Keys arrive indented by heredocs, and with blank lines around them.
   const pem = text
     .trim()
@@ -34,14 +54,47 @@ function decode(text: string, passphrase?: string): KeyObject {
     .map((line) => line.trim())
     .join("\n");
   if (!/PRIVATE KEY-----\n/.test(pem)) throw new Error(describeNonKey(pem));
-  const openssh = pem.includes("OPENSSH PRIVATE KEY") ? utils.parseKey(pem, passphrase) : undefined;
+  const openssh = readOpenSshHeader(pem);
+  if (openssh) checkEncryption(openssh);
   try {
-    if (openssh instanceof Error) throw openssh;
-    return createPrivateKey({ key: openssh?.getPrivatePEM() ?? pem, passphrase: passphrase ?? "" });
-  } catch {
-    const encrypted = pem.includes("ENCRYPTED") || (openssh instanceof Error && /passphrase/i.test(openssh.message));
-    if (!encrypted) throw new Error(describeUnreadable(pem));
+    if (!openssh) return { key: createPrivateKey({ key: pem, passphrase: passphrase ?? "" }) };
+    const parsed = utils.parseKey(pem, passphrase);
+    if (parsed instanceof Error) throw parsed;
+    return { key: createPrivateKey(parsed.getPrivatePEM()), storedBlob: parsed.getPublicSSH() };
+  } catch (error) {
+    // A wrong passphrase shows as a failed check of the decrypted bytes, which with GCM is the cipher's own.
+    const isLocked = openssh
+      ? openssh.cipher !== "none" && /passphrase|authenticate data/i.test(messageOf(error))
+      : pem.includes("ENCRYPTED");
+    if (!isLocked) throw new Error(describeUnreadable(pem));
     throw new Error(passphrase ? "the passphrase is wrong" : "it is encrypted, and no passphrase is set");
+  }
+}
+
+interface OpenSshHeader {
+  cipher: string;
+  rounds: number;
+}
+
+function readOpenSshHeader(pem: string): OpenSshHeader | undefined {
+  const [, body] = /^-----BEGIN OPENSSH PRIVATE KEY-----\n([^-]*)/.exec(pem) ?? [];
+  if (body === undefined) return undefined;
+  const [cipher = "", , kdfOptions = Buffer.of()] = readStrings(Buffer.from(body, "base64").subarray(MAGIC.length));
+  const [salt = Buffer.of()] = readStrings(kdfOptions);
+  const hasRounds = kdfOptions.length >= salt.length + 8;
+  return { cipher: String(cipher), rounds: hasRounds ? kdfOptions.readUInt32BE(salt.length + 4) : 0 };
+}
+
+function checkEncryption({ cipher, rounds }: OpenSshHeader): void {
+  if (cipher === "chacha20-poly1305@openssh.com") {
+    throw new Error(
+      `it is encrypted with ${cipher}, which is not supported. Convert it with \`ssh-keygen -p -Z aes256-ctr -f key\`, or add it to the SSH agent`,
+    );
+  }
+  if (rounds > MAX_KDF_ROUNDS) {
+    throw new Error(
+      `its passphrase is hashed ${rounds} times, and the limit is ${MAX_KDF_ROUNDS}. Convert it with \`ssh-keygen -p -a 100 -f key\`, or add it to the SSH agent`,
+    );
   }
 }
 
