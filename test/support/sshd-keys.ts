@@ -2,7 +2,9 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { delimiter, dirname } from "node:path";
 import { promisify } from "node:util";
+import { onPath } from "../../scripts/tools/conda";
 import { openSsh } from "../../scripts/tools/sshd";
 
 export interface KeyPair {
@@ -13,7 +15,11 @@ export interface KeyPair {
   fingerprint: string;
 }
 
-const tools = openSsh();
+// The provider looks for `ssh` on the PATH, and this machine may have only the one that the tests installed.
+const tools = openSsh().then((ssh) => {
+  if (!onPath("ssh")) process.env.PATH += delimiter + dirname(ssh.program("ssh"));
+  return ssh;
+});
 
 export async function sshTool(name: string, args: string[], env = {}): Promise<string> {
   const ssh = await tools;

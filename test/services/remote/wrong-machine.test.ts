@@ -99,6 +99,17 @@ test("a new host_id or host_key moves on to a rebuilt machine, and the old resou
   expect(keys).toEqual(Array(4).fill(fingerprint));
 });
 
+test("a machine that is rebuilt during the apply that replaces its resources is a first contact", async () => {
+  const { sshd, tf, exec } = await scene();
+  const raw = "lifecycle { create_before_destroy = true }";
+  tf.configure(exec("a", { inline: [": > a"] }) + exec("b", { inline: [": > b"], raw }));
+  await tf.apply();
+  await tf.ok("plan", "-out=saved", ...["a", "b"].map((name) => `-replace=frostmoln_remote_exec.${name}`));
+  const rebuilt = await takeOver(sshd);
+  await tf.apply("saved");
+  expect(readdirSync(rebuilt.home)).toEqual(["a", "b"]);
+});
+
 test("a new host_key in the provider's block is recorded by an apply, and never by a refresh", async () => {
   const { sshd, tf, file } = await scene();
   const configure = ({ hostKeys }) =>
