@@ -1,7 +1,7 @@
 TSX := node_modules/.bin/tsx
 INSTALLED := node_modules/.installed
 
-.PHONY: build demo test testacc sweep lint typecheck soak bench docs release
+.PHONY: build demo test testacc sweep lint typecheck soak soak-ssh bench docs release
 
 build: $(INSTALLED)
 	$(TSX) scripts/build.ts
@@ -31,6 +31,10 @@ soak: build
 
 soak-half-%:
 	SOAK=1 HALF=$* node_modules/.bin/vitest run test/soak
+
+# Files and commands, against real sshd. SEED and FAULTS work as above. TMPFS=1, which needs root, fills real disks.
+soak-ssh: build
+	SOAK=1 node_modules/.bin/vitest run test/ssh/soak
 
 # BASELINE=/path/to/another/terraform-provider-frostmoln runs the API rows with that build too. ONLY=regex picks rows.
 bench: build

@@ -77,7 +77,7 @@ export function fileCases(start: () => Promise<Sshd>): void {
     entries = await copy(host, `${tree}/`, `${there}/m/n`, { previous: entries });
     expect(listing(`${there}/m/n`)).toEqual(listing(tree));
 
-    await remove(host, entries, false);
+    await remove(host, entries, { sudo: false });
     expect(listing(there)).toEqual({});
   });
 
@@ -90,7 +90,7 @@ export function fileCases(start: () => Promise<Sshd>): void {
     expect(await drift(entries)).toEqual([]);
     for (const name of NAMES) writeFileSync(join(destination, name, name), "edited");
     expect(await drift(entries)).toHaveLength(NAMES.length);
-    await remove(host, entries, false);
+    await remove(host, entries, { sudo: false });
     expect(listing(there)).toEqual({});
   });
 
@@ -100,10 +100,10 @@ export function fileCases(start: () => Promise<Sshd>): void {
       fc.asyncProperty(name, fc.uint8Array(), async (name, bytes) => {
         const destination = join(there, `${name}x`);
         const source = bytesSource(Buffer.from(bytes), 0o640);
-        const { items } = await sync(host, { source, destination, previous: [], sudo: false });
+        const { entries } = await sync(host, { source, destination, previous: [], sudo: false });
         expect(listing(there)).toEqual({ [`${name}x`]: `640 ${Buffer.from(bytes)}` });
-        expect(await drift(items)).toEqual([]);
-        await remove(host, items, false);
+        expect(await drift(entries)).toEqual([]);
+        await remove(host, entries, { sudo: false });
       }),
       { seed: 4, numRuns: 8 },
     );
@@ -153,7 +153,7 @@ export function fileCases(start: () => Promise<Sshd>): void {
     handOver();
     const entries = await copy(host, `${local({ old: "new", fresh: "", "dir/f": "" })}/`, there);
     writeFileSync(join(there, "dir/later"), "later");
-    await remove(host, entries, false);
+    await remove(host, entries, { sudo: false });
     expect(listing(there)).toEqual({ old: "644 new", "dir/": "755", "dir/later": "644 later" });
   });
 
@@ -162,7 +162,7 @@ export function fileCases(start: () => Promise<Sshd>): void {
     const entries = await copy(host, `${local(files)}/`, there);
     expect(readdirSync(there)).toHaveLength(600);
     expect(await drift(entries)).toEqual([]);
-    await remove(host, entries, false);
+    await remove(host, entries, { sudo: false });
     expect(listing(there)).toEqual({});
   });
 }

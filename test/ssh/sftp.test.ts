@@ -2,11 +2,13 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { waitAtMost } from "../../src/runtime/abort";
 import { findDrift } from "../../src/ssh/files/drift";
 import { startSftpOnly } from "../support/sshd";
 import { copy, folder, listing, output, reach, targetOf } from "../support/sshd-host";
 import { startLink } from "../support/sshd-link";
 import { fileCases } from "./file-cases";
+import { startWire } from "./soak/wire";
 import { takeoverCases } from "./takeover-cases";
 
 describe("files", () => fileCases(startSftpOnly));
@@ -30,4 +32,19 @@ test("a large file arrives whole or not at all, and what needs a shell says so b
   link.cutAt = link.sent + 2_000_000;
   await expect(copy(host, `${tree}/second`, "~/big", { previous })).rejects.toThrow(/connection .* broke/);
   expect(readFileSync(join(sshd.home, "big")).equals(first)).toBe(true);
+});
+
+test("a link that breaks at any step of opening a session gives an answer or an error, and never hangs", async () => {
+  const sshd = await startSftpOnly();
+  const wire = await startWire(sshd.port);
+  onTestFinished(() => wire.stop().then(sshd.stop));
+  const host = await reach(targetOf(sshd, { port: wire.address }));
+  const look = () => findDrift(host, [{ path: sshd.home, kind: "directory", mode: 0o755 }], { sudo: false });
+  for (let packets = 1; packets <= 12; packets++) {
+    await look();
+    wire.after(packets, wire.cut);
+    const outcome = await waitAtMost(20_000, look().catch(String), () => "It hangs.");
+    expect(String(outcome)).toMatch(/^$|broke/);
+    wire.disarm();
+  }
 });

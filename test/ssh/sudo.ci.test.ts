@@ -42,7 +42,7 @@ describe.each([
     const entries = await copy(host, `${folder(sshd.directory, { bytes, "d/f": "\r\n" })}/`, there, { sudo: true });
     expect([readFileSync(join(there, "bytes")).equals(bytes), statSync(join(there, "d/f")).uid]).toEqual([true, 0]);
     expect(await findDrift(host, entries, { sudo: true })).toEqual([]);
-    await remove(host, entries, true);
+    await remove(host, entries, { sudo: true });
 
     const commands = ["id -u", "cat", "env", "ps -A -ww -o args"];
     for (const text of await Promise.all(Array.from({ length: 7 }, () => output(host, commands, { sudo: true })))) {

@@ -116,7 +116,7 @@ describe("sync", () => {
 
   test.each([["f"], [""]])("a file that grows while it is read is not installed (source %j)", async (name) => {
     const tree = local({ e: "", f: "half" });
-    const source = await scanSource(`${tree}/${name}`, undefined, never);
+    const source = await scanSource(`${tree}/${name}`, never);
     appendFileSync(join(tree, "f"), " more");
     const copying = sync(host, { source, destination: `${there}/new/`, previous: [], sudo: false });
     await expect(copying).rejects.toThrow(/f changed while it was being read/);

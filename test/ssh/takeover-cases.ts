@@ -81,9 +81,9 @@ export function takeoverCases(start: () => Promise<Sshd>, { seesHardLinks = true
     const { losses } = await write("replaced.hard", "new");
     if (seesHardLinks) expect(losses).toEqual([expect.stringContaining("had other hard links")]);
     for (const name of ["followed.soft", "followed.hard", "dangling"]) {
-      const { items, losses } = await write(name, "new", { followLinks: true });
-      expect([losses, await findDrift(host, items, { sudo: false, followLinks: true })]).toEqual([[], []]);
-      await remove(host, items, false);
+      const { entries, losses } = await write(name, "new", { followLinks: true });
+      expect([losses, await findDrift(host, entries, { sudo: false, followLinks: true })]).toEqual([[], []]);
+      await remove(host, entries, { sudo: false });
     }
     expect([listing(there), listing(sshd.tmp)]).toEqual([
       {
@@ -104,7 +104,7 @@ export function takeoverCases(start: () => Promise<Sshd>, { seesHardLinks = true
     const elsewhere = folder(there, { target: "old" });
     symlinkSync(join(elsewhere, "target"), join(there, "a"));
     handOver();
-    const source = await scanSource(`${folder(sshd.directory, { a: "1", "d/b": "2" })}/`, undefined, never);
+    const source = await scanSource(`${folder(sshd.directory, { a: "1", "d/b": "2" })}/`, never);
     await sync(host, { source, destination: there, previous: [], sudo: false, followLinks: true });
     expect([listing(elsewhere), listing(join(there, "d")), listing(sshd.tmp)]).toEqual([
       { target: "644 1" },
@@ -124,8 +124,10 @@ export function takeoverCases(start: () => Promise<Sshd>, { seesHardLinks = true
     const [moved, linked] = [await write("app/conf", "ours"), await write("linked/conf", "ours")];
     renameSync(join(there, "app"), join(there, "app.old"));
     symlinkSync("theirs", join(there, "app"));
-    expect(await remove(host, moved.items.map(stored), false)).toEqual([join(there, "app/conf")]);
-    expect(await remove(host, linked.items.map(stored), false)).toEqual([]);
+    expect((await remove(host, moved.entries.map(stored), { sudo: false })).stranded).toEqual([
+      join(there, "app/conf"),
+    ]);
+    expect((await remove(host, linked.entries.map(stored), { sudo: false })).stranded).toEqual([]);
     expect([listing(join(there, "theirs")), listing(join(there, "real"))]).toEqual([{ conf: "644 theirs" }, {}]);
   });
 
@@ -136,9 +138,9 @@ export function takeoverCases(start: () => Promise<Sshd>, { seesHardLinks = true
     put(theirs, "conf", "theirs", 0o600);
     symlinkSync(theirs, join(there, "app"));
     handOver();
-    const second = await write("app/conf", "ours", { previous: first.items });
+    const second = await write("app/conf", "ours", { previous: first.entries });
     expect(second.stranded).toEqual([join(there, "app/conf")]);
-    await remove(host, second.items, false);
+    await remove(host, second.entries, { sudo: false });
     expect(listing(theirs)).toEqual({ conf: "600 ours" });
   });
 }

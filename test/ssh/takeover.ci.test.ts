@@ -2,8 +2,9 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { claim, removeUnclaimed } from "../../src/services/remote/claims";
+import { Claims } from "../../src/ssh/files/claims";
 import { findDrift } from "../../src/ssh/files/drift";
+import { remove } from "../../src/ssh/files/remove";
 import { bytesSource } from "../../src/ssh/files/source";
 import { sync } from "../../src/ssh/files/sync";
 import { type Sshd, startSftpOnly, startSshd } from "../support/sshd";
@@ -39,8 +40,8 @@ test("the owner, the ACL and the attributes stay, but a mode drops the ACL and a
     run("setfattr", "-n", "user.origin", "-v", "kept", path);
   }
   const [plain, mode, same, group, secret] = paths;
-  const { items } = await write(plain, { sudo: true });
-  await write(plain, { sudo: true, previous: items }, 0o644, "newer");
+  const { entries } = await write(plain, { sudo: true });
+  await write(plain, { sudo: true, previous: entries }, 0o644, "newer");
   await write(mode, { sudo: true, modeIsSet: true }, 0o640);
   await write(same, { sudo: true, modeIsSet: true }, 0o660, "old");
   await write(group, { sudo: true, group: "bin" });
@@ -74,14 +75,14 @@ test.each([
   const before = inodes();
   await copy(host, `${folder(sshd.directory, { own: "new", "read-only": "new" })}/`, etc);
   await write(paths[2], { secret: { unchanged: false } }, 0o600);
-  const { items } = await write(paths[3]);
+  const { entries } = await write(paths[3]);
   expect(paths.map(describeFile)).toEqual([
     `${mine} 640 new`,
     `${mine} 444 new`,
     `${mine} 600 new`,
     `root:${PLAIN_LOGIN} 664 new`,
   ]);
-  expect([inodes(), listing(sshd.tmp), await findDrift(host, items, { sudo: false })]).toEqual([before, {}, []]);
+  expect([inodes(), listing(sshd.tmp), await findDrift(host, entries, { sudo: false })]).toEqual([before, {}, []]);
   await expect(write(join(etc, "absent"))).rejects.toThrow(
     new RegExp(`^(Cannot write in )?${etc}: Permission denied$`),
   );
@@ -118,8 +119,9 @@ test("a file that moves to a clone with the same host key is removed from the fi
   expect(clone.host.fingerprint).toBe(first.host.fingerprint);
   const [there, disk] = [folder(first.sshd.home), folder(clone.sshd.home)];
   mountInSessions(clone.sshd, disk, there);
-  const { items } = await first.write(join(there, "conf"));
-  await claim(clone.host, (await clone.write(join(there, "conf"))).items, false);
-  await removeUnclaimed(first.host, items, false);
+  const { entries } = await first.write(join(there, "conf"));
+  const claims = new Claims();
+  claims.add({ host: clone.host, sudo: false }, "new", (await clone.write(join(there, "conf"))).entries);
+  await remove(first.host, entries, { sudo: false, claims });
   expect([listing(there), listing(disk)]).toEqual([{}, { conf: "644 new" }]);
 });

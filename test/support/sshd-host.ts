@@ -30,8 +30,8 @@ export async function output(host: Host, commands: string[], options: Partial<Ru
 
 /** Copies a local path, and returns the entries. */
 export async function copy(host: Host, from: string, destination: string, options: Partial<SyncOptions> = {}) {
-  const source = await scanSource(from, undefined, never);
-  return (await sync(host, { source, destination, previous: [], sudo: false, ...options })).items;
+  const source = await scanSource(from, never);
+  return (await sync(host, { source, destination, previous: [], sudo: false, ...options })).entries;
 }
 
 /** A new folder with these files in it. */
@@ -44,9 +44,10 @@ export function folder(parent: string, files: Record<string, string | Buffer> = 
   return root;
 }
 
-/** Everything under a folder: a file as its mode and text, a directory as its mode, a link as its target. */
+/** All under a folder but our store: a file as its mode and text, a directory as its mode, a link as its target. */
 export function listing(root: string, prefix = ""): Record<string, string> {
   const entries = readdirSync(root).flatMap((name): [string, string][] => {
+    if (name === ".frostmoln") return [];
     const path = join(root, name);
     const stats = lstatSync(path);
     const mode = (stats.mode & 0o7777).toString(8);

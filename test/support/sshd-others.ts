@@ -34,7 +34,7 @@ export function startBusyBox(): Promise<Sshd> {
 
 /** As near to a BSD as Linux gets: its tar, no sha256sum, and no program that we do not say we need. */
 export function startBsdLike(): Promise<Sshd> {
-  const same = "cat chmod chown cp find id ls mkdir mkfifo mv readlink rm rmdir shasum sleep wc".split(" ");
+  const same = "cat chmod chown cp dd find head id ln ls mkdir mkfifo mv readlink rm rmdir shasum sleep wc".split(" ");
   const programs = Object.fromEntries(same.map((name) => [name, needed(name)]));
   return startWith({ ...programs, tar: needed("bsdtar"), sh: needed("bash") });
 }

@@ -1,5 +1,5 @@
 // The arguments that the resource and the action share.
-import { parseDuration, wholeNumber } from "../../engine";
+import { checkDuration, parseDuration, wholeNumber } from "../../engine";
 import {
   bool,
   type Config,
@@ -10,6 +10,7 @@ import {
   number,
   optional,
   type Report,
+  spelled,
   string,
   UNKNOWN,
   writeOnly,
@@ -21,7 +22,7 @@ import { exactlyOne } from "./machine";
 
 const NUL = "A NUL character cannot reach a shell.";
 export const checkCommands = (commands: readonly string[]) =>
-  commands.some((command) => command.includes("\0")) ? NUL : undefined;
+  commands.some((text) => text.includes("\0")) ? NUL : undefined;
 
 function checkEnvironment(environment: ReadonlyMap<string, string>): string | undefined {
   const name = [...environment.keys()].find((name) => !isVariableName(name));
@@ -29,8 +30,13 @@ function checkEnvironment(environment: ReadonlyMap<string, string>): string | un
   return `${JSON.stringify(name)} cannot name a variable. Use letters, digits and _, and do not start with a digit.`;
 }
 
+/** A checkout may give a heredoc other line ends, which the host never sees. */
+const command = spelled((a, b) => a.replaceAll("\r\n", "\n") === b.replaceAll("\r\n", "\n"));
+
+export const timeout = (doc: string) => optional(string, doc, { check: checkDuration });
+
 export const commandAttributes = {
-  inline: optional(listOf(string), "Commands that run in order in one shell, until one fails.", {
+  inline: optional(listOf(command), "Commands that run in order in one shell, until one fails.", {
     check: checkCommands,
   }),
   script: optional(string, "A local script to run on the host."),

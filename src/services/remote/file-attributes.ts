@@ -1,4 +1,5 @@
 import {
+  block,
   bool,
   type Config,
   computed,
@@ -17,7 +18,7 @@ import {
 } from "../../framework";
 import type { Access } from "../../ssh/files/entry";
 import { namesDirectory } from "../../ssh/files/remote-path";
-import { checkCommands } from "./commands";
+import { checkCommands, timeout } from "./commands";
 import { exactlyOne, machineAttributes, validateSsh } from "./machine";
 import { PIN_DOC } from "./pinning";
 import { validateVersioned } from "./write-only";
@@ -62,7 +63,7 @@ export const fileAttributes = {
   ),
   mode: optional(
     spelled((a, b) => parseMode(a) === parseMode(b)),
-    "The octal mode of each file. By default a `source` keeps its own modes, `content_wo` gets `0600`, and other content gets `0644`. A file that was there before is opened to nobody new.",
+    "The octal mode of each file. By default a `source` keeps its own modes without the write bits of group and others, `content_wo` gets `0600`, and other content gets `0644`. A file that was there before is opened to nobody new.",
     { check: (mode) => (/^0?[0-7]{3,4}$/.test(mode) ? undefined : 'Write the mode in octal, such as "0644".') },
   ),
   owner: optional(string, "The user, by name or number, who owns what is copied.", { check: checkAccount }),
@@ -71,6 +72,15 @@ export const fileAttributes = {
   normalize_modes: optional(
     bool,
     "Whether a `source` is sent with mode `0644`, or `0755` for directories and executables, whatever its own modes are.",
+  ),
+  preserve_modes: optional(
+    bool,
+    "Whether a `source` is sent with its write bits for group and others too. It has no effect on Windows, where modes are always normalized.",
+  ),
+  backup: optional(
+    bool,
+    "Whether bytes that Terraform did not write are copied to `~/.frostmoln/backups` on the host before they are replaced or removed. Defaults to `true`.",
+    { local: true },
   ),
   follow_links: optional(
     bool,
@@ -86,10 +96,30 @@ export const fileAttributes = {
     "Commands that run after each write, a repair included. If they fail, the next apply runs them again.",
     { check: checkCommands, local: true },
   ),
-  keep_on_destroy: optional(bool, "Whether a destroy leaves the files on the host. It then does not log in.", {
-    local: true,
-  }),
+  keep_on_destroy: optional(
+    bool,
+    "Whether the files stay on the host after a destroy, which then does not log in, and at the old place after a change of `destination`.",
+    {
+      local: true,
+    },
+  ),
   pin_source: optional(bool, PIN_DOC, { local: true }),
+  timeouts: block(
+    {
+      create: timeout("The limit for the first write, such as `10m`."),
+      update: timeout("The limit for a later write, by default `create`."),
+      delete: timeout("The limit for removing the files."),
+    },
+    "Time limits after which the transfer, `validate` or `on_change` is stopped. They include the time to connect. By default there are none.",
+    { local: true },
+  ),
+  id: computed(
+    nullable(string),
+    "The name under which the host records what this resource wrote. In state from before it existed, it is null.",
+    {
+      stable: true,
+    },
+  ),
   revision: computed(
     nullable(string),
     "A value that is different after each write, for the `triggers` of other resources. In state from before it existed, it is null until the next write.",
@@ -118,6 +148,9 @@ export function validateFile(config: Config<FileSchema>, report: Report<FileSche
   validateSsh(config, report);
   exactlyOne(config, ["source", "content", "content_base64", "content_wo"], report);
   validateVersioned("content_wo", content_wo, content_wo_version, report);
+  if (config.normalize_modes === true && config.preserve_modes === true) {
+    report.error("normalize_modes and preserve_modes contradict each other", "Set one of them.", "preserve_modes");
+  }
   if (source === null && destination !== UNKNOWN && namesDirectory(destination)) {
     const detail = `${JSON.stringify(destination)} is a directory, and content has no name of its own. Add a file name.`;
     report.error("The destination needs a file name", detail, "destination");

@@ -1,7 +1,10 @@
 import { type Draft, type ResourceContext, UNKNOWN } from "../../framework";
 import { sha256 } from "../../ssh/files/entry";
+import type { Source } from "../../ssh/files/source";
 import type { FileSchema } from "./file-attributes";
-import { bytesOf, checkSource, listingDigest, scan, sourceDigest } from "./file-source";
+import { refuseSharedDestination } from "./file-destinations";
+import { bytesOf, listingDigest, scan, sourceDigest } from "./file-source";
+import { describeTreeChanges } from "./file-tree-changes";
 import { dueSlot, manifestSlot } from "./manifest";
 import { cannotPin, readForPlan } from "./pinning";
 import type { RemoteProvider } from "./settings";
@@ -26,12 +29,14 @@ export async function planContent(draft: Draft<FileSchema>, context: Context): P
   const { source, content, content_base64, ssh } = planned;
   const pinned = planned.pin_source === true;
   let edited = false;
-  if (source !== null) edited = await planSource(draft, context);
+  let local: Source | undefined;
+  if (source !== null) ({ edited, local } = await planSource(draft, context));
   else if (content === UNKNOWN || content_base64 === UNKNOWN) edited = true;
   else {
     const secret = content === null && content_base64 === null;
     set({ sha256: secret ? null : sha256(bytesOf({ content, content_base64 })) });
   }
+  if (source === null || local) refuseSharedDestination(draft, local, context);
   if (!prior) return;
 
   // Another login has another home, and another key may be that of a rebuilt host.
@@ -47,21 +52,25 @@ export async function planContent(draft: Draft<FileSchema>, context: Context): P
   else if (source === null || pinned) set({ revision: prior.revision });
 }
 
-/** Says whether the source may differ from what was sent. */
-async function planSource({ prior, planned, changed, set }: Draft<FileSchema>, context: Context): Promise<boolean> {
+/** Says whether the source may differ from what was sent, and gives its listing if it can be read yet. */
+async function planSource({ prior, planned, changed, set }: Draft<FileSchema>, context: Context) {
   const { privateState, signal, warn } = context;
-  const { source, mode, normalize_modes } = planned;
+  const { source, mode, normalize_modes, preserve_modes } = planned;
   const pinned = planned.pin_source === true;
-  const known = typeof source === "string" && mode !== UNKNOWN && normalize_modes !== UNKNOWN;
-  if (pinned && !known) throw cannotPin(source === UNKNOWN ? "source" : mode === UNKNOWN ? "mode" : "normalize_modes");
-  if (!known || (!pinned && (!prior || changed("source") || changed("mode")))) {
-    if (typeof source === "string") await readForPlan(checkSource(source), false, warn);
+  if (typeof source !== "string" || mode === UNKNOWN || normalize_modes === UNKNOWN || preserve_modes === UNKNOWN) {
+    const unknown = (["source", "mode", "normalize_modes"] as const).find((name) => planned[name] === UNKNOWN);
+    if (pinned) throw cannotPin(unknown ?? "preserve_modes");
     set({ sha256: UNKNOWN });
-    return true;
+    return { edited: true, local: undefined };
   }
-  const local = await readForPlan(scan({ source, mode, normalize_modes }, true, signal), pinned, warn);
-  const edited = !local || listingDigest(local) !== privateState.get(manifestSlot)?.listing;
+  const earlier = prior ? privateState.get(manifestSlot) : undefined;
+  const scanning = scan({ source, mode, normalize_modes, preserve_modes }, pinned || prior !== null, earlier, signal);
+  const local = await readForPlan(scanning, pinned, warn);
+  const isOtherSource = !pinned && (changed("source") || changed("mode"));
+  const edited = !local || isOtherSource || listingDigest(local) !== earlier?.listing;
   if (local && pinned) set({ sha256: sourceDigest(local) });
   else if (edited) set({ sha256: UNKNOWN });
-  return edited;
+  const changes = edited && local && earlier && describeTreeChanges(local, earlier);
+  if (changes) warn(`Files will change in ${earlier.root}`, changes);
+  return { edited, local };
 }

@@ -1,37 +1,66 @@
 import { createHash } from "node:crypto";
-import { access } from "node:fs/promises";
 import { posix } from "node:path";
 import { Failure, type Input } from "../../framework";
 import { messageOf } from "../../runtime/errors";
-import { isDirectory } from "../../ssh/files/entry";
-import { bytesSource, hashItems, normalizeModes, type Source, scanSource } from "../../ssh/files/source";
-import { localPath } from "../../ssh/local-path";
+import { childPath, isDirectory } from "../../ssh/files/entry";
+import { bytesSource, hashItems, type Item, type Source, scanSource } from "../../ssh/files/source";
+import { applyModeRule } from "../../ssh/files/source-modes";
 import { type FileSchema, parseMode } from "./file-attributes";
+import { entriesOf, type Manifest } from "./manifest";
 
 type Contents = Pick<Input<FileSchema>, "content" | "content_base64">;
 
 export const bytesOf = ({ content, content_base64 }: Contents): Buffer =>
   content_base64 === null ? Buffer.from(content ?? "") : Buffer.from(content_base64, "base64");
 
-type Local = Pick<Input<FileSchema>, "mode" | "normalize_modes"> & { source: string };
+type Local = Pick<Input<FileSchema>, "mode" | "normalize_modes" | "preserve_modes"> & { source: string };
+export type Scanned = Source & { keepsReleasedModes?: boolean };
 
-/** Lists a local source. With `hashed`, it also reads it. */
-export async function scan(local: Local, hashed: boolean, signal: AbortSignal): Promise<Source> {
-  const { source, mode, normalize_modes } = local;
+/** Lists a local source, with the modes to send. With `hashed`, it also reads it. */
+export async function scan(
+  local: Local,
+  hashed: boolean,
+  earlier: Manifest | undefined,
+  signal: AbortSignal,
+): Promise<Scanned> {
+  const { mode, normalize_modes, preserve_modes } = local;
+  const mayBeReleased = earlier && !earlier.currentModes && !normalize_modes && preserve_modes === null;
   try {
-    const scanned = await scanSource(source, mode === null ? undefined : parseMode(mode), signal);
-    if (normalize_modes) normalizeModes(scanned.items, mode === null);
-    if (hashed) await hashItems(scanned.items, signal);
-    return scanned;
+    const source = await scanSource(local.source, signal);
+    if (hashed || mayBeReleased) await hashItems(source.items, signal);
+    const isSet = ({ kind }: Item) => mode !== null && kind === "file";
+    for (const item of source.items.filter(isSet)) item.mode = parseMode(mode ?? "");
+    const ownModes = source.items.map((item) => item.mode);
+    const rule = normalize_modes ? "normalized" : preserve_modes ? "preserved" : "narrowed";
+    applyModeRule(
+      source.items.filter((item) => !isSet(item)),
+      rule,
+    );
+    return (mayBeReleased && asReleased(source, ownModes, earlier)) || source;
   } catch (error) {
     signal.throwIfAborted();
     throw unreadable(error);
   }
 }
 
-/** Fails unless the source exists. It reads no more than that, which for a large tree is much quicker than `scan`. */
-export const checkSource = (source: string): Promise<void> =>
-  access(localPath(source)).catch((error) => Promise.reject(unreadable(error)));
+/**
+ * Releases before 0.3.0 sent every bit of a mode. While such a source is unchanged it keeps the modes that were sent,
+ * under any umask, so that an upgrade writes nothing and restarts nothing.
+ */
+function asReleased(source: Source, ownModes: number[], earlier: Manifest): Scanned | undefined {
+  if (listingDigest(source) === earlier.listing) return undefined;
+  // A file that took another over is stored with the mode that it got, and not with the source's.
+  const sent = new Map(
+    entriesOf(earlier).map((entry) => [entry.path, entry.inherited === undefined ? entry.mode : undefined]),
+  );
+  const [top, ...rest] = source.items.map((item, index) => {
+    const own = ownModes[index] ?? item.mode;
+    const stored = sent.get(item.path ? childPath(earlier.root, item.path) : earlier.root) ?? own;
+    return { ...item, mode: (stored | 0o022) === (own | 0o022) ? stored : own };
+  });
+  const released: Scanned | undefined = top && { ...source, items: [top, ...rest], keepsReleasedModes: true };
+  return released && listingDigest(released) === earlier.listing ? released : undefined;
+}
 
 function unreadable(error: unknown): Failure {
   const hint = "A relative source starts at Terraform's working directory, and is never a pattern.";
@@ -43,9 +72,13 @@ function unreadable(error: unknown): Failure {
   );
 }
 
-export async function sourceOf(input: Input<FileSchema>, signal: AbortSignal): Promise<Source> {
+export async function sourceOf(
+  input: Input<FileSchema>,
+  earlier: Manifest | undefined,
+  signal: AbortSignal,
+): Promise<Scanned> {
   const { source, mode, content_wo } = input;
-  if (source !== null) return scan({ ...input, source }, input.pin_source === true, signal);
+  if (source !== null) return scan({ ...input, source }, input.pin_source === true, earlier, signal);
   if (content_wo !== null) return bytesSource(Buffer.from(content_wo), parseMode(mode ?? "600"));
   return bytesSource(bytesOf(input), parseMode(mode ?? "644"));
 }

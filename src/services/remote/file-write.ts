@@ -1,99 +1,108 @@
-import { randomUUID } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { type ApplyContext, Failure, type Input, type Observed, type State, UNKNOWN } from "../../framework";
-import { messageOf } from "../../runtime/errors";
 import { mask, maybeSecret, type Secret, surelySecret } from "../../ssh/commands/mask";
-import { ExitError } from "../../ssh/errors";
-import type { Entry } from "../../ssh/files/entry";
-import { sync } from "../../ssh/files/sync";
+import { DuplicatePathError } from "../../ssh/files/claims";
+import { packEntries } from "../../ssh/files/packed-entries";
+import { type Synced, sync } from "../../ssh/files/sync";
 import { ValidationError } from "../../ssh/files/validate";
-import { claim, removeUnclaimed } from "./claims";
-import { inlineStep } from "./commands";
+import { inlineStep, limited } from "./commands";
 import { accessOf, type FileSchema } from "./file-attributes";
-import { warnOfSecret, warnOfStranded } from "./file-leftovers";
+import { claimsOf } from "./file-claims";
+import { sharedDestination } from "./file-destinations";
+import { warnOfSecret, warnOfStranded, watchBackups } from "./file-leftovers";
 import { bytesOf, listingDigest, sourceDigest, sourceOf } from "./file-source";
 import { abridge, blockOf, failure, openSession } from "./machine";
-import { dueSlot, manifestSlot, packEntries, unpackEntries } from "./manifest";
+import { dueSlot, entriesOf, holderOf, manifestSlot } from "./manifest";
 import { checkPinned } from "./pinning";
 import { describeEnd, runSteps } from "./run-steps";
 import type { RemoteProvider } from "./settings";
+
+type Context = ApplyContext<FileSchema, RemoteProvider>;
+
+const MAY_QUOTE_SECRET = "since it may quote a part of content_wo";
 
 /** Serves create and update alike: it makes the host match, whatever is there. */
 export async function writeFile(
   input: Input<FileSchema>,
   prior: State<FileSchema> | null,
-  context: ApplyContext<FileSchema, RemoteProvider>,
+  context: Context,
 ): Promise<Observed<FileSchema>> {
-  const { planned, privateState, save, warn, signal } = context;
-  const { destination, sudo, validate, on_change, content_wo_version: version } = input;
+  const { planned, privateState, save, warn } = context;
+  const { destination, sudo, validate, on_change, timeouts, content_wo_version: version } = input;
   const machine = blockOf(input.ssh).host;
-  const source = await sourceOf(input, signal);
-  const pinned = input.pin_source === true && input.source !== null;
-  if (pinned) checkPinned(planned.sha256, sourceDigest(source));
+  const limit = prior && timeouts?.update ? "update" : "create";
+  const signal = limited(context.signal, limit, timeouts?.[limit]);
   const earlier = privateState.get(manifestSlot);
-  const previous = unpackEntries(earlier);
-  let root = "";
-  const record = (entries: readonly Entry[], listing = earlier?.listing ?? "") =>
-    privateState.set(manifestSlot, { root, listing, entries: packEntries(entries) });
+  const source = await sourceOf(input, earlier, signal);
+  if (input.pin_source && input.source !== null) checkPinned(planned.sha256, sourceDigest(source));
+  const holder = earlier ? holderOf(earlier) : { id: prior?.id ?? randomBytes(8).toString("hex") };
+  const id = prior ? prior.id : holder.id;
+  const backups = watchBackups(machine, input.backup, warn);
 
   try {
-    const session = await openSession(input.ssh, prior, "apply", context);
+    const session = await openSession(input.ssh, prior, "apply", { ...context, signal });
     const { host, seen } = session;
     const secret = version === null ? undefined : { unchanged: version === prior?.content_wo_version };
-    const { items, wrote, losses, obsolete, stranded } = await sync(host, {
+    const synced = await sync(host, {
       ...accessOf(input),
       source,
       destination,
-      previous,
+      previous: entriesOf(earlier),
+      previousRoot: earlier?.root,
+      previousSudo: prior?.sudo,
+      holder,
+      claims: claimsOf(context.provider),
+      keep: input.keep_on_destroy === true || prior?.keep_on_destroy === true,
       secret,
       modeIsSet: input.mode !== null,
       validate: validate ?? undefined,
       needsShell: validate ? "validate" : on_change?.length ? "on_change" : undefined,
-      onPlaced(placed) {
-        root = placed.root;
-        return claim(host, placed.items, sudo);
-      },
-      onPartial(left) {
+      onBackup: backups.onBackup,
+      onChange(root, entries) {
         privateState.set(dueSlot, "on_change");
-        if (left.length === 0) return;
-        record([...previous, ...left]);
-        if (!prior) save({ ...seen, path: root });
+        const before = earlier ?? { root, listing: "", currentModes: true };
+        privateState.set(manifestSlot, { ...before, holder: holder.id, entries: packEntries(entries) });
+        if (!prior) save({ ...seen, id, path: root });
       },
     });
-    if (losses.length > 0) {
-      const advice = "To write through links, set follow_links = true. To keep any owner, set sudo = true.";
-      warn(`Files were replaced on ${machine}`, `${abridge(losses).join("\n")}\n\n${advice}`);
-    }
-    warnOfStranded(machine, stranded, warn);
+    warnOfLosses(machine, synced, typeof prior?.content_wo_version === "number", warn);
+    const { root, entries, record } = synced;
+    privateState.set(manifestSlot, {
+      ...{ root, listing: secret ? "" : listingDigest(source), entries: packEntries(entries) },
+      ...{ holder: holder.id, record, currentModes: !source.keepsReleasedModes },
+    });
+    // A create counts as a write even if it had nothing to send.
+    if (!prior) privateState.set(dueSlot, "on_change");
 
-    // A create counts as a write even if the bytes were there, as they are when its on_change failed the last time.
-    if (wrote || !prior || obsolete.some(({ created }) => created)) privateState.set(dueSlot, "on_change");
-    if (obsolete.length > 0) {
-      const all = [...items, ...obsolete];
-      record(all);
-      if (typeof prior?.content_wo_version === "number") warnOfSecret(machine, obsolete, warn);
-      try {
-        warnOfStranded(machine, await removeUnclaimed(host, all, sudo || prior?.sudo === true), warn);
-      } catch (error) {
-        // A new login may have no right to the old one's files, and that must not block every later apply.
-        if (!(error instanceof ExitError)) throw error;
-        warn(`Old files were left on ${host.address}`, messageOf(error));
-      }
-    }
-    record(items, secret ? "" : listingDigest(source));
     const due = privateState.get(dueSlot);
     const sha256 = secret ? null : sourceDigest(source);
-    const written = { ...seen, path: root, drift: [], sha256, revision: prior?.revision ?? null };
+    const written = { ...seen, id, path: root, drift: [], sha256, revision: prior?.revision ?? null };
     if (due === "on_change" && on_change?.length) {
       save({ ...input, ...written });
-      await runSteps(session, [inlineStep("on_change", on_change)], { sudo }, { secrets: secretsOf(input) });
+      const options = { subject: root, warn, secrets: secretsOf(input), withheld: secret && MAY_QUOTE_SECRET };
+      await runSteps(session, [inlineStep("on_change", on_change)], { sudo }, options);
     }
     // A write that the plan did not foresee cannot change the revision now, so the next plan does.
     privateState.set(dueSlot, due && planned.revision !== UNKNOWN ? "revision" : undefined);
     return due ? { ...written, revision: randomUUID() } : written;
   } catch (error) {
     if (error instanceof ValidationError) throw refusal(error, input, machine);
+    if (error instanceof DuplicatePathError) throw sharedDestination(error.path, machine);
     throw failure(error, `Cannot write ${destination} on ${machine}`, sudo);
+  } finally {
+    backups.report();
   }
+}
+
+function warnOfLosses(machine: string, synced: Synced, wasSecret: boolean, warn: Context["warn"]): void {
+  const { losses, stranded, preexisting, refusal } = synced;
+  if (losses.length > 0) {
+    const advice = "To write through links, set follow_links = true. To keep any owner, set sudo = true.";
+    warn(`Files were replaced on ${machine}`, `${abridge(losses).join("\n")}\n\n${advice}`);
+  }
+  warnOfStranded(machine, stranded, warn);
+  if (wasSecret) warnOfSecret(machine, preexisting, warn);
+  if (refusal) warn(`Old files were left on ${machine}`, refusal);
 }
 
 /** Any content may be sensitive, and programs quote the lines that they reject. */
@@ -106,7 +115,7 @@ function refusal({ path, status, stderr }: ValidationError, input: Input<FileSch
   const said =
     input.content_wo === null
       ? (describeEnd("output", mask(stderr, secretsOf(input)))[0] ?? "It printed nothing.")
-      : "Its output is not shown, since it may quote a part of content_wo.";
+      : `Its output is not shown, ${MAY_QUOTE_SECRET}.`;
   return new Failure(
     `The new ${path} is not valid`,
     `validate ended with status ${status}, so no file on ${machine} was replaced. ${said}`,

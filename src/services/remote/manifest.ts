@@ -1,7 +1,9 @@
-import { deflateRawSync, inflateRawSync } from "node:zlib";
+// What a frostmoln_file keeps in private state.
 import * as v from "valibot";
 import { slot } from "../../framework";
-import type { Entry } from "../../ssh/files/entry";
+import { type Entry, keyOf } from "../../ssh/files/entry";
+import type { Holder } from "../../ssh/files/ownership";
+import { unpackEntries } from "../../ssh/files/packed-entries";
 
 const Manifest = v.object({
   /** Where the source landed. */
@@ -9,6 +11,12 @@ const Manifest = v.object({
   /** The digest of the source as it was sent, modes included. Empty for a secret, and after a failed create. */
   listing: v.string(),
   entries: v.string(),
+  // Releases before 0.3.0 stored none of these.
+  /** The resource's ID in the records on the host, and the name of the record of its last complete write. */
+  holder: v.optional(v.string()),
+  record: v.optional(v.string()),
+  /** Whether the source's modes were sent by today's rules. */
+  currentModes: v.optional(v.boolean()),
 });
 export type Manifest = v.InferOutput<typeof Manifest>;
 
@@ -19,47 +27,10 @@ export const inheritedSlot = slot("inherited_file_manifest_v1", Manifest);
 /** What is still due after a write: `on_change` and a new revision, or only the revision. */
 export const dueSlot = slot("file_due_v1", v.picklist(["on_change", "revision"]));
 
-// Stored by column, because similar values compress best side by side.
-const Columns = v.object({
-  paths: v.array(v.string()),
-  kinds: v.array(v.picklist(["file", "directory", "link", "parent"])),
-  modes: v.array(v.number()),
-  created: v.array(v.boolean()),
-  digests: v.array(v.string()),
-  // Few entries have these, so they go by index. The first release stored neither.
-  inherited: v.optional(v.record(v.string(), v.number()), {}),
-  leadsTo: v.optional(v.record(v.string(), v.string()), {}),
+export const entriesOf = (manifest: Manifest | undefined): Entry[] => (manifest ? unpackEntries(manifest.entries) : []);
+
+/** State from before there were IDs gives the same one each time, since a killed run may have used it already. */
+export const holderOf = ({ holder, record, root, entries }: Manifest): Holder => ({
+  id: holder ?? keyOf(root + entries),
+  record,
 });
-/** 64 bits tell a changed file from an unchanged one. Digests do not compress, so they are most of a manifest. */
-const DIGEST_DIGITS = 16;
-
-const byIndex = <T>(values: (T | undefined)[]): Record<string, T> =>
-  Object.fromEntries(values.flatMap((value, index) => (value === undefined ? [] : [[index, value]])));
-
-export function packEntries(entries: readonly Entry[]): string {
-  const columns: v.InferOutput<typeof Columns> = {
-    paths: entries.map(({ path }) => path),
-    kinds: entries.map(({ kind }) => kind),
-    modes: entries.map(({ mode }) => mode),
-    created: entries.map(({ created }) => created === true),
-    digests: entries.map(({ digest }) => digest?.slice(0, DIGEST_DIGITS) ?? ""),
-    inherited: byIndex(entries.map(({ inherited }) => inherited)),
-    leadsTo: byIndex(entries.map(({ leadsTo }) => leadsTo)),
-  };
-  return deflateRawSync(JSON.stringify(columns)).toString("base64");
-}
-
-export function unpackEntries(manifest: Manifest | undefined): Entry[] {
-  if (!manifest) return [];
-  const json = JSON.parse(String(inflateRawSync(Buffer.from(manifest.entries, "base64"))));
-  const { paths, kinds, modes, created, digests, inherited, leadsTo } = v.parse(Columns, json);
-  return paths.map((path, index) => ({
-    path,
-    kind: kinds[index] ?? "parent",
-    mode: modes[index] ?? 0,
-    created: created[index],
-    digest: digests[index] || undefined,
-    inherited: inherited[index],
-    leadsTo: leadsTo[index],
-  }));
-}

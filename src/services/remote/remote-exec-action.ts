@@ -34,7 +34,11 @@ export const remoteExecAction = action<typeof attributes, RemoteProvider>({
       const secret = input.environment_wo?.size ? "environment_wo" : undefined;
       const session = await openStatelessSession(input.ssh, caller, { sudo: input.sudo, secret });
       const { runSteps } = await import("./run-steps");
-      await runSteps(session, steps, input, { stdout: stdout.push, stderr: stderr.push });
+      await runSteps(session, steps, input, {
+        stdout: stdout.push,
+        stderr: stderr.push,
+        warn: (summary, detail) => progress(`${summary}. ${detail}`),
+      });
     } catch (error) {
       throw failure(error, `Cannot run commands on ${blockOf(input.ssh).host}`);
     } finally {

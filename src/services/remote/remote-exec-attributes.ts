@@ -1,4 +1,3 @@
-import { checkDuration } from "../../engine";
 import {
   block,
   bool,
@@ -13,13 +12,12 @@ import {
   string,
   UNKNOWN,
 } from "../../framework";
-import { checkCommands, commandAttributes, validateCommands } from "./commands";
+import { checkCommands, commandAttributes, timeout, validateCommands } from "./commands";
 import { machineAttributes, validateSsh } from "./machine";
 import { PIN_DOC } from "./pinning";
 import { validateVersioned } from "./write-only";
 
 export const STDOUT_KIB = 256;
-const timeout = (doc: string) => optional(string, doc, { check: checkDuration });
 
 export const execAttributes = {
   ...commandAttributes,

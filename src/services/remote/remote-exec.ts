@@ -78,7 +78,12 @@ export const remoteExec = resource<ExecSchema, RemoteProvider>({
       const caller = { provider, privateState, warn, signal: limited(signal, "delete", timeouts?.delete) };
       const session = await openSession(prior.ssh, prior, "destroy", caller);
       const { runSteps } = await import("./run-steps");
-      await runSteps(session, [inlineStep("on_destroy", on_destroy)], { environment, sudo, sensitive_output });
+      await runSteps(
+        session,
+        [inlineStep("on_destroy", on_destroy)],
+        { environment, sudo, sensitive_output },
+        { subject: prior.id ?? undefined, warn },
+      );
     } catch (error) {
       if (!isGone(error)) throw failure(error, `Cannot run on_destroy on ${machine}`);
       warn(`Commands were not run on ${machine}`, `${error.reason}\n\nThe destroy went on without on_destroy.`);
@@ -135,7 +140,7 @@ async function runAll(
     const caller = { provider, warn, signal: limited(signal, limit, input.timeouts?.[limit]) };
     const session = await openSession(input.ssh, prior, "apply", caller);
     const { runSteps } = await import("./run-steps");
-    const exit_code = await runSteps(session, steps, input, { result: stdout.push });
+    const exit_code = await runSteps(session, steps, input, { result: stdout.push, subject: prior?.id, warn });
     if (stdout.cut()) warn("stdout was cut short", `Only the last ${STDOUT_KIB} KiB of the commands' output are kept.`);
     const output = placeOutput(stdout.text(), input.sensitive_output);
     return { ...session.seen, ...output, id: randomUUID(), exit_code, script_sha256: digestOf(input, steps) };

@@ -1,4 +1,5 @@
 import type { Host } from "../host";
+import { tail } from "../tail";
 import { type Program, runAsLogin } from "./shell-session";
 import { runAsRoot } from "./sudo";
 
@@ -6,9 +7,12 @@ import { runAsRoot } from "./sudo";
 export const execute = (host: Host, program: Program): Promise<void> =>
   program.sudo ? runAsRoot(host, program) : runAsLogin(host, program);
 
+const CAPTURED_MIB = 16;
+
 /** Runs a program that prints little, and returns that. */
 export async function capture(host: Host, lines: string[], sudo = false): Promise<string> {
-  const chunks: Buffer[] = [];
-  await execute(host, { lines, sudo, stdout: (chunk) => chunks.push(chunk) });
-  return String(Buffer.concat(chunks));
+  const output = tail(CAPTURED_MIB * 2 ** 20);
+  await execute(host, { lines, sudo, stdout: output.push });
+  if (output.cut()) throw new Error(`The answer of ${host.address} is over the limit of ${CAPTURED_MIB} MiB.`);
+  return output.text();
 }

@@ -7,6 +7,9 @@ export interface MarkedOutput {
   end(trailer: string): void;
 }
 
+/** Far more than a status and a note. */
+const MAX_TRAILER = 1_024;
+
 /** Splits a stream of the form `noise MARK data MARK trailer MARK`, however it is cut into chunks. */
 export function readMarked(mark: string, output: MarkedOutput): (chunk: Buffer) => void {
   const needle = Buffer.from(mark);
@@ -17,7 +20,7 @@ export function readMarked(mark: string, output: MarkedOutput): (chunk: Buffer) 
     if (part.length === 0) return;
     if (marks === 0) output.noise(part);
     else if (marks === 1) output.data(part);
-    else if (marks === 2) trailer += part;
+    else if (marks === 2 && trailer.length < MAX_TRAILER) trailer += part.subarray(0, MAX_TRAILER);
   };
   return (chunk) => {
     let rest = held.length > 0 ? Buffer.concat([held, chunk]) : chunk;

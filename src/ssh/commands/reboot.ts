@@ -3,6 +3,7 @@ import { messageOf } from "../../runtime/errors";
 import { ConnectError, CutShortError, ExitError } from "../errors";
 import type { Host } from "../host";
 import { capture } from "./execute";
+import { SHUTDOWN_STATUSES } from "./reboot-progress";
 
 const READ_BOOT_ID = [
   "PATH=$PATH:/sbin:/usr/sbin",
@@ -10,8 +11,6 @@ const READ_BOOT_ID = [
   ":",
 ];
 const POLL_MS = 1_000;
-/** What a shell reports when a shutdown ends its command: HUP, KILL, PIPE and TERM. */
-const SHUTDOWN_STATUSES = [129, 137, 141, 143];
 
 /** A text that is different after each boot. */
 export async function bootId(host: Host): Promise<string> {

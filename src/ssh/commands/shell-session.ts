@@ -28,7 +28,8 @@ export interface Program {
 export const RUN_LINE = 'IFS= read -r line && eval "$line"';
 export const READ_AND_RUN = `sh -c '${RUN_LINE}'`;
 const STDERR_BYTES = 16_384;
-const STOP_MS = 4_000;
+/** How long work that was told to stop may take to clean up. */
+export const STOP_MS = 4_000;
 
 export const openShell = (host: Host, options?: { pty: boolean }): Promise<ClientChannel> =>
   host.start(`exec ${READ_AND_RUN}`, options);
@@ -91,7 +92,8 @@ async function* request(opening: string, { lines, input }: Program, id: string):
   const encode = input ? onOneLine : (line: string) => `${line}\n`;
   let text = [
     `${opening}nl=$(printf '\\n.'); nl=\${nl%.}; eval ${onOneLine(`${frame}\n${rest}\nexit`)}`,
-    input ? "eval " : "",
+    // In braces, a program whose end is lost is a syntax error, and no part of it runs.
+    input ? "eval " : "{\n",
   ].join("\n");
   for (const line of lines) {
     text += encode(line);
@@ -99,7 +101,7 @@ async function* request(opening: string, { lines, input }: Program, id: string):
     yield text;
     text = "";
   }
-  yield `${text}exit\n`;
+  yield `${text}exit\n${input ? "" : "}\n"}`;
   if (input && input !== "stop") yield* input();
 }
 
@@ -138,8 +140,9 @@ function watch(channel: ClientChannel, host: Host, program: Program, mark: strin
     let trailer: string | undefined;
     let stderrEnded = false;
     const settle = () => {
-      const [status, note] = (trailer ?? "").split(" ");
-      if (status === "0") resolve();
+      const [, status, note] = /^(\d{1,3}) ([\w-]*)/.exec(trailer ?? "") ?? [];
+      if (status === undefined) reject(new Error(`The shell on ${host.address} did not say how its work ended.`));
+      else if (status === "0") resolve();
       else reject(new ExitError(Number(status), stderr.text().trimEnd(), note));
     };
     const readStdout = readMarked(mark, {

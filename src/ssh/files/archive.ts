@@ -53,5 +53,9 @@ async function fill(tar: ReturnType<typeof pack>, items: Iterable<Item>, nameOf:
   tar.finalize();
 }
 
+/** At least as many bytes as `archive` gives: a header, a header for long names and the padded body of each, and the end. */
+export const archiveSizeLimit = (items: readonly Item[], nameOf: (item: Item) => string): number =>
+  items.reduce((sum, item) => sum + 2_560 + Buffer.byteLength(nameOf(item) + (item.target ?? "")) + item.size, 1_024);
+
 /** Special bits would not survive a change of owner, and tar-stream takes a mode of 0 for "not given". */
 export const packedMode = ({ mode }: Item): number => (mode & 0o777) | 0o400;

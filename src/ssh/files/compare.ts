@@ -1,46 +1,59 @@
 import { posix } from "node:path";
-import { type Entry, isDirectory, isLocked } from "./entry";
+import { existingParent } from "./default-acl";
+import { type Entry, isDirectory, isLocked, shortDigest } from "./entry";
+import { isUnrecordedSecret, type Ownership } from "./ownership";
 import { destinationOf, type Found, type Survey } from "./remote-state";
 import type { Item } from "./source";
-import { inheritMode, overwriteOf, type Policy, settleForeignMode } from "./takeover";
+import { inheritMode, limitMode, overwriteOf, type Policy, settleForeignMode } from "./takeover";
 import type { Work } from "./upload-plan";
 
 export interface Comparison extends Policy {
-  /** Content of which no digest is kept, and whether it is the same as at the earlier sync. */
+  /** Content of which state keeps no digest, and whether it is the same as at the earlier sync. */
   secret?: { unchanged: boolean };
 }
 
+const SETGID = 0o2000;
+
 /** Works out what to do, and completes each item with what is to be remembered of it. */
-export function compare(root: string, items: Item[], found: Survey, before: Map<string, Entry>, options: Comparison) {
+export function compare(root: string, items: Item[], found: Survey, ownership: Ownership, options: Comparison) {
   const { secret, modeIsSet } = options;
   const { worker } = found;
-  const work: Work = { root, worker, make: [], send: [], old: new Map(), chown: [], chmod: [], locked: [] };
+  const work: Work = {
+    ...{ root, worker, make: [], send: [], old: new Map(), chown: [], chmod: [], locked: [] },
+    ...{ setgid: new Set(), madeByUmask: new Set(), unreadable: new Set() },
+  };
   const losses: string[] = [];
   const directories = new Map(items.filter(isDirectory).map((item) => [item.path, item]));
 
   for (const item of items) {
-    const earlier = before.get(item.path);
+    const earlier = ownership.entries.get(item.path);
     // A link of our own is replaced when the source has a file in its place.
     const there: Found = earlier?.kind === "link" && found(item).followed ? { kind: "link" } : found(item);
-    const isNew = there.kind === "missing" && !there.followed;
-    item.created = earlier && earlier.kind !== "parent" ? earlier.created : earlier?.created || isNew;
-    if (item.kind === "parent") item.leadsTo = destinationOf(there);
-    if (isLocked(item) && there.kind !== "missing") work.locked.push(item);
+    item.created = earlier?.created === true || (there.kind === "missing" && !there.followed);
+    if (isDirectory(item)) {
+      compareDirectory(item, earlier, found, ownership, work);
+      continue;
+    }
 
-    const { details } = there;
+    const { details, digest } = there;
+    const isOurs =
+      digest && (isUnrecordedSecret(earlier) || ownership.digestsOf(item.path).includes(shortDigest(digest)));
+    if (isOurs && digest !== item.digest) item.formerDigest = digest;
+    if (!digest && earlier?.kind === "file" && !(earlier.mode & 0o400)) work.unreadable.add(item);
+
     const replacesFile = item.kind === "file" && details && (there.kind === "file" || !earlier);
     const inherited = earlier ? earlier.inherited : replacesFile ? details.mode : undefined;
     if (item.kind === "file" && inherited !== undefined && !modeIsSet && !secret) {
       inheritMode(item, inherited);
       settleForeignMode(item, there, worker);
     }
-    const sameBytes = secret ? secret.unchanged && earlier : there.digest && there.digest === item.digest;
+    // A secret has a mode of its own, but plain content that follows it is bound by the old file's again.
+    if (secret && !modeIsSet) item.inherited = inherited;
+    const sameBytes = secret ? secret.unchanged && earlier : digest && digest === item.digest;
     const modeIsNew = !earlier || earlier.mode !== item.mode || earlier.inherited !== undefined;
     const dropsAcl = replacesFile && details.hasAcl && modeIsSet && modeIsNew && !(secret && sameBytes);
 
-    if (isDirectory(item) && there.kind === "missing") work.make.push(item);
-    else if (item.kind === "parent") continue;
-    else if (!isDirectory(item) && (there.kind !== item.kind || !sameBytes || dropsAcl)) {
+    if (there.kind !== item.kind || !sameBytes || dropsAcl) {
       work.send.push(item);
       const lose = (problem: string) => losses.push(`${item.path} ${problem}.`);
       if (item.kind === "file" && there.kind === "link" && earlier?.kind !== "link") {
@@ -49,10 +62,47 @@ export function compare(root: string, items: Item[], found: Survey, before: Map<
       if (!replacesFile && !there.followed) continue;
       const parent = directories.get(posix.dirname(item.path));
       const directory: Found = parent ? found(parent) : { kind: "directory" };
-      const place = { found: there, directory, directoryIsOurs: parent?.kind === "directory", worker };
-      work.old.set(item, overwriteOf(item, place, options, lose));
+      const directoryIsOurs = parent?.kind === "directory";
+      work.old.set(item, overwriteOf(item, { found: there, directory, directoryIsOurs, worker }, options, lose));
     } else if (there.wrongOwner) work.chown.push(item);
-    else if (replacesFile ? details.mode !== item.mode : there.wrongMode) work.chmod.push(item);
+    else if (replacesFile && details.mode !== item.mode) work.chmod.push(item);
   }
   return { work, losses };
+}
+
+function compareDirectory(
+  item: Item,
+  earlier: Entry | undefined,
+  found: Survey,
+  ownership: Ownership,
+  work: Work,
+): void {
+  const there = found(item);
+  const { details } = there;
+  if (item.kind === "parent") {
+    item.leadsTo = destinationOf(there);
+    if (there.kind === "missing") work.make.push(item);
+    return;
+  }
+  if (earlier?.inherited !== undefined) limitMode(item, earlier.inherited);
+  if (!details) {
+    work.make.push(item);
+    const above = found({ path: existingParent(item.path, found) }).details;
+    if (!above || !(above.mode & SETGID)) return;
+    work.setgid.add(item);
+    if (!above.hasAcl && (item.mode & 0o5000) === 0) work.madeByUmask.add(item);
+    return;
+  }
+  if (!item.created && ownership.isSiblingsParent(item.path)) {
+    // It might as well have been made by us, had Terraform taken the two resources in the other order.
+    item.created = true;
+    limitMode(item, details.mode & 0o777);
+  } else if (!item.created) {
+    item.sourceMode ??= item.mode;
+    item.mode = details.mode;
+  }
+  if (details.mode & SETGID) work.setgid.add(item);
+  if (isLocked({ ...item, mode: details.mode }) && work.worker?.uid !== 0) work.locked.push(item);
+  if (there.wrongOwner) work.chown.push(item);
+  else if (details.mode !== (item.mode | (details.mode & SETGID))) work.chmod.push(item);
 }

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { capture } from "../commands/execute";
 import type { Host } from "../host";
-import { ancestors, childPath } from "./entry";
+import { ancestors, childPath, type Entry } from "./entry";
+import { inspect } from "./inspect";
 import { namesDirectory } from "./remote-path";
 import { shellOrSftp } from "./sftp";
 import type { Item, Source } from "./source";
@@ -14,25 +15,45 @@ export interface Placed {
 }
 
 /** Decides where each item goes. The source's items are changed in place, since there may be very many. */
-export async function place(host: Host, { name, items }: Source, destination: string): Promise<Placed> {
+export async function place(host: Host, { name, items }: Source, destination: string, sudo: boolean): Promise<Placed> {
   const inside = items[0].kind === "directory" || namesDirectory(destination);
   if (inside && name === undefined) throw new Error(`${destination} is a directory, and the content has no file name.`);
   const home = destination.startsWith("/") ? "/" : await homeOf(host);
-  const root = posix.resolve(home, destination.replace(/^~(?=\/|$)/, "."), (inside && name) || ".");
+  const written = destination.replace(/^~(?=\/|$)/, ".");
+  await refuseDotsAfterLink(host, destination.startsWith("/") ? written : `${home}/${written}`, sudo);
+  const root = posix.resolve(home, written, (inside && name) || ".");
   for (const item of items) item.path = item.path ? childPath(root, item.path) : root;
   const parents = ancestors(root).map((path): Item => ({ path, kind: "parent", mode: 0, size: 0 }));
   return { root, items: [...parents, ...items] };
+}
+
+/** We drop `name/..` from a path, while the host goes up from where a link at `name` leads. */
+async function refuseDotsAfterLink(host: Host, path: string, sudo: boolean): Promise<void> {
+  const passed = [...path.matchAll(/\/\.\.(?=\/|$)/g)].map(({ index }) => posix.resolve("/", path.slice(0, index)));
+  if (passed.length === 0) return;
+  const entries = [...new Set(passed)].map((path): Entry => ({ path, kind: "parent", mode: 0 }));
+  const found = await inspect(host, entries, { sudo }, () => false);
+  const link = entries.find((entry) => found(entry).kind === "link");
+  if (!link) return;
+  const { realPath } = found(link);
+  throw new Error(
+    `The destination has ".." after ${link.path}, which is a symbolic link${realPath ? ` to ${realPath}` : ""}. ` +
+      'That could mean two places. Write the path without "..".',
+  );
 }
 
 async function homeOf(host: Host): Promise<string> {
   const { connection } = host;
   if (connection.home) return connection.home;
   const lines = ['cd || { echo "The login has no home directory. Use an absolute path." >&2; exit 1; }', "pwd"];
-  connection.home = await shellOrSftp(
+  const home = await shellOrSftp(
     host,
     { sudo: false },
     async () => (await capture(host, lines)).slice(0, -1),
     (sftp) => sftp.realpath("."),
   );
-  return connection.home;
+  if (!/^\/[^\0]*$/.test(home))
+    throw new Error(`${host.address} did not say where the login's home is. Use an absolute path.`);
+  connection.home = home;
+  return home;
 }

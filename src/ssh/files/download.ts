@@ -59,8 +59,14 @@ async function readThroughShell(host: Host, path: string, sudo: boolean): Promis
     `head -c ${MAX_BYTES + 1} "$file"`,
   ];
   const chunks: Buffer[] = [];
+  let received = 0;
+  const stdout = (chunk: Buffer) => {
+    // What is over the limit is refused anyway.
+    if (received <= 2 * MAX_BYTES) chunks.push(chunk);
+    received += chunk.length;
+  };
   try {
-    await execute(host, { lines, sudo, stdout: (chunk) => chunks.push(chunk) });
+    await execute(host, { lines, sudo, stdout });
   } catch (error) {
     if (!(error instanceof ExitError)) throw error;
     if (error.status === MISSING) return undefined;
@@ -70,7 +76,11 @@ async function readThroughShell(host: Host, path: string, sudo: boolean): Promis
   const output = Buffer.concat(chunks);
   const endOfFacts = output.indexOf("\n");
   const bytes = output.subarray(endOfFacts + 1);
-  const [, mode = "", uid = "", owner, gid = "", group] = output.toString("utf8", 0, endOfFacts).split(":");
+  const facts = /^\d+:([0-7]{1,7}):(\d+):([^:]*):(\d+):([^:]*)$/.exec(
+    output.toString("utf8", 0, Math.max(0, endOfFacts)),
+  );
+  if (!facts) throw new Error("The host's stat gave an answer that is not understood.");
+  const [, mode = "", uid = "", owner, gid = "", group] = facts;
   const nameOr = (name: string | undefined, id: string) => (name && name !== "UNKNOWN" ? name : id);
   return { bytes, mode: Number.parseInt(mode, 8) & 0o7777, owner: nameOr(owner, uid), group: nameOr(group, gid) };
 }

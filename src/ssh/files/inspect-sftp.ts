@@ -1,20 +1,18 @@
-import { createHash } from "node:crypto";
 import type { Stats } from "ssh2";
 import { type Access, type Entry, sha256 } from "./entry";
-import type { Found } from "./remote-state";
+import { hashThroughSftp } from "./hasher";
+import { type RecordQuery, readRecordsThroughSftp } from "./records";
+import type { Findings, Found } from "./remote-state";
 import { ifRefused, inParallel, type Sftp } from "./sftp";
 
-const CHUNK_BYTES = 128 * 1024;
-const CHUNKS_AT_ONCE = 8;
-
-/** Fills `found`. SFTP has no digests, so a file is read to be hashed. */
-export async function lookThroughSftp(
+/** SFTP has no digests, so a file is read to be hashed. */
+export async function inspectThroughSftp(
   sftp: Sftp,
   entries: readonly Entry[],
-  { owner, group, followLinks }: Access,
+  { owner, group, followLinks, records }: Access & { records?: RecordQuery },
   hashed: (entry: Entry) => boolean,
-  found: Map<string, Found>,
-): Promise<undefined> {
+): Promise<Findings> {
+  const found = new Map<string, Found>();
   await inParallel(entries, async (entry) => {
     const { path } = entry;
     const own = await sftp.lstat(path).catch(ifRefused);
@@ -38,36 +36,14 @@ export async function lookThroughSftp(
     const accepted = entry.kind === "directory" ? [entry.mode, entry.mode | 0o2000] : [entry.mode];
     there.wrongMode = !accepted.includes(mode);
     if (stats.isFile() && entry.kind === "file" && hashed(entry)) {
-      there.digest = await hash(sftp, path, stats.size).catch(ifRefused);
+      there.digest = await hashThroughSftp(sftp, path, stats.size).catch(ifRefused);
     }
   });
+  return { found, stored: records ? await readRecordsThroughSftp(sftp, records) : new Map() };
 }
 
 function kindOf(stats: Stats | undefined): Found["kind"] {
   if (!stats) return "missing";
   if (stats.isFile()) return "file";
   return stats.isDirectory() ? "directory" : "other";
-}
-
-async function hash(sftp: Sftp, path: string, size: number): Promise<string> {
-  const file = await sftp.open(path, "r");
-  const readChunk = async (at: number) => {
-    const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - at));
-    let filled = 0;
-    for (let got = 1; got > 0 && filled < chunk.length; filled += got) {
-      got = await file.read(chunk.subarray(filled), at + filled);
-    }
-    return chunk.subarray(0, filled);
-  };
-  try {
-    const digest = createHash("sha256");
-    for (let at = 0; at < size; at += CHUNKS_AT_ONCE * CHUNK_BYTES) {
-      const starts = Array.from({ length: CHUNKS_AT_ONCE }, (_, index) => at + index * CHUNK_BYTES);
-      for (const chunk of await Promise.all(starts.filter((start) => start < size).map(readChunk)))
-        digest.update(chunk);
-    }
-    return digest.digest("hex");
-  } finally {
-    await file.close();
-  }
 }

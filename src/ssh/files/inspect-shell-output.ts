@@ -1,6 +1,6 @@
-import { StringDecoder } from "node:string_decoder";
+import { readFields } from "../commands/fields";
 import { sha256 } from "./entry";
-import type { Details, Found, Worker } from "./remote-state";
+import type { Details, Findings, Found, Worker } from "./remote-state";
 
 export interface Batch {
   paths: string[];
@@ -11,19 +11,23 @@ export interface Batch {
 /** A capital letter is a link to that kind, and `l` is a link to nothing. */
 const KINDS: Record<string, Found["kind"]> = { f: "file", d: "directory", o: "other", l: "missing" };
 
-/** Fills `found` from the output of `look`, and takes each batch off `asked` as it is answered. */
-export function readAnswers(asked: Batch[], found: Map<string, Found>) {
+/** Reads the output of `look`, and takes each batch off `asked` as it is answered. */
+export function readAnswers(asked: Batch[]) {
+  const found = new Map<string, Found>();
+  const stored: Findings["stored"] = new Map();
   let batch: string[] = [];
   let letters = "";
   let targets: string[] = [];
   let realPaths: string[] = [];
   let listing: "wrongMode" | "wrongOwner" = "wrongMode";
   let worker: Worker | undefined;
-  let linesMatch = true;
+  let isConsistent = true;
   const note = (path: string | undefined, facts: Partial<Found>) => Object.assign(found.get(path ?? "") ?? {}, facts);
 
   function readKinds(text: string) {
     const { paths = [], follows = false } = asked.shift() ?? {};
+    // A letter that is lost would pass for a missing file, which we would then take for ours.
+    isConsistent &&= text.length === paths.length && /^[-fdolFDO]+$/.test(text);
     [batch, letters] = [paths, text];
     for (const [index, path] of paths.entries()) {
       const letter = text.charAt(index);
@@ -31,7 +35,7 @@ export function readAnswers(asked: Batch[], found: Map<string, Found>) {
       if (kind) found.set(path, { kind });
       if (!kind || /[fdo]/.test(letter)) continue;
       const link: Found = { kind: "link", digest: sha256(targets.shift() ?? ""), linksToDirectory: letter === "D" };
-      if (letter === "D") link.realPath = realPaths.shift() ?? "";
+      if (letter === "D") link.realPath = realPaths.shift()?.match(/^\/.*/s)?.[0] ?? "";
       found.set(path, follows && letter !== "D" ? { kind, followed: true } : link);
     }
     [targets, realPaths] = [[], []];
@@ -40,10 +44,10 @@ export function readAnswers(asked: Batch[], found: Map<string, Found>) {
   function readListing(text: string) {
     const listed = batch.filter((_, index) => /[fd]/i.test(letters.charAt(index)));
     const lines = text.split("\n").slice(0, batch.length === 1 ? listed.length : -1);
-    linesMatch &&= lines.length === listed.length;
+    isConsistent &&= lines.length === listed.length;
     listed.forEach((path, index) => {
       const details = parseListing(lines[index] ?? "");
-      linesMatch &&= details !== undefined;
+      isConsistent &&= details !== undefined;
       note(path, { details });
     });
   }
@@ -58,10 +62,14 @@ export function readAnswers(asked: Batch[], found: Map<string, Found>) {
     else if (tag === "K") readKinds(text);
     else if (tag === "S") readListing(text);
     else if (tag === "R") for (const [index, path] of batch.entries()) note(path, { readOnly: text[index] === "1" });
-    else if (tag === "W") {
+    else if (tag === "N") stored.set(text, undefined);
+    else if (tag === "J") {
+      for (const [, name = "", body] of text.matchAll(/^(\S+) (.*)$/gm)) if (stored.has(name)) stored.set(name, body);
+    } else if (tag === "W") {
       const end = text.indexOf("\n");
       const [uid = 0, ...gids] = text.slice(0, end).trim().split(" ").map(Number);
       worker = { uid, gids, temporaryDirectory: text.slice(end + 1, -1) };
+      isConsistent &&= /^\d+( \d+)*\n\//.test(text);
     } else if (tag === "H") {
       for (const [, digest, path] of text.matchAll(/(?:^|\n)\\?([0-9a-f]{64}) [ *]?([^\n]*)/g)) {
         const file = batch.length === 1 ? batch[0] : path;
@@ -71,20 +79,17 @@ export function readAnswers(asked: Batch[], found: Map<string, Found>) {
     }
   }
 
-  const decoder = new StringDecoder();
-  let partial = "";
+  const fields = readFields(read);
   return {
-    push(chunk: Buffer) {
-      const fields = (partial + decoder.write(chunk)).split("\0");
-      partial = fields.pop() ?? "";
-      fields.forEach(read);
+    push: fields.push,
+    findings(): Findings | undefined {
+      fields.checkSize();
+      return asked.length === 0 && isConsistent ? { found, stored, worker } : undefined;
     },
-    complete: () => asked.length === 0 && linesMatch,
-    worker: () => worker,
   };
 }
 
-function parseListing(line: string): Details | undefined {
+export function parseListing(line: string): Details | undefined {
   const [, bits, extra, names, uid, gid] = /^[-d](\S{9})(\S?)\s+(\d+)\s+(\d+)\s+(\d+)\s/.exec(line) ?? [];
   if (!bits) return undefined;
   const number = (letters: string, set: RegExp) =>

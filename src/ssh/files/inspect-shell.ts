@@ -2,8 +2,10 @@ import { execute } from "../commands/execute";
 import { batches, groupBy, quote, words } from "../commands/quoting";
 import type { Host } from "../host";
 import type { Access, Entry } from "./entry";
+import { FIND_HASHER } from "./hasher";
 import { type Batch, readAnswers } from "./inspect-shell-output";
-import type { Found, Worker } from "./remote-state";
+import { type RecordQuery, readRecordLines } from "./records";
+import type { Findings } from "./remote-state";
 
 /** Hash programs disagree on how to print these in a name, so such a file is hashed on its own. */
 const AWKWARD = /[\n\r\\]/;
@@ -11,19 +13,14 @@ const AWKWARD = /[\n\r\\]/;
 // `look` takes a batch of paths and prints NUL-ended fields, each opening with a tag:
 //   T a link's target; K one letter per path; M or O, then the paths with the wrong mode or owner; H lines of digests;
 //   P a linked directory's real path; R a 1 for each path that is read-only; S lines of ls; W who we are.
-// OpenSSL comes first among the hashers because it is several times faster than most builds of the others.
-// It uses find and ls, not stat, whose options differ from system to system.
+// It uses find and ls, not stat, whose options differ from system to system. Only the paths that were there at the first
+// test go to ls, since another resource may make a shared parent at any moment.
 const FUNCTIONS = String.raw`
 export LC_ALL=C
 find / -prune >/dev/null || exit
-hasher() {
-  for sum in 'openssl dgst -sha256 -r' sha256sum 'sha256 -r' 'shasum -a 256'; do
-    $sum </dev/null >/dev/null 2>&1 && return
-  done
-  echo 'The machine has none of sha256sum, sha256, shasum and openssl.' >&2; exit 1
-}
+${FIND_HASHER}
 look() {
-  perm=$1 hashed=$2 follow=$3 kinds= locks= any=; shift 3
+  perm=$1 hashed=$2 follow=$3 kinds= locks= any= listed= index=0; shift 3
   for path do
     if [ -L "$path" ]; then
       printf T; readlink "$path"; printf '\0'
@@ -36,23 +33,25 @@ look() {
     elif [ -e "$path" ]; then kind=o
     else kind=-; fi
     kinds=$kinds$kind; [ $kind = - ] || any=1
-    [ -z "$detailed" ] || if [ -w "$path" ]; then locks=$locks.; else locks=$locks''1; fi
+    [ "$detailed" ] || continue
+    if [ -w "$path" ]; then locks=$locks.; else locks=$locks''1; fi
+    index=$((index + 1))
+    case $kind in [fdFD]) listed=$listed' "$''{'$index'}"' ;; esac
   done
   printf 'K%s\0' "$kinds"
   [ "$any" ] || return 0
   if [ "$detailed" ]; then
-    printf 'R%s\0S' "$locks"; find -L "$@" -prune \( -type f -o -type d \) -exec ls -ldnL {} + 2>/dev/null; printf '\0'
+    printf 'R%s\0S' "$locks"; [ -z "$listed" ] || eval "ls -ldnL $listed" 2>/dev/null; printf '\0'
   fi
   if [ "$perm" ]; then
     printf 'M\0'; find $follow "$@" -prune $perm -print0 2>/dev/null
   fi
   printf 'O\0'; strangers "$@" 2>/dev/null
   if [ "$hashed" ]; then
-    [ "$sum" ] || hasher
+    find_hasher
     printf H; find $follow "$@" -prune -type f -exec $sum {} + 2>/dev/null; printf '\0'
   fi
-}
-sum=`;
+}`;
 const DETAILED = String.raw`detailed=1; [ -d "$TMPDIR" ] || TMPDIR=/tmp
 printf 'W%s\n' "$(id -u) $(id -G)"; (cd -P "$TMPDIR" && pwd -P) 2>/dev/null || echo /tmp; printf '\0'`;
 
@@ -62,18 +61,17 @@ const inByteOrder = (paths: string[]) =>
     ? paths.sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)))
     : paths.sort();
 
-/** Fills `found`, in one round trip. */
-export async function lookThroughShell(
+/** Takes one round trip. Gives nothing if the answers do not fit together, as when a file vanished between two tests. */
+export async function inspectThroughShell(
   host: Host,
   entries: readonly Entry[],
-  access: Access & { detailed?: boolean },
+  access: Access & { detailed?: boolean; records?: RecordQuery },
   hashed: (entry: Entry) => boolean,
-  found: Map<string, Found>,
-): Promise<Worker | undefined> {
+): Promise<Findings | undefined> {
   const asked: Batch[] = [];
   const follows = (entry: Entry) => entry.kind === "file" && access.followLinks === true;
   const command = (entry: Entry) =>
-    `look '${modeTest(entry, access.detailed)}' '${entry.kind === "file" && hashed(entry) ? 1 : ""}' '${follows(entry) ? "-L" : ""}'`;
+    `look '${access.detailed ? "" : modeTest(entry)}' '${entry.kind === "file" && hashed(entry) ? 1 : ""}' '${follows(entry) ? "-L" : ""}'`;
   function* lines() {
     asked.length = 0;
     yield* [FUNCTIONS, access.detailed ? DETAILED : "detailed=", ...ownerCheck(access)];
@@ -85,17 +83,17 @@ export async function lookThroughShell(
         yield `${look} ${words(batch)}`;
       }
     }
+    if (access.records) yield* readRecordLines(access.records);
     yield ":";
   }
-  const answers = readAnswers(asked, found);
+  const answers = readAnswers(asked);
   await execute(host, { lines: { [Symbol.iterator]: lines }, sudo: access.sudo, stdout: answers.push });
-  if (!answers.complete()) throw new Error(`${host.address} did not report on every file. Did they change meanwhile?`);
-  return answers.worker();
+  return answers.findings();
 }
 
-function modeTest({ kind, mode }: Entry, listed = false): string {
+function modeTest({ kind, mode }: Entry): string {
   const differs = (mode: number) => `! -perm 0${mode.toString(8)}`;
-  if (kind === "file") return listed ? "" : differs(mode);
+  if (kind === "file") return differs(mode);
   // A directory may inherit the setgid bit from its parent.
   return kind === "directory" ? `${differs(mode)} ${differs(mode | 0o2000)}` : "";
 }

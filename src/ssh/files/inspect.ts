@@ -1,14 +1,19 @@
 import type { Host } from "../host";
 import type { Access, Entry } from "./entry";
-import { lookThroughSftp } from "./inspect-sftp";
-import { lookThroughShell } from "./inspect-shell";
-import { type Found, type Survey, surveyOf } from "./remote-state";
+import { inspectThroughSftp } from "./inspect-sftp";
+import { inspectThroughShell } from "./inspect-shell";
+import type { RecordQuery } from "./records";
+import { type Survey, surveyOf } from "./remote-state";
 import { shellOrSftp } from "./sftp";
 
 export interface Inspection extends Access {
   /** Whether to find what is needed to write over a file. */
   detailed?: boolean;
+  /** The records to read in the same round trip. */
+  records?: RecordQuery;
 }
+
+const TRIES = 3;
 
 /** Looks at all the entries, in one round trip where there is a shell. Directories must come before their contents. */
 export async function inspect(
@@ -17,12 +22,14 @@ export async function inspect(
   options: Inspection,
   hashed: (entry: Entry) => boolean,
 ): Promise<Survey> {
-  const found = new Map<string, Found>();
-  const worker = await shellOrSftp(
-    host,
-    options,
-    () => lookThroughShell(host, entries, options, hashed, found),
-    (sftp) => lookThroughSftp(sftp, entries, options, hashed, found),
-  );
-  return surveyOf(entries, found, worker);
+  for (let tries = 0; tries < TRIES; tries++) {
+    const findings = await shellOrSftp(
+      host,
+      options,
+      () => inspectThroughShell(host, entries, options, hashed),
+      (sftp) => inspectThroughSftp(sftp, entries, options, hashed),
+    );
+    if (findings) return surveyOf(entries, findings);
+  }
+  throw new Error(`${host.address} did not report on every file. Does something else keep changing them?`);
 }

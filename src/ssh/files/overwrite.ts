@@ -1,6 +1,6 @@
 // Shell lines for files that are written over others.
 import { posix } from "node:path";
-import { chmodEach, groupBy, onEach, quote } from "../commands/quoting";
+import { groupBy, onEach, quote } from "../commands/quoting";
 import type { Access } from "./entry";
 import type { Item } from "./source";
 import type { Work } from "./upload-plan";
@@ -43,19 +43,6 @@ export function chownEach(items: Item[], pathOf: PathOf, access: Access, old?: W
   return [...groupBy(items, command)].flatMap(([chown, group]) => (chown ? onEach(chown, group.map(pathOf)) : []));
 }
 
-/** Access is taken away before the new bytes arrive, and given only afterwards. */
-export function writeInPlace(item: Item, { old, worker }: Work, staged: PathOf, access: Access): string[] {
-  const { found, keepsAcl, keepsAttributes } = old.get(item) ?? {};
-  const { details, readOnly, wrongOwner } = found ?? {};
-  const path = quote(item.path);
-  const write = `cat ${quote(staged(item))} > ${path}`;
-  const takesOwner = !keepsAttributes && details && details.uid !== worker?.uid;
-  const owner = access.owner ?? (takesOwner ? String(worker?.uid) : undefined);
-  const chown = chownEach([item], () => item.path, { ...access, owner, followLinks: true });
-  if (!details) return [write, ...chown, ...chmodEach([item])];
-  const dropsAcl = details.hasAcl && !keepsAcl;
-  // Writing clears the setuid and setgid bits.
-  const untouched = details.mode === item.mode && item.mode <= 0o777;
-  if (untouched && !readOnly && !wrongOwner && !takesOwner && !dropsAcl) return [write];
-  return [...(dropsAcl ? [`setfacl -b ${path} || :`] : []), `chmod 600 ${path}`, ...chown, write, ...chmodEach([item])];
-}
+/** Takes off staged files the ACL that they got from their directory, where the old file had none. */
+export const shedDefaultAcls = (items: Item[], { old }: Work, staged: PathOf): string[] =>
+  onEach("setfacl -b", items.filter((item) => old.get(item)?.shedsDefaultAcl).map(staged), " 2>/dev/null || :");

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { type Entry, sha256 } from "./entry";
+import { type Entry, keyOf } from "./entry";
+import type { StoredFiles } from "./records";
 
 /** What `ls -l` says of a file or a directory, or of the one that a link leads to. */
 export interface Details {
@@ -21,7 +22,7 @@ export interface Found {
   followed?: boolean;
   /** For a link, and for a file that was to be hashed and could be read. */
   digest?: string;
-  /** For a file, `details` takes its place. */
+  /** In a detailed inspection, `details` takes its place. */
   wrongMode?: boolean;
   wrongOwner?: boolean;
   /** These two are known only if asked for. */
@@ -37,26 +38,45 @@ export interface Worker {
 }
 
 export interface Survey {
-  (entry: Entry): Found;
+  (entry: { path: string }): Found;
+  worker?: Worker;
+  stored: StoredFiles;
+}
+
+/** What a host has said so far. */
+export interface Findings {
+  found: Map<string, Found>;
+  stored: StoredFiles;
   worker?: Worker;
 }
 
-export function surveyOf(entries: readonly Entry[], found: Map<string, Found>, worker?: Worker): Survey {
+export function surveyOf(entries: readonly Entry[], { found, stored, worker }: Findings): Survey {
   // If a link has replaced a directory, the files behind the link are not the ones that we wrote.
   const displaced = new Set<string>();
   for (const { path, kind } of entries) {
     if (displaced.has(posix.dirname(path))) found.delete(path);
     if (kind === "directory" && found.get(path)?.kind !== "directory") displaced.add(path);
   }
-  return Object.assign(({ path }: Entry): Found => found.get(path) ?? { kind: "missing" }, { worker });
+  return Object.assign(({ path }: { path: string }): Found => found.get(path) ?? { kind: "missing" }, {
+    worker,
+    stored,
+  });
 }
 
 /** A short record of where a parent leads. */
-export const destinationOf = ({ realPath }: Found): string =>
-  realPath === undefined ? "." : sha256(realPath).slice(0, 16);
+export const destinationOf = ({ realPath }: Found): string => (realPath === undefined ? "." : keyOf(realPath));
 
 /** Whether a parent has become a link, or a link to another place, since the entry was written. */
 export function leadsElsewhere({ kind, leadsTo, created }: Entry, found: Found): boolean {
   if (kind !== "parent" || found.kind === "missing") return false;
   return leadsTo === undefined ? created === true && found.kind === "link" : leadsTo !== destinationOf(found);
+}
+
+/** A path with the links among its parents resolved, so that two spellings of one file compare equal. */
+export function resolvedPath(path: string, found: Survey): string {
+  for (let above = posix.dirname(path); above !== "/"; above = posix.dirname(above)) {
+    const { realPath } = found({ path: above });
+    if (realPath) return posix.join(realPath, path.slice(above.length));
+  }
+  return path;
 }

@@ -3,8 +3,8 @@ import { quote } from "../commands/quoting";
 import { ExitError } from "../errors";
 import type { Host } from "../host";
 import { childPath, type Entry } from "./entry";
+import { erase } from "./erase";
 import { inspect } from "./inspect";
-import { erase } from "./remove";
 import { shellOrSftp } from "./sftp";
 import { newStageName } from "./upload-plan";
 
@@ -39,6 +39,6 @@ export async function sharing<T extends Login>({ host, sudo }: Login, directory:
       ),
     ),
   );
-  await erase(host, sudo, { files: [], directories: [mark.path] });
+  await erase(host, { sudo }, { directories: [{ ...mark, created: true }] });
   return others.filter((_, index) => sees[index]);
 }

@@ -34,20 +34,15 @@ export const bytesSource = (bytes: Buffer, mode: number): Source => ({
   items: [{ path: "", kind: "file", mode, size: bytes.length, bytes }],
 });
 
-/** The modes that Git checks out under umask 022, whatever the umask was. */
-export function normalizeModes(items: readonly Item[], filesToo: boolean): void {
-  for (const item of items) {
-    if (item.kind === "directory") item.mode = 0o755;
-    else if (item.kind === "file" && filesToo) item.mode = item.mode & 0o100 ? 0o755 : 0o644;
-  }
-}
+/** Whether a source stands for a directory's contents, as `site/` and `.` do. */
+export const namesContents = (source: string, platform = process.platform): boolean =>
+  (platform === "win32" ? /(^|[/\\])\.{0,2}$/ : /(^|\/)\.{0,2}$/).test(source);
 
-/** Lists a local file or tree. A link is followed only if it is the source itself. `mode` overrides that of files. */
-export async function scanSource(source: string, mode: number | undefined, signal: AbortSignal): Promise<Source> {
+/** Lists a local file or tree. A link is followed only if it is the source itself. */
+export async function scanSource(source: string, signal: AbortSignal): Promise<Source> {
   const describe = (path: string, from: string, stats: Stats): Item => {
     const own = stats.mode & 0o7777;
-    if (stats.isFile())
-      return { path, kind: "file", mode: mode ?? own, size: stats.size, from, changedAt: stats.mtimeMs };
+    if (stats.isFile()) return { path, kind: "file", mode: own, size: stats.size, from, changedAt: stats.mtimeMs };
     if (stats.isDirectory()) return { path, kind: "directory", mode: own, size: 0, from };
     if (!stats.isSymbolicLink()) throw new Error(`${from} is not a file, a directory or a symbolic link.`);
     const target = readlinkSync(from);
@@ -67,7 +62,7 @@ export async function scanSource(source: string, mode: number | undefined, signa
       if (items.length % 1_000 === 0) await turn(undefined, { signal });
     }
   }
-  return { name: /(^|\/)\.{0,2}$/.test(source) ? "" : basename(root), items };
+  return { name: namesContents(source) ? "" : basename(root), items };
 }
 
 /** Yields a file's bytes, and sets its digest once they are all read. With `reused`, each chunk overwrites the last. */

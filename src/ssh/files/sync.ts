@@ -1,89 +1,160 @@
+import { ExitError } from "../errors";
 import type { Host } from "../host";
+import type { Claims } from "./claims";
 import { type Comparison, compare } from "./compare";
+import { obeyDefaultAcls } from "./default-acl";
 import { type Placed, place } from "./destination";
-import { type Entry, isDirectory } from "./entry";
-import { inspect } from "./inspect";
-import { leadsElsewhere } from "./remote-state";
-import { under } from "./remove";
-import { hashItems, type Source } from "./source";
-import { clearTheWay } from "./type-conflicts";
-import { type UploadOptions, upload } from "./upload";
-import { ValidationError } from "./validate";
+import { type Entry, isDirectory, pathsOf, shortDigest, withSomeDigest } from "./entry";
+import { erase } from "./erase";
+import { isUnrecordedSecret } from "./ownership";
+import { NO_RECORD_CHANGE } from "./record-change";
+import { placeOf, planRecords } from "./record-plan";
+import { storeHint } from "./records";
+import { dropOldRecords, type Removed, remove } from "./remove";
+import { hashItems, type Item } from "./source";
+import { type Surveyed, type SurveyOptions, survey } from "./survey";
+import { upload } from "./upload";
+import { changesAnything, newStageName, type Upload, type UploadOptions } from "./upload-plan";
 
-export interface SyncOptions extends Comparison, UploadOptions {
-  source: Source;
+export interface SyncOptions extends SurveyOptions, Comparison, UploadOptions {
   destination: string;
-  /** What an earlier sync returned. */
-  previous: readonly Entry[];
-  /** Awaited when the paths are known, before the machine is looked at. */
-  onPlaced?(placed: Placed): Promise<void>;
-  /** Called when a sync fails half way, with the new entries that may be on the machine. */
-  onPartial?(entries: Entry[]): void;
+  /** Whether the previous entries were written through sudo. */
+  previousSudo?: boolean;
+  claims?: Claims;
+  /** Called once the host may have changed, with what state must hold if the sync then fails. */
+  onChange?(root: string, entries: Entry[]): void;
 }
 
-export interface Synced extends Placed {
-  /** Whether anything on the machine was changed. */
-  wrote: boolean;
+export interface Synced extends Removed {
+  /** Where the source landed. */
+  root: string;
+  /** What state is to hold. */
+  entries: Entry[];
+  /** The name of the record on the host. */
+  record: string | undefined;
+  /** Whether the host was changed, by this sync or by an earlier one that state does not know of. */
+  changed: boolean;
   /** A sentence for each link, owner or group that a file lost. */
   losses: string[];
-  /** The entries of `previous` that the source no longer has. They are still on the machine. */
-  obsolete: Entry[];
-  /** Files that we once created, at paths that now lead elsewhere. */
-  stranded: string[];
+  /** Why files that the source no longer has could not be removed. */
+  refusal?: string;
 }
 
-/** Makes the machine hold the source, and sends only what differs. */
+/** Up to this much is hashed before it is sent. More is hashed on its way, and its record is completed afterwards. */
+const HASH_FIRST_BYTES = 16 * 2 ** 20;
+
+/** Makes the machine hold the source. It sends only what differs, and removes what the source no longer has. */
 export async function sync(host: Host, options: SyncOptions): Promise<Synced> {
-  const { source, previous, secret, sudo } = options;
-  const before = new Map(previous.map((entry) => [entry.path, entry]));
-  const placed = await place(host, source, options.destination);
-  const { root, items } = placed;
-  await options.onPlaced?.(placed);
-  const [top] = source.items;
-  // A directory that only receives the source's contents keeps its mode and owner, unless we make it.
-  const receiver = top.kind === "directory" && source.name === "" && !before.get(root)?.created;
-  if (receiver) top.kind = "parent";
+  const { source, previous, sudo, previousSudo = sudo, claims, holder, onBackup } = options;
+  const placed = await place(host, source, options.destination, sudo);
+  const touched = [...previous, ...placed.items];
+  const work = () => write(host, placed, options);
+  const { obsolete, recordChange, ...synced } = await (claims?.exclusively("write", { host, sudo }, touched, work) ??
+    work());
 
-  const look = () => inspect(host, items, { ...options, detailed: true }, () => !secret);
-  let found = await look();
-  // What we knew of the files behind such a parent is not true of those that are there now.
-  const displaced = previous.filter(under(previous.filter((entry) => leadsElsewhere(entry, found(entry)))));
-  for (const { path } of displaced) before.delete(path);
-  found = await clearTheWay(host, items, found, before, { sudo, look });
-  if (receiver && found(top).kind === "missing") top.kind = "directory";
-
-  await hashItems(
-    items.filter((item) => found(item).kind === "file" && found(item).digest),
-    host.options.signal,
-  );
-  const { work, losses } = compare(root, items, found, before, options);
-  const wrote = [work.make, work.send, work.chown, work.chmod].some((list) => list.length > 0);
-  let sent = false;
-  try {
-    if (wrote) {
-      await upload(host, work, options, () => {
-        sent = true;
-      });
+  if (obsolete.length > 0) {
+    const paths = new Set(pathsOf(obsolete));
+    const removal = {
+      holder,
+      claims,
+      onBackup,
+      sudo: sudo || previousSudo,
+      only: ({ path }: Entry) => paths.has(path),
+    };
+    try {
+      const { stranded, preexisting } = await remove(host, [...synced.entries, ...obsolete], removal);
+      Object.assign(synced, { stranded: [...synced.stranded, ...stranded], preexisting });
+    } catch (error) {
+      // A new login may have no right to the old one's files, and that must not block every later apply.
+      if (!(error instanceof ExitError && /denied|not permitted|Read-only/.test(error.message))) throw error;
+      synced.refusal = error.message;
     }
+  }
+  if (recordChange) await erase(host, { sudo }, { records: recordChange, near: storeHint(placed.items) });
+  if (holder && previousSudo !== sudo) {
+    // Root and the login each have a store. If sudo is no longer allowed, the old record does no harm where it is.
+    const current = { ...holder, record: synced.record };
+    await dropOldRecords(host, previousSudo, current).catch(() => host.options.signal.throwIfAborted());
+  }
+  return synced;
+}
+
+async function write(host: Host, placed: Placed, options: SyncOptions) {
+  const { root, items } = placed;
+  const { previous, secret, sudo, holder, claims, onChange } = options;
+  claims?.refuseDuplicates({ host, sudo }, holder?.id, items);
+  const at = placeOf(root, options.source);
+  const surveyed = await survey(host, placed, at, options);
+  const { ownership, obsolete, stranded } = surveyed;
+  const stored = new Map(previous.map((entry) => [entry.path, entry]));
+
+  // Whether the last write to these files is the one that state knows of.
+  const isSettled =
+    !ownership.unfinished &&
+    !ownership.adopts &&
+    !items.some((item) => !isDirectory(item) && ownership.heldByOther(item));
+  const secretIsThere = secret?.unchanged === true && isSettled && isUnrecordedSecret(stored.get(root));
+  const { work, losses } = await planWork(host, placed, surveyed, {
+    ...options,
+    secret: secret && { unchanged: secretIsThere },
+  });
+
+  // Bytes that are new to state count as a change even if they were there, since their on_change may not have run.
+  const isNewToState = ({ path, kind, digest = "" }: Item) =>
+    kind !== "parent" &&
+    (!stored.has(path) || (!secret && shortDigest(stored.get(path)?.digest ?? "") !== shortDigest(digest)));
+  const changed =
+    changesAnything(work) ||
+    ownership.unfinished ||
+    items.some(isNewToState) ||
+    obsolete.some(({ created }) => created);
+  const [onlyRecord, ...more] = ownership.records;
+  const isRecorded =
+    !changed && isSettled && obsolete.length + more.length === 0 && onlyRecord && onlyRecord.name === holder?.record;
+
+  const stage = newStageName();
+  const records =
+    holder && !isRecorded ? planRecords(placed, surveyed, holder, { ...at, stage, kept: options.keep }) : undefined;
+  const parents = items.filter(({ kind }) => kind === "parent");
+  const job: Upload = {
+    work,
+    options,
+    parents,
+    stage,
+    records: records?.first ?? NO_RECORD_CHANGE,
+    mayHaveChanged: false,
+  };
+  const forState = ({ path, kind, mode, digest, created, inherited, leadsTo }: Item): Entry => ({
+    ...{ path, kind, mode, created, inherited, leadsTo },
+    digest: secret ? undefined : digest,
+  });
+  try {
+    if (records || changesAnything(work)) await upload(host, job);
   } catch (error) {
-    if (secret) top.digest = undefined;
-    const fresh = items.filter((item) => item.created && !before.has(item.path));
-    if (sent && !(error instanceof ValidationError)) options.onPartial?.(await survivors(host, fresh, sudo));
+    if (!job.mayHaveChanged) throw error;
+    claims?.add({ host, sudo }, holder?.id, items);
+    const fresh = items.filter((item) => !stored.has(item.path) && (item.created || isDirectory(item)));
+    onChange?.(root, [...previous, ...fresh.map(forState).map(withSomeDigest)]);
     throw error;
   }
-  if (secret) top.digest = undefined;
-  for (const { path } of items) before.delete(path);
-  const stranded = displaced.filter((entry) => entry.created && !isDirectory(entry)).map(({ path }) => path);
-  return { ...placed, wrote, losses, stranded, obsolete: [...before.values()] };
+  claims?.add({ host, sudo }, holder?.id, items);
+  const entries = items.map(forState);
+  if (changed) onChange?.(root, [...entries, ...obsolete.flatMap(({ path }) => stored.get(path) ?? [])]);
+  const { name = holder?.record, change } = records?.afterUpload() ?? {};
+  const synced: Synced = { root, entries, record: name, changed, losses, stranded, preexisting: [] };
+  return { ...synced, obsolete, recordChange: change };
 }
 
-/** The entries that exist, or all of them if the machine cannot say. */
-async function survivors(host: Host, entries: Entry[], sudo: boolean): Promise<Entry[]> {
-  if (entries.length === 0 || !host.connection.alive) return entries;
-  try {
-    const found = await inspect(host, entries, { sudo }, () => false);
-    return entries.filter((entry) => found(entry).kind !== "missing");
-  } catch {
-    return entries;
-  }
+async function planWork(host: Host, { root, items }: Placed, { found, ownership }: Surveyed, options: SyncOptions) {
+  const { signal } = host.options;
+  const comparable = items.filter((item) => found(item).kind === "file" && found(item).digest);
+  await hashItems(comparable, signal);
+  const { work, losses } = compare(root, items, found, ownership, options);
+  const hasOwnMode = (item: Item) =>
+    item.kind === "directory" || (item.kind === "file" && !options.modeIsSet && !options.secret);
+  const isNew = (item: Item) => found(item).kind === "missing" && item.inherited === undefined;
+  const fresh = [...work.make, ...work.send].filter((item) => hasOwnMode(item) && isNew(item));
+  await obeyDefaultAcls(host, options.sudo, fresh, found);
+  if (work.send.reduce((sum, { size }) => sum + size, 0) <= HASH_FIRST_BYTES) await hashItems(work.send, signal);
+  return { work, losses };
 }

@@ -21,6 +21,17 @@ export function inheritMode(item: Item, old: number): void {
   item.mode = item.from === undefined ? old & 0o777 : (item.sourceMode & 0o7000) | access | runs;
 }
 
+/** Takes from an item what a limit does not allow, now and at each later write. */
+export function limitMode(item: Item, limit: number): void {
+  if (item.kind === "file") {
+    inheritMode(item, item.from === undefined ? item.mode & limit : limit);
+    return;
+  }
+  item.inherited = limit;
+  item.sourceMode ??= item.mode;
+  item.mode &= limit | 0o7000;
+}
+
 /** Only its owner can change a file's mode, so another's file keeps write bits that the source lacks. */
 export function settleForeignMode(item: Item, { details }: Found, worker: Worker | undefined): void {
   if (!details || details.mode !== item.inherited || owns(worker, details)) return;
@@ -48,6 +59,7 @@ export function overwriteOf(item: Item, place: Place, policy: Policy, warn: (pro
     inPlace: found.followed === true,
     keepsAcl: inherits && !policy.modeIsSet,
     keepsAttributes: inherits,
+    shedsDefaultAcl: directory.details?.hasAcl === true && details?.hasAcl === false,
   };
   if (!details || old.inPlace) return old;
 

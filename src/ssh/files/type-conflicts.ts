@@ -1,21 +1,25 @@
 // Making room where the host has something of another kind than the source.
 
 import type { Host } from "../host";
-import { type Entry, isDirectory } from "./entry";
+import type { BackupOptions } from "./backup";
+import { type Entry, isDirectory, under } from "./entry";
+import { erase } from "./erase";
+import { isUnrecordedSecret, type Ownership } from "./ownership";
+import { storeHint } from "./records";
 import type { Found, Survey } from "./remote-state";
-import { erase, remove, under } from "./remove";
+import { remove } from "./remove";
 import type { Item } from "./source";
 
 /**
  * Removes what we once put where something of another kind now belongs, and refuses to touch anything else.
  * Gives the host as it is afterwards.
  */
-export async function clearTheWay(
+export async function resolveTypeConflicts(
   host: Host,
   items: Item[],
   found: Survey,
-  before: Map<string, Entry>,
-  { sudo, look }: { sudo: boolean; look(): Promise<Survey> },
+  { entries: before, heldByOther, digestsOf }: Ownership,
+  { look, ...options }: BackupOptions & { sudo: boolean; look(): Promise<Survey> },
 ): Promise<Survey> {
   const blockedIn = (survey: Survey) => items.filter((item) => !fits(item, survey(item), before.get(item.path)));
   const blocked = blockedIn(found);
@@ -23,10 +27,16 @@ export async function clearTheWay(
   for (const item of blocked) {
     if (!before.get(item.path)?.created || found(item).kind === "other") throw new Error(obstacle(item, found(item)));
   }
-  await remove(host, [...before.values()], sudo, under(blocked));
-  const where = (directory: boolean) =>
-    blocked.filter((item) => (found(item).kind === "directory") === directory).map(({ path }) => path);
-  await erase(host, sudo, { files: where(false), directories: where(true) });
+  const isInTheWay = under(blocked);
+  await remove(host, [...before.values()], { ...options, only: (entry) => isInTheWay(entry) && !heldByOther(entry) });
+  // Someone may have put something of a third kind in the place of what we made.
+  await erase(host, options, {
+    files: blocked
+      .filter((item) => found(item).kind !== "directory")
+      .map(({ path }) => ({ path, ours: isUnrecordedSecret(before.get(path)) ? undefined : digestsOf(path) })),
+    directories: blocked.filter((item) => found(item).kind === "directory").map((item) => ({ ...item, created: true })),
+    near: storeHint(items),
+  });
   const after = await look();
   const [stuck] = blockedIn(after);
   if (stuck)

@@ -1,4 +1,7 @@
 import { randomBytes } from "node:crypto";
+import type { BackupOptions, Guarded } from "./backup";
+import { type Access, type Entry, shortDigest } from "./entry";
+import type { RecordChange } from "./record-change";
 import type { Found, Worker } from "./remote-state";
 import type { Item } from "./source";
 
@@ -18,6 +21,12 @@ export interface Work {
   chmod: Item[];
   /** Existing directories that we may not write to as they are. */
   locked: Item[];
+  /** Directories with a setgid bit that the source lacks, as they get from a parent. They keep it. */
+  setgid: Set<Item>;
+  /** Directories to create whose mode needs no chmod, which would cost a setgid bit outside the login's groups. */
+  madeByUmask: Set<Item>;
+  /** The files to send whose old bytes we wrote, but cannot read in order to tell. */
+  unreadable: Set<Item>;
 }
 
 /** A file that is written over, and what stays of it. */
@@ -30,6 +39,44 @@ export interface OldFile {
   gid?: number;
   keepsAcl: boolean;
   keepsAttributes: boolean;
+  /** It had no ACL, so the new file must not get one from its directory. */
+  shedsDefaultAcl: boolean;
 }
+
+export interface UploadOptions extends Access, BackupOptions {
+  /** A command that must accept each staged file, whose path it has as `%s`. */
+  validate?: string;
+}
+
+export interface Upload {
+  work: Work;
+  options: UploadOptions;
+  /** The directories above the source. */
+  parents: readonly Entry[];
+  /** The name of the staging directories. */
+  stage: string;
+  records: RecordChange;
+  /** The upload keeps this up to date. While it is false, a failure leaves the host as it was. */
+  mayHaveChanged: boolean;
+}
+
+export function guardOf(item: Item, { work, options }: Upload): Guarded {
+  const old = work.old.get(item);
+  const ours = [item.formerDigest, old && item.digest].flatMap((digest) => (digest ? [shortDigest(digest)] : []));
+  const isGuarded = options.onBackup && !work.unreadable.has(item);
+  return { path: item.path, ours: isGuarded ? ours : undefined, followed: old?.inPlace === true };
+}
+
+/** The directories to let go of after a failure: those that the upload made, and any parent that has a mark. */
+export function abandoned({ work, parents }: Upload): Entry[] {
+  const made = new Set<Entry>(work.make);
+  return [...parents.filter((parent) => !made.has(parent)).map((parent) => ({ ...parent, created: false })), ...made];
+}
+
+/** The mode that an item ends up with. */
+export const finalMode = (item: Item, work: Work): number => item.mode | (work.setgid.has(item) ? 0o2000 : 0);
+
+export const changesAnything = ({ make, send, chown, chmod }: Work): boolean =>
+  [make, send, chown, chmod].some((list) => list.length > 0);
 
 export const newStageName = (): string => `.frostmoln-${randomBytes(6).toString("hex")}`;

@@ -1,0 +1,46 @@
+// The SHA-256 of files on the host.
+import { createHash } from "node:crypto";
+import type { SftpRequests } from "./sftp";
+
+/** Defines `find_hasher`, which puts a command in `$sum`. OpenSSL is several times faster than most builds of the others. */
+export const FIND_HASHER = `sum=
+find_hasher() {
+  [ -z "$sum" ] || return 0
+  for sum in 'openssl dgst -sha256 -r' sha256sum 'sha256 -r' 'shasum -a 256'; do
+    $sum </dev/null >/dev/null 2>&1 && return
+  done
+  echo 'The machine has none of sha256sum, sha256, shasum and openssl.' >&2; exit 1
+}`;
+
+const CHUNK_BYTES = 128 * 1024;
+const CHUNKS_AT_ONCE = 8;
+
+/** Yields the first `size` bytes of a file, or all of it if it is shorter. */
+export async function* readThroughSftp(sftp: SftpRequests, path: string, size: number): AsyncGenerator<Buffer> {
+  const file = await sftp.open(path, "r");
+  const readChunk = async (at: number) => {
+    const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - at));
+    let filled = 0;
+    for (let got = 1; got > 0 && filled < chunk.length; filled += got) {
+      got = await file.read(chunk.subarray(filled), at + filled);
+    }
+    return chunk.subarray(0, filled);
+  };
+  try {
+    for (let at = 0; at < size; at += CHUNKS_AT_ONCE * CHUNK_BYTES) {
+      const starts = Array.from({ length: CHUNKS_AT_ONCE }, (_, index) => at + index * CHUNK_BYTES);
+      for (const chunk of await Promise.all(starts.filter((start) => start < size).map(readChunk))) {
+        if (chunk.length === 0) return;
+        yield chunk;
+      }
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+export async function hashThroughSftp(sftp: SftpRequests, path: string, size: number): Promise<string> {
+  const digest = createHash("sha256");
+  for await (const chunk of readThroughSftp(sftp, path, size)) digest.update(chunk);
+  return digest.digest("hex");
+}
