@@ -95,6 +95,16 @@ export function commandCases(start: () => Promise<Sshd>, { sudo = false, sudoPas
     await link.stop();
   });
 
+  test("a run waits for the same commands on another connection, and no longer", async () => {
+    const link = await startLink(sshd.port);
+    const other = await reach(targetOf(sshd, { port: link.port, sudoPassword }));
+    const commands = ["echo begin >> order; echo", "until [ -f go ]; do sleep 0.05; done", "echo end >> order"];
+    await new Promise((stdout) => output(other, commands, { stdout }).catch(() => {}));
+    await output(host, commands, { onWait: () => writeFileSync(join(sshd.home, "go"), "") });
+    expect(readFileSync(join(sshd.home, "order"), "utf8")).toBe("begin\nend\nbegin\nend\n");
+    await link.stop();
+  });
+
   test.each(["sleep 60 &", "(trap '' TERM; sleep 60) &"])(
     "an abort ends the script and its child %j",
     async (child) => {

@@ -12,7 +12,7 @@ import { startWire } from "./soak/wire";
 import { takeoverCases } from "./takeover-cases";
 
 describe("files", () => fileCases(startSftpOnly));
-describe("old files", () => takeoverCases(startSftpOnly, { seesHardLinks: false }));
+describe("old files", () => takeoverCases(startSftpOnly, { hasShell: false }));
 
 test("a large file arrives whole or not at all, and what needs a shell says so before anything is written", async () => {
   const sshd = await startSftpOnly();

@@ -1,7 +1,17 @@
 // What writing over a file, and removing one, must do on every kind of server.
 import { execFileSync } from "node:child_process";
-import { chmodSync, linkSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  chmodSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { findDrift } from "../../src/ssh/files/drift";
 import { remove } from "../../src/ssh/files/remove";
@@ -11,7 +21,7 @@ import type { Host } from "../../src/ssh/host";
 import type { Sshd } from "../support/sshd";
 import { copy, folder, listing, never, reach, targetOf } from "../support/sshd-host";
 
-export function takeoverCases(start: () => Promise<Sshd>, { seesHardLinks = true } = {}): void {
+export function takeoverCases(start: () => Promise<Sshd>, { hasShell = true } = {}): void {
   let sshd: Sshd;
   let host: Host;
   let there: string;
@@ -68,6 +78,30 @@ export function takeoverCases(start: () => Promise<Sshd>, { seesHardLinks = true
     expect(listing(there)).toEqual({ plain: "750 new", set: "644 new", secret: "600 new" });
   });
 
+  test("others' bytes are copied under any name, ours are not, and a second resource takes over the duty to remove", async () => {
+    const names = ["plain", " a b ", "new\nline", "back\\slash", "*"];
+    for (const name of names) put(there, name, `their ${name}`, 0o644);
+    handOver();
+    const copies = {};
+    const onBackup = ({ path, copy }) => (copies[basename(path)] = readFileSync(copy, "utf8"));
+    const tree = folder(sshd.directory);
+    const send = async (id: string) => {
+      for (const name of [...names, "made"]) put(tree, name, `${id} ${name}`, 0o644);
+      const source = await scanSource(`${tree}/`, never);
+      const validate = hasShell ? "test -s %s" : undefined;
+      const options = { sudo: false, holder: { id }, onBackup };
+      const { entries, record } = await sync(host, { ...options, source, destination: there, previous: [], validate });
+      return () => remove(host, entries, { ...options, holder: { id, record } });
+    };
+    const [removeFirst, removeSecond] = [await send("first"), await send("second")];
+    await removeFirst();
+    expect(listing(there).made).toBe("644 second made");
+    await removeSecond();
+    expect(Object.keys(listing(there)).sort()).toEqual(names.toSorted());
+    expect(copies).toEqual(Object.fromEntries(names.map((name) => [name, `their ${name}`])));
+    expect(readdirSync(join(sshd.home, ".frostmoln"))).toEqual(["backups"]);
+  });
+
   test("a link is replaced and named, or else written through", async () => {
     for (const name of ["replaced", "followed"]) {
       put(there, `${name}.1`, "old", 0o600);
@@ -79,7 +113,7 @@ export function takeoverCases(start: () => Promise<Sshd>, { seesHardLinks = true
     handOver();
     expect((await write("replaced.soft", "new")).losses).toEqual([expect.stringContaining("was a symbolic link")]);
     const { losses } = await write("replaced.hard", "new");
-    if (seesHardLinks) expect(losses).toEqual([expect.stringContaining("had other hard links")]);
+    if (hasShell) expect(losses).toEqual([expect.stringContaining("had other hard links")]);
     for (const name of ["followed.soft", "followed.hard", "dangling"]) {
       const { entries, losses } = await write(name, "new", { followLinks: true });
       expect([losses, await findDrift(host, entries, { sudo: false, followLinks: true })]).toEqual([[], []]);
@@ -90,7 +124,7 @@ export function takeoverCases(start: () => Promise<Sshd>, { seesHardLinks = true
         ...{ "replaced.1": "600 old", "replaced.soft": "600 new", "replaced.2": "600 old", "replaced.hard": "600 new" },
         ...{ "followed.1": "600 new", "followed.soft": "-> followed.1" },
         ...{
-          "followed.2": seesHardLinks ? "600 new" : "600 old",
+          "followed.2": hasShell ? "600 new" : "600 old",
           "followed.hard": "600 new",
           dangling: "-> made",
           made: "644 new",

@@ -52,7 +52,7 @@ export const fileAttributes = {
   ),
   content: optional(string, "The text of the file."),
   content_base64: optional(string, "The bytes of the file, in base64.", { check: checkBase64 }),
-  content_wo: writeOnly(string, "The text of a secret file. Neither the text nor a digest of it is stored.", {
+  content_wo: writeOnly(string, "The text of a secret file. Neither the text nor a digest of it is stored in state.", {
     sensitive: true,
   }),
   content_wo_version: optional(number, "Change this number to send `content_wo` again."),

@@ -68,8 +68,12 @@ export async function writeFile(
     warnOfLosses(machine, synced, typeof prior?.content_wo_version === "number", warn);
     const { root, entries, record } = synced;
     privateState.set(manifestSlot, {
-      ...{ root, listing: secret ? "" : listingDigest(source), entries: packEntries(entries) },
-      ...{ holder: holder.id, record, currentModes: !source.keepsReleasedModes },
+      root,
+      listing: secret ? "" : listingDigest(source),
+      entries: packEntries(entries),
+      holder: holder.id,
+      record,
+      currentModes: !source.keepsReleasedModes,
     });
     // A create counts as a write even if it had nothing to send.
     if (!prior) privateState.set(dueSlot, "on_change");

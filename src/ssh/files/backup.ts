@@ -56,7 +56,7 @@ keep_copy() {
   if [ $last = 0 ] || [ "$($sum < "$copy")" != "$($sum < "$2")" ]; then
     copy=$folder/copy-$((last + 1))
     make_store && (umask 077; mkdir -p "$folder" && cat "$2" > "$folder/partial") && mv "$folder/partial" "$copy" ||
-      { rm -f "$folder/partial"; rmdir -p "$folder" 2>/dev/null; echo "Cannot copy $path." >&2; return 1; }
+      { rm -f "$folder/partial"; (cd "$store" && rmdir -p "backups$path") 2>/dev/null; echo "Cannot copy $path." >&2; return 1; }
     [ $last -lt ${COPIES_KEPT} ] || rm -f "$folder/copy-$((last + 1 - ${COPIES_KEPT}))"
   fi
   printf 'B%s\\0C%s\\0' "$path" "$copy"

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { existingParent } from "./default-acl";
 import { type Entry, isDirectory, isLocked, shortDigest } from "./entry";
 import { isUnrecordedSecret, type Ownership } from "./ownership";
-import { destinationOf, type Found, type Survey } from "./remote-state";
+import { destinationOf, type RemoteFile, type RemoteState } from "./remote-state";
 import type { Item } from "./source";
 import { inheritMode, limitMode, overwriteOf, type Policy, settleForeignMode } from "./takeover";
 import type { Work } from "./upload-plan";
@@ -15,12 +15,21 @@ export interface Comparison extends Policy {
 const SETGID = 0o2000;
 
 /** Works out what to do, and completes each item with what is to be remembered of it. */
-export function compare(root: string, items: Item[], found: Survey, ownership: Ownership, options: Comparison) {
+export function compare(root: string, items: Item[], found: RemoteState, ownership: Ownership, options: Comparison) {
   const { secret, modeIsSet } = options;
   const { worker } = found;
   const work: Work = {
-    ...{ root, worker, make: [], send: [], old: new Map(), chown: [], chmod: [], locked: [] },
-    ...{ setgid: new Set(), madeByUmask: new Set(), unreadable: new Set() },
+    root,
+    worker,
+    make: [],
+    send: [],
+    old: new Map(),
+    chown: [],
+    chmod: [],
+    locked: [],
+    setgid: new Set(),
+    madeByUmask: new Set(),
+    unreadable: new Set(),
   };
   const losses: string[] = [];
   const directories = new Map(items.filter(isDirectory).map((item) => [item.path, item]));
@@ -28,7 +37,7 @@ export function compare(root: string, items: Item[], found: Survey, ownership: O
   for (const item of items) {
     const earlier = ownership.entries.get(item.path);
     // A link of our own is replaced when the source has a file in its place.
-    const there: Found = earlier?.kind === "link" && found(item).followed ? { kind: "link" } : found(item);
+    const there: RemoteFile = earlier?.kind === "link" && found(item).followed ? { kind: "link" } : found(item);
     item.created = earlier?.created === true || (there.kind === "missing" && !there.followed);
     if (isDirectory(item)) {
       compareDirectory(item, earlier, found, ownership, work);
@@ -61,7 +70,7 @@ export function compare(root: string, items: Item[], found: Survey, ownership: O
       }
       if (!replacesFile && !there.followed) continue;
       const parent = directories.get(posix.dirname(item.path));
-      const directory: Found = parent ? found(parent) : { kind: "directory" };
+      const directory: RemoteFile = parent ? found(parent) : { kind: "directory" };
       const directoryIsOurs = parent?.kind === "directory";
       work.old.set(item, overwriteOf(item, { found: there, directory, directoryIsOurs, worker }, options, lose));
     } else if (there.wrongOwner) work.chown.push(item);
@@ -73,7 +82,7 @@ export function compare(root: string, items: Item[], found: Survey, ownership: O
 function compareDirectory(
   item: Item,
   earlier: Entry | undefined,
-  found: Survey,
+  found: RemoteState,
   ownership: Ownership,
   work: Work,
 ): void {

@@ -5,20 +5,20 @@ import { groupBy, quote } from "../commands/quoting";
 import type { Host } from "../host";
 import { childPath } from "./entry";
 import { parseListing } from "./inspect-shell-output";
-import type { Survey } from "./remote-state";
+import type { RemoteState } from "./remote-state";
 import { ifRefused, inParallel, shellOrSftp } from "./sftp";
 import type { Item } from "./source";
 import { limitMode } from "./takeover";
 import { newStageName } from "./upload-plan";
 
 /** The nearest directory above a path that is on the host already. */
-export function existingParent(path: string, found: Survey): string {
+export function existingParent(path: string, found: RemoteState): string {
   const parent = posix.dirname(path);
   return parent === "/" || found({ path: parent }).kind !== "missing" ? parent : existingParent(parent, found);
 }
 
 /** Takes from new files and directories what a default ACL would not give them. */
-export async function obeyDefaultAcls(host: Host, sudo: boolean, items: Item[], found: Survey): Promise<void> {
+export async function obeyDefaultAcls(host: Host, sudo: boolean, items: Item[], found: RemoteState): Promise<void> {
   const byParent = groupBy(items, ({ path }) => existingParent(path, found));
   // SFTP does not show which directories have an ACL.
   const suspects = [...byParent.keys()].filter((path) => !found.worker || found({ path }).details?.hasAcl);

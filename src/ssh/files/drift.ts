@@ -2,7 +2,7 @@ import type { Host } from "../host";
 import { type Access, type Entry, isDirectory } from "./entry";
 import { inspect } from "./inspect";
 import { type Holder, ownershipOf } from "./ownership";
-import type { Found } from "./remote-state";
+import type { RemoteFile } from "./remote-state";
 
 export interface Drift {
   path: string;
@@ -28,7 +28,7 @@ export async function findDrift(
   return unfinished ? [{ path, change: "unfinished" }, ...drift] : drift;
 }
 
-function compare({ kind, digest, mode, created }: Entry, found: Found): Drift["change"] | undefined {
+function compare({ kind, digest, mode, created }: Entry, found: RemoteFile): Drift["change"] | undefined {
   if (found.kind === "missing") return "missing";
   if (found.kind !== kind) return "type";
   if (digest && found.digest && !found.digest.startsWith(digest)) return "content";

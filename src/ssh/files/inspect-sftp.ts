@@ -2,7 +2,7 @@ import type { Stats } from "ssh2";
 import { type Access, type Entry, sha256 } from "./entry";
 import { hashThroughSftp } from "./hasher";
 import { type RecordQuery, readRecordsThroughSftp } from "./records";
-import type { Findings, Found } from "./remote-state";
+import type { Findings, RemoteFile } from "./remote-state";
 import { ifRefused, inParallel, type Sftp } from "./sftp";
 
 /** SFTP has no digests, so a file is read to be hashed. */
@@ -12,7 +12,7 @@ export async function inspectThroughSftp(
   { owner, group, followLinks, records }: Access & { records?: RecordQuery },
   hashed: (entry: Entry) => boolean,
 ): Promise<Findings> {
-  const found = new Map<string, Found>();
+  const found = new Map<string, RemoteFile>();
   await inParallel(entries, async (entry) => {
     const { path } = entry;
     const own = await sftp.lstat(path).catch(ifRefused);
@@ -20,7 +20,7 @@ export async function inspectThroughSftp(
     const isLink = own.isSymbolicLink();
     const stats = isLink ? await sftp.stat(path).catch(ifRefused) : own;
     const followed = isLink && followLinks && entry.kind === "file" && !stats?.isDirectory();
-    const there: Found = { kind: isLink && !followed ? "link" : kindOf(stats), followed };
+    const there: RemoteFile = { kind: isLink && !followed ? "link" : kindOf(stats), followed };
     found.set(path, there);
     if (there.kind === "link") there.digest = sha256(await sftp.readlink(path));
     if (!stats) return;
@@ -42,7 +42,7 @@ export async function inspectThroughSftp(
   return { found, stored: records ? await readRecordsThroughSftp(sftp, records) : new Map() };
 }
 
-function kindOf(stats: Stats | undefined): Found["kind"] {
+function kindOf(stats: Stats | undefined): RemoteFile["kind"] {
   if (!stats) return "missing";
   if (stats.isFile()) return "file";
   return stats.isDirectory() ? "directory" : "other";

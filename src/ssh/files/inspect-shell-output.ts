@@ -1,6 +1,6 @@
 import { readFields } from "../commands/fields";
 import { sha256 } from "./entry";
-import type { Details, Findings, Found, Worker } from "./remote-state";
+import type { Details, Findings, RemoteFile, Worker } from "./remote-state";
 
 export interface Batch {
   paths: string[];
@@ -9,11 +9,11 @@ export interface Batch {
 }
 
 /** A capital letter is a link to that kind, and `l` is a link to nothing. */
-const KINDS: Record<string, Found["kind"]> = { f: "file", d: "directory", o: "other", l: "missing" };
+const KINDS: Record<string, RemoteFile["kind"]> = { f: "file", d: "directory", o: "other", l: "missing" };
 
 /** Reads the output of `look`, and takes each batch off `asked` as it is answered. */
 export function readAnswers(asked: Batch[]) {
-  const found = new Map<string, Found>();
+  const found = new Map<string, RemoteFile>();
   const stored: Findings["stored"] = new Map();
   let batch: string[] = [];
   let letters = "";
@@ -22,7 +22,8 @@ export function readAnswers(asked: Batch[]) {
   let listing: "wrongMode" | "wrongOwner" = "wrongMode";
   let worker: Worker | undefined;
   let isConsistent = true;
-  const note = (path: string | undefined, facts: Partial<Found>) => Object.assign(found.get(path ?? "") ?? {}, facts);
+  const note = (path: string | undefined, facts: Partial<RemoteFile>) =>
+    Object.assign(found.get(path ?? "") ?? {}, facts);
 
   function readKinds(text: string) {
     const { paths = [], follows = false } = asked.shift() ?? {};
@@ -34,7 +35,11 @@ export function readAnswers(asked: Batch[]) {
       const kind = KINDS[letter.toLowerCase()];
       if (kind) found.set(path, { kind });
       if (!kind || /[fdo]/.test(letter)) continue;
-      const link: Found = { kind: "link", digest: sha256(targets.shift() ?? ""), linksToDirectory: letter === "D" };
+      const link: RemoteFile = {
+        kind: "link",
+        digest: sha256(targets.shift() ?? ""),
+        linksToDirectory: letter === "D",
+      };
       if (letter === "D") link.realPath = realPaths.shift()?.match(/^\/.*/s)?.[0] ?? "";
       found.set(path, follows && letter !== "D" ? { kind, followed: true } : link);
     }

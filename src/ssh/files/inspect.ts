@@ -3,7 +3,7 @@ import type { Access, Entry } from "./entry";
 import { inspectThroughSftp } from "./inspect-sftp";
 import { inspectThroughShell } from "./inspect-shell";
 import type { RecordQuery } from "./records";
-import { type Survey, surveyOf } from "./remote-state";
+import { type RemoteState, remoteStateOf } from "./remote-state";
 import { shellOrSftp } from "./sftp";
 
 export interface Inspection extends Access {
@@ -21,7 +21,7 @@ export async function inspect(
   entries: readonly Entry[],
   options: Inspection,
   hashed: (entry: Entry) => boolean,
-): Promise<Survey> {
+): Promise<RemoteState> {
   for (let tries = 0; tries < TRIES; tries++) {
     const findings = await shellOrSftp(
       host,
@@ -29,7 +29,7 @@ export async function inspect(
       () => inspectThroughShell(host, entries, options, hashed),
       (sftp) => inspectThroughSftp(sftp, entries, options, hashed),
     );
-    if (findings) return surveyOf(entries, findings);
+    if (findings) return remoteStateOf(entries, findings);
   }
   throw new Error(`${host.address} did not report on every file. Does something else keep changing them?`);
 }

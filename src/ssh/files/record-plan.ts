@@ -5,7 +5,7 @@ import type { Holder } from "./ownership";
 import type { RecordChange } from "./record-change";
 import { formatName, type RecordPlace, SINGLE_FILE } from "./records";
 import type { Source } from "./source";
-import type { Surveyed } from "./survey";
+import type { Survey } from "./survey";
 
 export const placeOf = (root: string, { items: [top] }: Source): RecordPlace => ({
   root: keyOf(root),
@@ -21,13 +21,15 @@ export interface RecordPlan {
 
 export function planRecords(
   { root, items }: Placed,
-  { ownership, obsolete }: Surveyed,
+  { ownership, obsolete }: Survey,
   holder: Holder,
   fields: RecordPlace & { stage: string; kept?: boolean },
 ): RecordPlan {
   const { records, nextSerial, staleStages, heldByOther } = ownership;
   const recordOf = (serial: number, entries: readonly Entry[]) => ({
-    ...{ ...fields, holder: holder.id, serial },
+    ...fields,
+    holder: holder.id,
+    serial,
     entries: entries.map(withSomeDigest),
   });
   const namesOf = (some: typeof records) => some.map(({ name }) => name);

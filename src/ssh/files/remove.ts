@@ -6,10 +6,10 @@ import type { Claims } from "./claims";
 import { type Entry, isDirectory, isLocked, pathsOf, under } from "./entry";
 import { erase } from "./erase";
 import { inspect } from "./inspect";
-import { markOf } from "./marks";
+import { MARK_PREFIX, markOf } from "./marks";
 import { type Holder, isUnrecordedSecret, type Ownership, ownershipOf, queryFor } from "./ownership";
 import { storeHint } from "./records";
-import { leadsElsewhere, type Survey } from "./remote-state";
+import { leadsElsewhere, type RemoteState } from "./remote-state";
 import { shellOrSftp } from "./sftp";
 
 export interface RemoveOptions extends BackupOptions {
@@ -60,13 +60,19 @@ export async function dropOldRecords(host: Host, sudo: boolean, holder: Holder):
 
 const byPath = (entry: Entry) => [entry.path, entry] as const;
 
-async function removeFound(host: Host, found: Survey, ownership: Ownership, options: RemoveOptions): Promise<Removed> {
+async function removeFound(
+  host: Host,
+  found: RemoteState,
+  ownership: Ownership,
+  options: RemoveOptions,
+): Promise<Removed> {
   const { sudo, holder, claims, only } = options;
   const all = [...ownership.entries.values()];
   const picked = only ? all.filter(only) : all;
   const isClaimed = await claims?.byOthers({ host, sudo }, holder?.id, picked);
   const isHandedOver = (entry: Entry) => ownership.heldByOther(entry) !== undefined || isClaimed?.(entry) === true;
-  const isMarked = ({ path }: Entry) => found.stored.has(markOf(path));
+  const hasMarks = [...found.stored.keys()].some((name) => name.startsWith(MARK_PREFIX));
+  const isMarked = ({ path }: Entry) => hasMarks && found.stored.has(markOf(path));
   const isMade = (entry: Entry) => entry.created === true || isMarked(entry);
   const isForeign = await foreignTest(host, sudo, all, picked, found);
 
@@ -106,7 +112,7 @@ async function removeFound(host: Host, found: Survey, ownership: Ownership, opti
 const isUnrecordedParent = ({ kind, leadsTo }: Entry) => kind === "parent" && leadsTo === undefined;
 
 /** A test for whether an entry's path now leads to something other than what we put there. */
-async function foreignTest(host: Host, sudo: boolean, all: Entry[], picked: Entry[], found: Survey) {
+async function foreignTest(host: Host, sudo: boolean, all: Entry[], picked: Entry[], found: RemoteState) {
   const isDisplaced = under(
     all.filter((entry) =>
       entry.kind === "directory" ? found(entry).kind === "link" : leadsElsewhere(entry, found(entry)),

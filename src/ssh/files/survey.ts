@@ -6,7 +6,7 @@ import { type Access, type Entry, isDirectory, pathsOf, under } from "./entry";
 import { inspect } from "./inspect";
 import { type Holder, type Ownership, ownershipOf, queryFor } from "./ownership";
 import type { RecordPlace } from "./records";
-import { leadsElsewhere, resolvedPath, type Survey } from "./remote-state";
+import { leadsElsewhere, type RemoteState, resolvedPath } from "./remote-state";
 import type { Source } from "./source";
 import { resolveTypeConflicts } from "./type-conflicts";
 
@@ -21,8 +21,8 @@ export interface SurveyOptions extends Access, BackupOptions {
   keep?: boolean;
 }
 
-export interface Surveyed {
-  found: Survey;
+export interface Survey {
+  found: RemoteState;
   ownership: Ownership;
   /** What the resource holds and the source no longer has. */
   obsolete: Entry[];
@@ -30,7 +30,7 @@ export interface Surveyed {
   stranded: string[];
 }
 
-export async function survey(host: Host, placed: Placed, at: RecordPlace, options: SurveyOptions): Promise<Surveyed> {
+export async function survey(host: Host, placed: Placed, at: RecordPlace, options: SurveyOptions): Promise<Survey> {
   const { root, items } = placed;
   const { source, previous, previousRoot = root, holder, keep, sudo, onBackup } = options;
   const [top] = source.items;
@@ -67,7 +67,7 @@ export async function survey(host: Host, placed: Placed, at: RecordPlace, option
 }
 
 /** A new destination may lead to the old file through a link, as /var/run/x does to /run/x. That file is not obsolete. */
-function respell(entries: Map<string, Entry>, items: readonly Entry[], wanted: Set<string>, found: Survey): void {
+function respell(entries: Map<string, Entry>, items: readonly Entry[], wanted: Set<string>, found: RemoteState): void {
   const dropped = [...entries.values()].filter(({ path }) => !wanted.has(path));
   if (dropped.length === 0) return;
   const added = items.filter(({ path }) => !entries.has(path));

@@ -12,7 +12,7 @@ import { placeOf, planRecords } from "./record-plan";
 import { storeHint } from "./records";
 import { dropOldRecords, type Removed, remove } from "./remove";
 import { hashItems, type Item } from "./source";
-import { type Surveyed, type SurveyOptions, survey } from "./survey";
+import { type Survey, type SurveyOptions, survey } from "./survey";
 import { upload } from "./upload";
 import { changesAnything, newStageName, type Upload, type UploadOptions } from "./upload-plan";
 
@@ -125,7 +125,12 @@ async function write(host: Host, placed: Placed, options: SyncOptions) {
     mayHaveChanged: false,
   };
   const forState = ({ path, kind, mode, digest, created, inherited, leadsTo }: Item): Entry => ({
-    ...{ path, kind, mode, created, inherited, leadsTo },
+    path,
+    kind,
+    mode,
+    created,
+    inherited,
+    leadsTo,
     digest: secret ? undefined : digest,
   });
   try {
@@ -145,7 +150,7 @@ async function write(host: Host, placed: Placed, options: SyncOptions) {
   return { ...synced, obsolete, recordChange: change };
 }
 
-async function planWork(host: Host, { root, items }: Placed, { found, ownership }: Surveyed, options: SyncOptions) {
+async function planWork(host: Host, { root, items }: Placed, { found, ownership }: Survey, options: SyncOptions) {
   const { signal } = host.options;
   const comparable = items.filter((item) => found(item).kind === "file" && found(item).digest);
   await hashItems(comparable, signal);

@@ -1,6 +1,6 @@
 // What a new file keeps of the one that it is written over.
 import type { Access } from "./entry";
-import type { Details, Found, Worker } from "./remote-state";
+import type { Details, RemoteFile, Worker } from "./remote-state";
 import type { Item } from "./source";
 import type { OldFile } from "./upload-plan";
 
@@ -33,7 +33,7 @@ export function limitMode(item: Item, limit: number): void {
 }
 
 /** Only its owner can change a file's mode, so another's file keeps write bits that the source lacks. */
-export function settleForeignMode(item: Item, { details }: Found, worker: Worker | undefined): void {
+export function settleForeignMode(item: Item, { details }: RemoteFile, worker: Worker | undefined): void {
   if (!details || details.mode !== item.inherited || owns(worker, details)) return;
   if (((item.mode ^ details.mode) & 0o7555) === 0) item.mode = details.mode;
 }
@@ -41,8 +41,8 @@ export function settleForeignMode(item: Item, { details }: Found, worker: Worker
 const owns = (worker: Worker | undefined, { uid }: Details) => !worker || worker.uid === 0 || worker.uid === uid;
 
 export interface Place {
-  found: Found;
-  directory: Found;
+  found: RemoteFile;
+  directory: RemoteFile;
   /** A directory of the source is made writable before it is filled. */
   directoryIsOurs: boolean;
   worker: Worker | undefined;

@@ -6,7 +6,7 @@ import { type Entry, isDirectory, under } from "./entry";
 import { erase } from "./erase";
 import { isUnrecordedSecret, type Ownership } from "./ownership";
 import { storeHint } from "./records";
-import type { Found, Survey } from "./remote-state";
+import type { RemoteFile, RemoteState } from "./remote-state";
 import { remove } from "./remove";
 import type { Item } from "./source";
 
@@ -17,11 +17,11 @@ import type { Item } from "./source";
 export async function resolveTypeConflicts(
   host: Host,
   items: Item[],
-  found: Survey,
+  found: RemoteState,
   { entries: before, heldByOther, digestsOf }: Ownership,
-  { look, ...options }: BackupOptions & { sudo: boolean; look(): Promise<Survey> },
-): Promise<Survey> {
-  const blockedIn = (survey: Survey) => items.filter((item) => !fits(item, survey(item), before.get(item.path)));
+  { look, ...options }: BackupOptions & { sudo: boolean; look(): Promise<RemoteState> },
+): Promise<RemoteState> {
+  const blockedIn = (state: RemoteState) => items.filter((item) => !fits(item, state(item), before.get(item.path)));
   const blocked = blockedIn(found);
   if (blocked.length === 0) return found;
   for (const item of blocked) {
@@ -44,7 +44,7 @@ export async function resolveTypeConflicts(
   return after;
 }
 
-function fits(item: Item, { kind, linksToDirectory }: Found, earlier: Entry | undefined): boolean {
+function fits(item: Item, { kind, linksToDirectory }: RemoteFile, earlier: Entry | undefined): boolean {
   if (kind === "missing") return true;
   if (item.kind === "directory") return kind === "directory";
   if (item.kind === "parent") {
@@ -54,7 +54,7 @@ function fits(item: Item, { kind, linksToDirectory }: Found, earlier: Entry | un
   return kind === "file" || (kind === "link" && (!linksToDirectory || item.kind === "link" || earlier !== undefined));
 }
 
-function obstacle(item: Item, { kind }: Found): string {
+function obstacle(item: Item, { kind }: RemoteFile): string {
   if (kind === "other") return `${item.path} is a device, a socket or a pipe. Choose another destination.`;
   if (isDirectory(item)) {
     const what = kind === "link" ? "a symbolic link" : "a file";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { BackupOptions, Guarded } from "./backup";
 import { type Access, type Entry, shortDigest } from "./entry";
 import type { RecordChange } from "./record-change";
-import type { Found, Worker } from "./remote-state";
+import type { RemoteFile, Worker } from "./remote-state";
 import type { Item } from "./source";
 
 /** What has to be done to make a host hold a source. */
@@ -31,7 +31,7 @@ export interface Work {
 
 /** A file that is written over, and what stays of it. */
 export interface OldFile {
-  found: Found;
+  found: RemoteFile;
   /** It is no link that is to be replaced, so it could be written in place. */
   isFile: boolean;
   inPlace: boolean;
