@@ -16,6 +16,9 @@ const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
   cli: ["runtime", "mock", "framework", "engine"],
 };
 
+/** The second is for the `check` command alone, so that no other launch loads it. */
+const ENGINE_ENTRIES = ["engine/index.ts", "engine/check/index.ts"];
+
 /** What imports what. */
 type Graph = ReadonlyMap<string, readonly string[]>;
 
@@ -71,6 +74,9 @@ function brokenRule(from: string, to: string): string | undefined {
   if (to === "version.ts" && folder !== "runtime") return undefined;
   if (![folder, ...allowed].includes(folderOf(to) ?? "")) {
     return `${folder} may import ${allowed.length > 0 ? `only ${allowed.join(", ")}` : "no other folder"}`;
+  }
+  if (folder !== "engine" && folderOf(to) === "engine" && !ENGINE_ENTRIES.includes(to)) {
+    return "the engine is imported only through its index.ts";
   }
   const [importer, imported] = [serviceOf(from), serviceOf(to)];
   if (importer && imported && importer !== imported && to !== `${imported}/shared.ts`) {

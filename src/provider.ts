@@ -1,6 +1,6 @@
-import { checkDefaultTags } from "./engine/default-tags";
-import { createPlatform, type PlatformProvider, refuseIfReadOnly } from "./engine/platform";
-import { platformSettings } from "./engine/settings";
+import { createPlatform, type PlatformProvider, refuseIfReadOnly } from "./engine/provider/platform";
+import { platformSettings } from "./engine/provider/settings";
+import { checkDefaultTags } from "./engine/tags/default-tags";
 import { combineServices, provider } from "./framework";
 import * as services from "./services";
 import { type RemoteProvider, remoteSettings } from "./services/remote/settings";
@@ -8,12 +8,14 @@ import { type RemoteProvider, remoteSettings } from "./services/remote/settings"
 const attributes = { ...platformSettings, ...remoteSettings };
 type Configured = PlatformProvider & RemoteProvider;
 
+const types = combineServices<Configured>(Object.values(services));
+
 export const frostmoln = provider<typeof attributes, Configured>({
   source: "frostmoln/frostmoln",
   doc: "Takes a machine on the Frostmoln cloud from nothing to configured.",
   attributes,
   validate: checkDefaultTags,
-  configure: (settings) => ({ settings, platform: createPlatform(settings) }),
+  configure: (settings) => ({ settings, platform: createPlatform(settings, types.resources) }),
   beforeChange: refuseIfReadOnly,
-  ...combineServices<Configured>(Object.values(services)),
+  ...types,
 });

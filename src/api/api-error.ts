@@ -13,6 +13,8 @@ export interface ErrorFacts {
   readonly field?: string;
   /** The refusal's own `details`. They are for deciding what to do, and may not be fit to show. */
   readonly details?: { readonly [name: string]: unknown };
+  /** The permission that the credential lacks. */
+  readonly permission?: string;
   readonly operationId?: string;
   /** A write may have taken effect, or may still. */
   readonly outcomeUnknown?: boolean;

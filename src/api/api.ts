@@ -14,7 +14,6 @@ export interface Request {
   readonly repeatable?: boolean;
   /** Not even a 429 has it sent again. That then counts as a lost answer. */
   readonly once?: true;
-  readonly headers?: { readonly [name: string]: string };
   /** Picks out the 5xx answers that are plain refusals: nothing was changed, and asking again will not help. */
   isFinal?(error: ApiError): boolean;
 }
@@ -57,7 +56,7 @@ export interface Api extends Scope {
   readonly connection: Connection;
   send(request: Request): Promise<Reply>;
   get<T>(path: string, shape: Shape<T>, query?: Query): Promise<T>;
-  /** Null only if the service itself says that there is no such object. */
+  /** Null only if the service itself says twice that there is no such object. */
   find<T>(path: string, shape: Shape<T>): Promise<T | null>;
   withSignal(signal: AbortSignal): Api;
 }
@@ -70,10 +69,13 @@ export function bindApi(connection: Connection, scope: Scope): Api {
     connection,
     send,
     get,
-    find: (path, shape) => get(path, shape).catch(nullIfGone),
+    find: (path, shape) => readTwice(() => get(path, shape).catch(nullIfGone)),
     withSignal: (signal) => bindApi(connection, { ...scope, signal }),
   };
 }
+
+/** A 404 may come from a replica that lags, so a read that finds nothing is repeated. */
+export const readTwice = async <T>(read: () => Promise<T | null>): Promise<T | null> => (await read()) ?? read();
 
 /** Makes a value once until the next write. Each key must always be used with one type of value. */
 export function cached<T>({ connection: { cache } }: Api, key: string, make: () => T): T {

@@ -70,7 +70,7 @@ function contentsOf(document: Document): unknown {
 export async function readCliLogin(file: string, wantedContext: string | null): Promise<CliLogin | null> {
   const parsed = await parseFile(file).catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ENOENT") return null;
-    throw new ApiError(`Cannot read the fm CLI file ${file}: ${error.message}. Mend it, or set api_key instead.`);
+    throw new ApiError(`Cannot read the fm CLI file ${file}: ${error.message}. Fix it, or set api_key instead.`);
   });
   if (!parsed) return null;
 

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import type { Api, Reply, Request } from "./api";
+import type { Api, Reply } from "./api";
 import { ApiError, factsOf, isGone } from "./api-error";
 import { path } from "./endpoint";
-import { briefly, type Limit, pollUntil } from "./poll";
+import { type Limit, pollUntil } from "./poll";
 import { asSentence, redact } from "./redact";
 import { text, textOrNull } from "./shapes";
 
@@ -69,30 +69,4 @@ export function operationError(api: Api, { status, error, errorCode }: Operation
 export async function awaitOperation(api: Api, id: string, limit: Limit): Promise<void> {
   const operation = await awaitEnd(api, id, limit);
   if (operation.status !== "completed") throw operationError(api, operation);
-}
-
-/**
- * Sends a write and waits until it is done. Only a completed operation proves that. Otherwise `holds` decides,
- * by looking whether the world is now as the write would make it.
- */
-export async function perform(
-  api: Api,
-  request: Request,
-  limit: Limit,
-  holds: (api: Api) => Promise<boolean>,
-): Promise<void> {
-  const look = async (bounded: Api) => (await holds(bounded)) || undefined;
-  const watch = { look, describe: () => "The platform accepted the request, but does not show its effect." };
-  let operationId: string | null = null;
-  try {
-    operationId = operationIdOf(await api.send(request));
-    if (operationId) return await awaitOperation(api, operationId, limit);
-  } catch (error) {
-    if (!(operationId || factsOf(error).outcomeUnknown) || isGone(error) || api.signal.aborted) throw error;
-    // After a wait, one last look remains. After a lost answer, the work may only be starting.
-    const landed = operationId ? look(api) : pollUntil(api, briefly(limit), watch);
-    if (await landed.catch(() => false)) return;
-    throw error;
-  }
-  if (!(await look(api).catch(() => false))) await pollUntil(api, limit, watch);
 }

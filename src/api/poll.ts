@@ -10,10 +10,10 @@ export interface Limit {
 }
 
 /** How long to look for the effect of a write that is done, or whose answer was lost. */
-const BRIEF_MS = 20_000;
+export const LAG_MS = 20_000;
 
-export const briefly = (limit?: Limit): Limit =>
-  limit && limit.ms <= BRIEF_MS ? limit : { ms: BRIEF_MS, label: `${BRIEF_MS / 1000}s` };
+export const shortLimit = (limit?: Limit): Limit =>
+  limit && limit.ms <= LAG_MS ? limit : { ms: LAG_MS, label: `${LAG_MS / 1000}s` };
 
 export interface Watch<T> {
   /** Undefined means not yet. */
@@ -69,6 +69,14 @@ export function pollUntil<T>(api: Api, limit: Limit, watch: Watch<T>): Promise<T
     if (api.signal.aborted) throw interrupted(true).with(watch.describe());
     const message = `Timed out after ${limit.label}. ${watch.describe()}${lastFault}`;
     throw new ApiError(message, { outcomeUnknown: true, timedOut: true });
+  });
+}
+
+/** Waits for reads to catch up with a write. Undefined if they have not after `LAG_MS`, or `limit` if that is less. */
+export function awaitReads<T>(api: Api, look: Watch<T>["look"], limit?: Limit): Promise<T | undefined> {
+  return pollUntil(api, shortLimit(limit), { look, describe: () => "", unannounced: true }).catch((error: unknown) => {
+    if (factsOf(error).timedOut) return undefined;
+    throw error;
   });
 }
 

@@ -2,19 +2,28 @@ const MAX_SHOWN = 1000;
 /** A stretch this long that also stands in a secret is taken for a quotation of it. */
 const QUOTATION = 12;
 
-/** Makes a server's text fit to show: on one line, of bounded length, and with no secret or piece of one. */
-export function redact(text: string, secrets: readonly string[]): string {
-  const shown = text.slice(0, MAX_SHOWN);
-  const hidden = new Uint8Array(shown.length);
-  for (const secret of secrets.filter(Boolean).flatMap(spellings)) {
-    const width = Math.min(QUOTATION, secret.length);
-    for (let start = 0; start < shown.length && start + width <= text.length; start++) {
-      if (secret.includes(text.slice(start, start + width))) hidden.fill(1, start, start + width);
+/** A server's text, on one line and of bounded length. */
+export const excerpt = (text: string): string =>
+  `${text.slice(0, MAX_SHOWN).replace(/\s+/g, " ").trim()}${text.length > MAX_SHOWN ? "…" : ""}`;
+
+/** Hides each secret, and each stretch of `quotation` characters from one. */
+export function mask(text: string, secrets: readonly string[], quotation = QUOTATION): string {
+  const hidden = new Uint8Array(text.length);
+  for (const secret of new Set(secrets.filter(Boolean).flatMap(spellings))) {
+    const width = Math.min(quotation, secret.length);
+    const inText = new Set(Array.from(hidden, (_, at) => text.slice(at, at + width)));
+    const quoted = new Set<string>();
+    for (let at = 0; at + width <= secret.length; at++) {
+      if (inText.has(secret.slice(at, at + width))) quoted.add(secret.slice(at, at + width));
     }
+    for (const at of hidden.keys()) if (quoted.has(text.slice(at, at + width))) hidden.fill(1, at, at + width);
   }
-  const masked = shown.split("").map((char, at) => (hidden[at] ? (hidden[at - 1] ? "" : "[redacted]") : char));
-  return `${masked.join("").replace(/\s+/g, " ").trim()}${text.length > MAX_SHOWN ? "…" : ""}`;
+  return text.replace(/./gs, (char, at: number) => (hidden[at] ? (hidden[at - 1] ? "" : "[redacted]") : char));
 }
+
+/** An excerpt without any secret or piece of one. A secret that begins within the excerpt is seen whole. */
+export const redact = (text: string, secrets: readonly string[]): string =>
+  excerpt(mask(text.slice(0, MAX_SHOWN + QUOTATION), secrets));
 
 const spellings = (secret: string) => [
   secret,

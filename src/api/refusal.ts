@@ -61,6 +61,7 @@ export function refusal(request: string, response: Response, clean: (text: strin
     code,
     field: details?.field,
     details,
+    permission,
     operationId,
     outcomeUnknown: faulted,
     // A 429 that names a cap is a quota, which waiting does not lift.

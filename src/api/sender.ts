@@ -10,7 +10,8 @@ import { refusal } from "./refusal";
 import { parseAnswer } from "./shapes";
 import { describe, type Exchange, type Transport } from "./transport";
 
-export const COMMON_HEADERS = { "frostmoln-id-format": "public" };
+/** Some services translate their messages unless a language is asked for. */
+export const COMMON_HEADERS = { "frostmoln-id-format": "public", "accept-language": "en" };
 
 /** Sends requests with the credential, and again where that is safe. Paths are whole, from `/v1` on. */
 export function createSender(transport: Transport, { endpoint, credential }: SignIn, log: (line: string) => void) {
@@ -47,7 +48,7 @@ export function createSender(transport: Transport, { endpoint, credential }: Sig
     const exchange = {
       method,
       url: urlFor(endpoint, request.path, request.query),
-      headers: { ...COMMON_HEADERS, ...(body && { "content-type": "application/json" }), ...request.headers },
+      headers: { ...COMMON_HEADERS, ...(body && { "content-type": "application/json" }) },
       body: body && JSON.stringify(body, (_, value) => (value instanceof Map ? Object.fromEntries(value) : value)),
     };
     const started = performance.now();

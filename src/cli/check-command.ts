@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
+import type { PlatformProvider } from "../engine";
 import { checkAccount, type Row } from "../engine/check";
-import type { PlatformProvider } from "../engine/platform";
 import { withDefaults } from "../framework/defaults";
 import { printable } from "../framework/diagnostics";
 import type { AnyProvider } from "../framework/provider";

@@ -1,4 +1,4 @@
-import type { PlatformProvider } from "../engine/platform";
+import type { PlatformProvider } from "../engine";
 import type { AnyProvider } from "../framework/provider";
 import { version } from "../version";
 

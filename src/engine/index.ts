@@ -1,11 +1,25 @@
-// What a service is declared with. docs/architecture.md shows how.
+// The only way into the engine for a service. docs/architecture.md shows how to declare a type.
+export type {
+  Attribute,
+  Config,
+  Context,
+  Input,
+  Name,
+  Plan,
+  PrivateState,
+  Report,
+  Schema,
+  State,
+  Stored,
+  Unknown,
+  Values,
+} from "../framework";
 export {
-  type Attribute,
+  action,
+  blocks,
   bool,
-  type Config,
-  type Draft,
+  dataSource,
   Failure,
-  type Input,
   isBlank,
   isKnown,
   listOf,
@@ -13,48 +27,47 @@ export {
   nullable,
   number,
   object,
-  type Plan,
-  type State,
-  type Stored,
+  planNote,
   setOf,
   slot,
   spelled,
   string,
   UNKNOWN,
+  unorderedListOf,
 } from "../framework";
-export {
-  computed,
-  createdAt,
-  defaulted,
-  identifier,
-  KEEP,
-  nullableString,
-  optional,
-  optionalComputed,
-  parentId,
-  required,
-  updatedAt,
-} from "./attributes";
-export { catalog, catalogLookup, mustExist, notOffered, verifyZone } from "./catalog";
-export { lengthBetween, matching, notEmpty, oneOf, wholeNumber } from "./checks";
-export type {
-  Created,
-  Deletion,
-  Found,
-  InferredLimit,
-  Objection,
-  Reading,
-  Target,
-  Update,
-  Writing,
-} from "./declaration";
-export { checkDuration, parseDuration } from "./duration";
-export { checkId, hasId, idType, sameIds } from "./ids";
-export { lookup, nearestHint, requireOneSelector, theOneNamed } from "./lookup";
-export { asComputed, lookupOf } from "./lookup-of";
-export { entity, keyed } from "./object-resource";
-export { shapeOf } from "./read-reply";
-export { isRefusal } from "./refusals";
-export { looseTags, strictTags, type TagFamily } from "./tag-families";
-export { allTimeouts } from "./timeouts";
-export { writeOnlyTwin, writeOnlyVersion } from "./write-only";
+export { replacements } from "../framework/replacements";
+export { checkWith, HOLDS_SECRET } from "./check/probe";
+export { isAsSent } from "./codec/compare";
+export { fillPath, isJsonObject, textIn } from "./codec/fields";
+export { shapeOf } from "./codec/read-reply";
+export { type Body, partialBody, wholeBody } from "./codec/request-body";
+export * from "./declare/attributes";
+export * from "./declare/checks";
+export type * from "./declare/contexts";
+export type * from "./declare/declaration";
+export * from "./declare/duration";
+export { allTimeouts, limitFor, type Verb } from "./declare/timeouts";
+export { writeOnlyTwin, writeOnlyVersion } from "./declare/write-only";
+export { entity } from "./kinds/entity";
+export { keyed } from "./kinds/keyed";
+export type { ObjectResource } from "./kinds/object-resource";
+export { outcome, type Running, run } from "./kinds/run";
+export { setting } from "./kinds/setting";
+export * from "./lookups/catalog";
+export { ephemeralLookup, lookup, nearestHint, requireOneSelector, theOneNamed } from "./lookups/lookup";
+export { asComputed, lookupOf } from "./lookups/lookup-of";
+export { temporaryCredential } from "./lookups/temporary-credential";
+export { recordConfirmed } from "./plan/confirmed";
+export { withApi } from "./provider/boundary";
+export { importCommands, withArticle } from "./provider/explain";
+export { type ApiService, type PlatformProvider, perRun } from "./provider/platform";
+export { findOrRefuseHomeTenant } from "./read/home-tenant";
+export { MAX_DEFAULTS, problemWith } from "./tags/default-tags";
+export { looseTags, strictTags, type TagFamily, visibleTags } from "./tags/families";
+export * from "./tags/tags";
+export * from "./values/addresses";
+export * from "./values/ids";
+export * from "./values/json";
+export * from "./values/names";
+export { withLock } from "./write/locks";
+export { isRefusal } from "./write/retries";

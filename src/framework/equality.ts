@@ -10,7 +10,7 @@ export function equivalent(type: AnyType, a: Value, b: Value): boolean {
     return a === b || a.normalize() === b.normalize() || (type.kind === "string" && type.same?.(a, b) === true);
   }
   if (isList(a) && isList(b)) {
-    if (type.kind === "set") {
+    if (type.kind === "set" || (type.kind === "list" && type.unordered)) {
       const within = (all: readonly Value[]) => (one: Value) => all.some((x) => equivalent(type.element, one, x));
       return a.every(within(b)) && b.every(within(a));
     }

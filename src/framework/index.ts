@@ -23,7 +23,7 @@ export {
   type Opened,
 } from "./ephemeral-resource";
 export { listing } from "./listing";
-export { openPrivateState, type PrivateState, type Slot, slot } from "./private-state";
+export { openPrivateState, type PrivateState, planNote, type Slot, slot } from "./private-state";
 export { combineServices, provider, type Service } from "./provider";
 export { parameter, providerFunction } from "./provider-function";
 export {
@@ -50,6 +50,7 @@ export {
   spelled,
   string,
   type Type,
+  unorderedListOf,
 } from "./types";
 export {
   DYNAMIC_TYPE,

@@ -49,8 +49,7 @@ export async function planChange<P>(
 
   // Computed values become unknown only if something else changes. Otherwise every plan would show a change.
   if (!prior || !needsUpdate(schema, planned, prior)) return { planned, requiresReplace };
-  const mayChange = ({ stable, replace, changesWith }: Attribute) =>
-    changesWith ? changesWith.some(changed) : !stable && !replace;
+  const mayChange = ({ replace, changesWith }: Attribute) => changesWith?.some(changed) ?? !replace;
   return { planned: { ...propose(schema, config, prior, mayChange), ...derived }, requiresReplace };
 }
 

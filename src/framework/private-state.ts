@@ -8,13 +8,18 @@ export interface Slot<T> {
 
 export const slot = <T>(key: string, format: v.GenericSchema<unknown, T>): Slot<T> => ({ key, format });
 
+const PLAN_NOTE = "planned_";
+
+/** A slot that passes from a plan to its apply, or to the second plan of a replacement. State never has it. */
+export const planNote = <T>(name: string, format: v.GenericSchema<unknown, T>) => slot(PLAN_NOTE + name, format);
+
 /** Data that Terraform stores beside an object and never shows. It is not secret. */
 export interface PrivateState {
   /** Undefined when the slot is empty or cannot be read. */
   get<T>(slot: Slot<T>): T | undefined;
   /** Undefined empties the slot. */
   set<T>(slot: Slot<T>, value: NoInfer<T> | undefined): void;
-  toBytes(): Uint8Array;
+  toBytes(destination?: "state" | "plan"): Uint8Array;
 }
 
 const Envelope = v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.unknown()));
@@ -34,6 +39,9 @@ export function openPrivateState(bytes: Uint8Array = new Uint8Array()): PrivateS
       if (value === undefined) entries.delete(key);
       else entries.set(key, Buffer.from(JSON.stringify(value)).toString("base64"));
     },
-    toBytes: () => Buffer.from(entries.size > 0 ? JSON.stringify(Object.fromEntries(entries)) : ""),
+    toBytes(destination = "state") {
+      const kept = [...entries].filter(([key]) => destination === "plan" || !key.startsWith(PLAN_NOTE));
+      return Buffer.from(kept.length > 0 ? JSON.stringify(Object.fromEntries(kept)) : "");
+    },
   };
 }

@@ -9,24 +9,24 @@ import type { AnyResource } from "./resource";
 import type { Config } from "./views";
 
 /** Types by name. Each loads on first use, so a launch pays only for those that it needs. */
-export type Catalog<T> = { readonly [name: string]: () => Promise<T> };
+export type TypesByName<T> = { readonly [name: string]: () => Promise<T> };
 
-interface Catalogs<P> {
-  readonly resources: Catalog<AnyResource<P>>;
-  readonly dataSources: Catalog<AnyDataSource<P>>;
-  readonly ephemeralResources: Catalog<AnyEphemeralResource<P>>;
-  readonly actions: Catalog<AnyAction<P>>;
-  readonly functions: Catalog<AnyFunction>;
+interface AllTypes<P> {
+  readonly resources: TypesByName<AnyResource<P>>;
+  readonly dataSources: TypesByName<AnyDataSource<P>>;
+  readonly ephemeralResources: TypesByName<AnyEphemeralResource<P>>;
+  readonly actions: TypesByName<AnyAction<P>>;
+  readonly functions: TypesByName<AnyFunction>;
 }
 
 /** The types of one product. */
-export type Service<P> = Partial<Catalogs<P>>;
+export type Service<P> = Partial<AllTypes<P>>;
 
 /** Throws if two services have a type of the same kind and name, which fails the build. */
-export function combineServices<P>(services: readonly Service<P>[]): Catalogs<P> {
-  function combine<T>(catalogOf: (service: Service<P>) => Catalog<T> | undefined): Catalog<T> {
+export function combineServices<P>(services: readonly Service<P>[]): AllTypes<P> {
+  function combine<T>(typesOf: (service: Service<P>) => TypesByName<T> | undefined): TypesByName<T> {
     const all: Record<string, () => Promise<T>> = {};
-    for (const [name, load] of services.flatMap((service) => Object.entries(catalogOf(service) ?? {}))) {
+    for (const [name, load] of services.flatMap((service) => Object.entries(typesOf(service) ?? {}))) {
       if (name in all) throw new Error(`Two services declare ${name}.`);
       all[name] = load;
     }
@@ -41,7 +41,7 @@ export function combineServices<P>(services: readonly Service<P>[]): Catalogs<P>
   };
 }
 
-export interface Provider<S, P> extends Catalogs<P> {
+export interface Provider<S, P> extends AllTypes<P> {
   /** The source address without its host, such as `frostmoln/frostmoln`. */
   readonly source: string;
   readonly doc: string;

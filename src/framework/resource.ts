@@ -88,7 +88,7 @@ export interface Resource<S, P> {
   /** Rules between attributes. It runs again at apply, when nothing is unknown any more. */
   validate?(config: Config<S>, report: Report<S>): void;
   plan?(draft: Draft<S>, context: ResourceContext<S, P> & Report<S>): void | Promise<void>;
-  planDestroy?(prior: Stored<S>, context: Context<S, P>): void;
+  planDestroy?(prior: Stored<S>, context: Context<S, P> & Report<S>): void;
 
   /** Return null if the object was made but could not be read. The saved values then fill the plan's unknowns. */
   create(input: Input<S>, context: ApplyContext<S, P>): Promise<Observed<S> | null>;

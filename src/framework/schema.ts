@@ -1,13 +1,18 @@
 // Types and attributes are defined in terms of each other. types.ts and attributes.ts build them.
 
-type Shape =
+type Kind =
   | {
       readonly kind: "string";
       /** Whether two texts spell one value. The spelling that Terraform already has then stays. */
       same?(a: string, b: string): boolean;
     }
   | { readonly kind: "number" | "bool" | "dynamic" }
-  | { readonly kind: "list" | "set" | "map"; readonly element: AnyType }
+  | {
+      readonly kind: "list" | "set" | "map";
+      readonly element: AnyType;
+      /** For a list whose order means nothing. The order that Terraform already has then stays. */
+      readonly unordered?: true;
+    }
   | { readonly kind: "tuple"; readonly elements: readonly AnyType[] }
   | {
       readonly kind: "object";
@@ -16,7 +21,7 @@ type Shape =
       readonly attributes?: Schema;
     };
 
-export type AnyType = Shape & { readonly nullable?: true };
+export type AnyType = Kind & { readonly nullable?: true };
 
 /** A Terraform type whose values are `T`. `Loose` is `T` with unknowns inside: a known map can hold one. */
 export type Type<T, Loose = T> = AnyType & { readonly phantom?: { known: T; loose: Loose } };
@@ -29,9 +34,7 @@ export interface Options<T> {
   readonly replace?: string;
   /** Decides whether a change between known values replaces. By default all do, except between null and empty. */
   replaceIf?(planned: T | null, prior: T | null): boolean;
-  /** A computed value that no update alters. Without this or `changesWith`, any update makes it unknown. */
-  readonly stable?: true;
-  /** A computed value that only a change of these attributes alters. */
+  /** The attributes whose change makes a computed value unknown. Left out, any update does. */
   readonly changesWith?: readonly string[];
   /** Lives in state alone: a change of such attributes and no others is stored without calling `update`. */
   readonly local?: true;
@@ -40,7 +43,7 @@ export interface Options<T> {
   readonly sensitive?: true;
   readonly deprecated?: true;
   /** Returns a message that says what is wrong and how to fix it. It only sees wholly known values that are not null. */
-  check?(value: T): string | undefined;
+  check?(value: NonNullable<T>): string | undefined;
 }
 
 export interface Attribute<M extends Mode = Mode, T = unknown, L = unknown> extends Options<T> {

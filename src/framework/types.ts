@@ -20,6 +20,12 @@ export const listOf = <T, L>(element: Type<T, L>): Type<readonly T[], readonly (
   element,
 });
 
+export const unorderedListOf = <T, L>(element: Type<T, L>): Type<readonly T[], readonly (L | Unknown)[]> => ({
+  kind: "list",
+  element,
+  unordered: true,
+});
+
 export const setOf = <T, L>(element: Type<T, L>): Type<readonly T[], readonly (L | Unknown)[]> => ({
   kind: "set",
   element,

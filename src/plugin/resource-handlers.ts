@@ -52,7 +52,7 @@ export const resourceHandlers = <P>({ provider: { resources, source, beforeChang
         const prior = decodeObject(resource, request.priorState);
         const config = decodeObject(resource, request.config);
         if (!config) {
-          if (prior) resource.planDestroy?.(prior, call);
+          if (prior) resource.planDestroy?.(prior, { ...call, error: call.diagnostics.error });
           return { plannedState: encodeObject(resource, null), plannedPrivate: request.priorPrivate };
         }
         const privateState = openPrivateState(request.priorPrivate);
@@ -60,7 +60,7 @@ export const resourceHandlers = <P>({ provider: { resources, source, beforeChang
         return {
           plannedState: encodeObject(resource, planned),
           requiresReplace: requiresReplace.map(pathMessage),
-          plannedPrivate: privateState.toBytes(),
+          plannedPrivate: privateState.toBytes("plan"),
           plannedIdentity: identityMessage(resource, prior),
         };
       }),

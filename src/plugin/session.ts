@@ -1,7 +1,7 @@
 import type { Schema } from "../framework/attributes";
 import type { Call } from "../framework/context";
 import { collectDiagnostics } from "../framework/diagnostics";
-import type { AnyProvider, Catalog } from "../framework/provider";
+import type { AnyProvider, TypesByName } from "../framework/provider";
 import { validateConfig } from "../framework/validate";
 import type { Values } from "../framework/value";
 import type { tfplugin6 } from "./generated/protocol";
@@ -22,7 +22,7 @@ export interface Session<P> {
   /** Runs one call about one type. Whatever it throws becomes a diagnostic, since a gRPC error would carry no state. */
   answer<Type extends { attributes: Schema }, T>(
     verb: string,
-    catalog: Catalog<Type>,
+    types: TypesByName<Type>,
     typeName: string,
     handle: (type: Type, call: Call<P>) => T | Promise<T>,
   ): Promise<Answer<T>>;
@@ -44,7 +44,7 @@ export function openSession<P>(provider: AnyProvider<P>): Session<P> {
     reportUncaught: calls.reportUncaught,
     async answer<Type extends { attributes: Schema }, T>(
       verb: string,
-      catalog: Catalog<Type>,
+      types: TypesByName<Type>,
       typeName: string,
       handle: (type: Type, call: Call<P>) => T | Promise<T>,
     ) {
@@ -56,7 +56,7 @@ export function openSession<P>(provider: AnyProvider<P>): Session<P> {
       };
       let result: Partial<T> = {};
       try {
-        const type = await load(catalog, typeName);
+        const type = await load(types, typeName);
         diagnostics = collectDiagnostics(type.attributes);
         const call = { provider: configured, log, warn: diagnostics.warn, typeName, diagnostics };
         const work = async (signals: Signals): Promise<Partial<T>> =>
@@ -70,12 +70,12 @@ export function openSession<P>(provider: AnyProvider<P>): Session<P> {
   };
 }
 
-export function load<T>(catalog: Catalog<T>, name: string): Promise<T> {
-  const loader = Object.hasOwn(catalog, name) ? catalog[name] : undefined;
+export function load<T>(types: TypesByName<T>, name: string): Promise<T> {
+  const loader = Object.hasOwn(types, name) ? types[name] : undefined;
   if (!loader) throw new Error(`This provider has no ${name}.`);
   return loader();
 }
 
-export async function loadAll<T>(catalog: Catalog<T>): Promise<(readonly [string, T])[]> {
-  return Promise.all(Object.entries(catalog).map(async ([name, loader]) => [name, await loader()] as const));
+export async function loadAll<T>(types: TypesByName<T>): Promise<(readonly [string, T])[]> {
+  return Promise.all(Object.entries(types).map(async ([name, loader]) => [name, await loader()] as const));
 }

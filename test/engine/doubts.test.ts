@@ -56,7 +56,7 @@ test("a type without a timeouts block never names one", async () => {
   const { tf, mock, deploy } = await inProcess();
   await deploy({ "frostmoln_dns_zone.it": { name: "example.com.", email: "a@example.com" } });
   await mock.fault({ method: "DELETE", kind: "status", status: 204 });
-  expect(await tf.fails("destroy")).toMatch(/Timed out after 10s\. The DNS zone was still there/);
+  expect(await tf.fails("destroy")).toMatch(/Timed out after 20s\. The DNS zone was still there/);
 });
 
 test("an inferred limit only warns on a plain create, and where the old machine was made with as much", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseDuration } from "../../src/engine/duration";
+import { parseDuration } from "../../src/engine/declare/duration";
 
 test.each([
   ["45m", 2_700_000],

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkTags, strictTags } from "../../src/engine/tag-families";
+import { checkTags, strictTags } from "../../src/engine/tags/families";
 
 const problemWith = (key, value = "") => checkTags(strictTags, new Map([[key, value]]));
 

@@ -32,6 +32,6 @@ test.each([
   await mock.heal();
   await sleep(600_000);
   const { text } = await tf.run("apply", { refreshOnly: true });
-  expect(text).toContain("Its create never said what it made");
+  expect(text).toContain("The create request returned no ID");
   expect(new Set(idsIn(tf)).size).toBe(2);
 });

@@ -20,10 +20,10 @@ import { openPrivateState } from "../../src/framework/private-state";
 const disk = object({
   name: required(string, ""),
   size: defaulted(number, 10, ""),
-  serial: computed(string, "", { stable: true }),
+  serial: computed(string, "", { changesWith: [] }),
   state: computed(string, ""),
 });
-const attributes = { id: computed(string, "", { stable: true }), disks: optional(listOf(disk), "") };
+const attributes = { id: computed(string, "", { changesWith: [] }), disks: optional(listOf(disk), "") };
 const machine = (create) => resource({ doc: "", attributes, create, update: create });
 const call = () => ({ typeName: "machine", diagnostics: collectDiagnostics(attributes) });
 

@@ -52,6 +52,7 @@ onEachWrite("an operation never ends", "slowWrites", { kind: "holdOperation" }, 
   expect(tf.instances()).toHaveProperty([address]);
   if (!isTheCreate) return;
   const pending = state().id;
+  if (typeCase.isSetting) return expect(pending).not.toContain("operation:");
   if (typeCase.idAtOnce) return expect(await find()).toMatchObject({ id: pending });
   if (pending) expect(pending).toMatch(/^operation:/);
   expect((await tf.apply({ refreshOnly: true })).text).toContain("is still being created");

@@ -1,14 +1,14 @@
 // Finds fields that replies should have and do not. A field of the wrong type already fails when a reply is read.
 import { distance } from "fastest-levenshtein";
-import { fieldIn, isJsonObject, namesIn, replyFields } from "../fields";
-import type { ObjectType } from "../object-type";
+import { fieldIn, isJsonObject, namesIn, replyFields } from "../codec/fields";
+import type { ObjectType } from "../declare/object-type";
 
 const plain = (field: string) => field.replace(/[_-]/g, "").toLowerCase();
 
 export function missingFields(type: ObjectType, replies: readonly unknown[]): string[] {
-  const inPath = namesIn(type.route.path);
+  const inPath = namesIn(type.path);
   const expected = Object.entries(type.attributes).map(([name, attribute]) => ({
-    fields: attribute.read || attribute.returnedOnce ? [] : replyFields(name, attribute),
+    fields: attribute.returnedOnce ? [] : replyFields(name, attribute),
     // The API leaves out whatever is empty, so only these must be there.
     isNeeded:
       !inPath.includes(name) &&

@@ -1,15 +1,16 @@
 // Compares what an account's API answers with what the declarations expect. It only reads.
+
 import type { Api } from "../../api/api";
 import type { AnyDataSource, Context, Schema } from "../../framework";
 import { withDefaults } from "../../framework/defaults";
 import type { AnyProvider } from "../../framework/provider";
-import { isLookup } from "../lookup";
-import { objectTypeOf } from "../object-resource";
-import type { ObjectType } from "../object-type";
-import type { PlatformProvider } from "../platform";
+import type { ObjectType } from "../declare/object-type";
+import { isLookup } from "../lookups/lookup";
+import { objectTypeOf } from "../plan/references";
+import type { PlatformProvider } from "../provider/platform";
 import { checkObjects, returnsSecret } from "./objects";
+import { Parents } from "./parents";
 import { HOLDS_SECRET, type Probe, probeOf } from "./probe";
-import { Survey } from "./survey";
 import { fitsUnless, nothing, type Verdict, verdictOf, worstOf } from "./verdict";
 
 export interface Row extends Verdict {
@@ -17,7 +18,7 @@ export interface Row extends Verdict {
 }
 
 /** A data source that needs no argument, such as the list of flavors. */
-const isCatalog = <P>(source: AnyDataSource<P>): boolean =>
+const needsNoArgument = <P>(source: AnyDataSource<P>): boolean =>
   isLookup(source) &&
   Object.entries(source.attributes).every(
     ([name, { mode, sensitive }]) => mode !== "required" && !sensitive && (name !== "id" || mode === "computed"),
@@ -26,17 +27,17 @@ const isCatalog = <P>(source: AnyDataSource<P>): boolean =>
 /** For each resource that reads the API, the way to its verdict. */
 async function resourceChecks<P>(provider: AnyProvider<P>, api: Api): Promise<Map<string, () => Promise<Verdict>>> {
   const readable = new Map<string, ObjectType>();
-  const survey = new Survey(api, readable);
+  const parents = new Parents(api, readable);
   const checks = new Map<string, () => Promise<Verdict>>();
 
   async function check(type: ObjectType | undefined, { skip, places, reads = [], read }: Probe): Promise<Verdict> {
     if (skip) return nothing(skip);
     if (type && !read && reads.length === 0) {
-      return checkObjects(type, (await places?.(api)) ?? survey.places(type), survey.neighbours(type), api);
+      return checkObjects(type, (await places?.(api)) ?? parents.places(type), parents.neighbours(type), api);
     }
     const verdicts: Verdict[] = [];
     for (const other of reads) verdicts.push((await checks.get(other)?.()) ?? nothing());
-    if (read) verdicts.push((await read(api, (name) => survey.objectsOf(name))) ? fitsUnless([]) : nothing());
+    if (read) verdicts.push((await read(api, (name) => parents.objectsOf(name))) ? fitsUnless([]) : nothing());
     return worstOf(verdicts);
   }
 
@@ -62,7 +63,7 @@ export async function checkAccount<P extends PlatformProvider>(
   for (const [typeName, load] of Object.entries(provider.dataSources)) {
     const source = await load();
     const read = () => source.read(withDefaults(source.attributes, {}), { ...context, typeName, error() {} });
-    if (isCatalog(source)) checks.set(`data.${typeName}`, () => read().then(() => fitsUnless([]), verdictOf));
+    if (needsNoArgument(source)) checks.set(`data.${typeName}`, () => read().then(() => fitsUnless([]), verdictOf));
   }
 
   const rows: Row[] = [];

@@ -1,21 +1,23 @@
 import * as v from "valibot";
 import type { Api } from "../../api/api";
 import type { Values } from "../../framework";
-import { replyFields, withoutUndefined } from "../fields";
-import { type AnyFound, keyOf, type ObjectType } from "../object-type";
-import { readWith, shapeFrom } from "../read-reply";
-import { openStore } from "../store";
+import { replyFields, replyShape, withoutUndefined } from "../codec/fields";
+import { readWith, shapeFrom } from "../codec/read-reply";
+import { type AnyObject, keyOf, type ObjectType } from "../declare/object-type";
+import { openStore } from "../read/store";
 import { missingFields, renamedListField } from "./fields";
 import { fitsUnless, nothing, type Verdict, verdictOf } from "./verdict";
 
 export const returnsSecret = ({ attributes }: ObjectType) =>
   Object.entries(attributes).some(
     ([name, attribute]) =>
-      attribute.sensitive && !attribute.returnedOnce && (attribute.read || replyFields(name, attribute).length > 0),
+      attribute.sensitive &&
+      !attribute.returnedOnce &&
+      (replyShape(attribute) || replyFields(name, attribute).length > 0),
   );
 
 /** For an object that is listed, "not there" or "not yet" is a finding. */
-const readListed = (read: () => Promise<AnyFound | null>) =>
+const readListed = (read: () => Promise<AnyObject | null>) =>
   read().catch((error: unknown) => (verdictOf(error).verdict === "nothing to look at" ? null : Promise.reject(error)));
 
 /** Reads a type's list and one of its objects, at the first of the places that has one. */
@@ -32,7 +34,7 @@ export async function checkObjects(
     return found;
   });
   const type = { ...declared, shape: remembering };
-  const problemsIn = (objects: readonly AnyFound[]) =>
+  const problemsIn = (objects: readonly AnyObject[]) =>
     missingFields(
       type,
       objects.map(({ shown }) => replies.get(shown)),
@@ -42,8 +44,8 @@ export async function checkObjects(
   for await (const place of places) {
     try {
       let known = place;
-      let rows: readonly AnyFound[] = [];
-      if (type.route.list) {
+      let rows: readonly AnyObject[] = [];
+      if (type.list) {
         const store = openStore(type, place);
         rows = await store.list(api);
         if (!rows[0]) {
@@ -63,7 +65,7 @@ export async function checkObjects(
       if (!found) return fitsUnless(["an object is listed, but cannot be read"]);
       // A type's own `find` may put its object together from several replies.
       const own = type.key && type.find ? [] : problemsIn([found]);
-      const listed = rows.length > 0 && !type.route.list?.partial ? problemsIn(rows) : [];
+      const listed = rows.length > 0 && type.list?.use !== "search" ? problemsIn(rows) : [];
       return fitsUnless([...own, ...listed]);
     } catch (error) {
       verdict = verdictOf(error);

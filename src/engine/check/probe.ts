@@ -1,7 +1,7 @@
 import type { Api } from "../../api/api";
 import type { Values } from "../../framework";
 
-/** How `check` looks at a resource, where its route does not say enough. Most need none. */
+/** How `check` looks at a resource, where its paths do not say enough. Most need none. */
 export interface Probe {
   /** Why it is not looked at. */
   readonly skip?: string;

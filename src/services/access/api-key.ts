@@ -2,13 +2,14 @@ import {
   computed,
   createdAt,
   entity,
+  findOrRefuseHomeTenant,
   identifier,
   isBlank,
   listOf,
   notEmpty,
   nullable,
+  nullableNonZero,
   nullableString,
-  number,
   optional,
   optionalComputed,
   required,
@@ -16,7 +17,6 @@ import {
   string,
   wholeNumber,
 } from "../../engine";
-import { findMindingHomeTenant } from "../../engine/home-tenant";
 import { checkExpiry, expiryToSend, expiryType, instantOf, isTooDistant, LONGEST_LIFE } from "./expiry";
 
 const NOUN = "API key";
@@ -33,8 +33,9 @@ export const apiKey = entity({
   notes: `The platform returns \`key\` once, when it makes the key, so it is stored in state and is null after an import. To rotate a key, apply with \`-replace\`.
 
 An older key keeps its \`scopes\` for as long as the list is left as it is. Leaving the argument out does not take them away: \`scopes = []\` does.`,
-  version: 1,
-  route: { path: KEYS, list: { partial: true }, update: "PATCH", createReplyKey: "apiKey" },
+  path: KEYS,
+  list: { use: "search" },
+  updateMethod: "PATCH",
   tags: strictTags,
   loses: "the key and its policy attachments: whatever uses it is refused until it has the new one",
   attributes: {
@@ -43,39 +44,34 @@ An older key keeps its \`scopes\` for as long as the list is left as it is. Leav
     description: optional(string, "What the key is for."),
     scopes: optional(listOf(string), "Rights of an older key. The platform takes no new ones: attach a policy.", {
       deprecated: true,
-      verify: async () => RETIRED,
+      references: async () => RETIRED,
     }),
     expires_at: optionalComputed(
       nullable(expiryType),
       "When it stops working: an RFC 3339 time, or a date, which means 23:59:59 UTC. At most two years ahead, and about one if left out.",
       {
         replace: "a key's lifetime is fixed",
-        check: (text) => checkExpiry(text ?? ""),
+        check: checkExpiry,
         send: (text) => expiryToSend(text ?? ""),
-        verify: async (text, api) => (isTooDistant(text ?? "", api.connection.serverTime()) ? LONGEST_LIFE : undefined),
+        references: async (text, api) => (isTooDistant(text, api.connection.serverTime()) ? LONGEST_LIFE : undefined),
       },
     ),
-    rate_limit: optionalComputed(nullable(number), "Most requests in a minute.", {
-      stable: true,
-      zeroIsAbsent: true,
-      check: (limit) => wholeNumber(0)(limit ?? 0),
+    rate_limit: optionalComputed(nullableNonZero, "Most requests in a minute.", {
+      check: wholeNumber(0),
     }),
     key: computed(nullableString, "The key itself.", {
       sensitive: true,
-      stable: true,
       returnedOnce: true,
     }),
-    key_prefix: computed(nullableString, "The first characters of the key, as the portal shows them.", {
-      stable: true,
-    }),
-    status: computed(nullableString, "`active`, until it expires or is revoked.", { stable: true }),
+    key_prefix: computed(nullableString, "The first characters of the key, as the portal shows them."),
+    status: computed(nullableString, "`active`, until it expires or is revoked."),
     created_at: createdAt,
   },
-  plan({ prior, planned: { scopes, expires_at }, changed, replacedBy }, { warn }) {
-    const isNew = !prior || replacedBy().length > 0;
+  plan({ prior, planned: { scopes, expires_at }, changed, action, warn }) {
+    const isNew = action() !== "update";
     if (Array.isArray(scopes) && scopes.length > 0 && (isNew || changed("scopes"))) {
       warn("The platform will probably refuse these scopes", RETIRED, "scopes");
-    } else if (!isNew && scopes === null && !isBlank(prior.scopes)) {
+    } else if (prior && !isNew && scopes === null && !isBlank(prior.scopes)) {
       warn(`Removing scopes does not take them from the API key "${prior.name}"`, STILL_GRANTED);
     }
     // The clock decides only these warnings, and nothing that is planned.
@@ -92,7 +88,7 @@ An older key keeps its \`scopes\` for as long as the list is left as it is. Leav
       verb === "update" &&
       `Only the tags of a key that is ${hasEnded(status) ? status : "expired or revoked"} can change. Apply with -replace for a new one.`,
   }),
-  find: findMindingHomeTenant(NOUN, KEYS),
+  find: findOrRefuseHomeTenant(NOUN, KEYS),
   observe({ name, status, shown }, prior, { warn, importing }) {
     if (hasEnded(status)) {
       warn(

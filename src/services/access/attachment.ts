@@ -10,7 +10,6 @@ import {
   identifier,
   idType,
   keyed,
-  mustExist,
   nullableString,
   oneOf,
   parentId,
@@ -24,9 +23,9 @@ const Row = v.looseObject({ attacheeType: text, attacheeId: text });
 const checkType = oneOf(["api_key", "workload_identity", "group"]);
 const replace = "the policy is detached and attached again";
 
-const MUST_EXIST = new Map([
-  ["api_key", mustExist("API key", (id) => path`/api-keys/${id}`)],
-  ["workload_identity", mustExist("workload identity binding", (id) => path`/workload-identity/bindings/${id}`)],
+const ATTACHEES = new Map([
+  ["api_key", { noun: "API key", path: "/api-keys" }],
+  ["workload_identity", { noun: "workload identity binding", path: "/workload-identity/bindings" }],
 ]);
 
 const WAY_OUT =
@@ -39,40 +38,34 @@ const queryFor = ({ attachee_type, attachee_id }: Attachee) => ({
   attacheeId: attachee_id ?? "",
 });
 
-function warnOfLastGrant(prior: Attachee, warn: (summary: string, detail: string) => void): void {
-  if (prior.attachee_type !== "workload_identity") return;
-  warn(
-    "The platform does not detach a binding's last policy",
-    `If this is the only grant of ${prior.attachee_id}, apply will fail, and the attachment will stay. ${WAY_OUT}`,
-  );
-}
-
 export const attachment = keyed({
   noun: "policy attachment",
   doc: "Gives an API key, a workload identity binding or a group the rights of a policy.",
   notes: `${LOGIN_NOTE}
 
 The platform refuses to detach the last policy of a workload identity binding. ${WAY_OUT.replace(/create_before_destroy|terraform state rm/g, "`$&`")}`,
-  version: 1,
   key: ["policy_id", "attachee_type", "attachee_id"],
-  id: "{policy_id}/{attachee_type}/{attachee_id}",
-  route: { path: ATTACHMENTS, list: { key: "attachments", paging: "cursor" }, read: "list" },
+  path: ATTACHMENTS,
+  list: { key: "attachments", paging: "cursor", use: "read" },
   createPath: ATTACHMENTS,
   attributes: {
     id: identifier("`{policy_id}/{attachee_type}/{attachee_id}`."),
-    policy_id: parentId("The policy.", replace, { verify: mustExist("IAM policy", (id) => policy.pathOf({ id })) }),
+    policy_id: parentId("frostmoln_iam_policy", "The policy.", replace),
     attachee_type: required(string, "`api_key`, `workload_identity` or `group`.", { replace, check: checkType }),
     attachee_id: required(idType, "ID of the key, the binding or the group.", { replace, check: checkId }),
-    attached_at: computed(nullableString, "When it was attached.", { stable: true }),
+    attached_at: computed(nullableString, "When it was attached."),
   },
-  plan({ prior, replacedBy }, { warn }) {
-    if (prior && replacedBy().length > 0) warnOfLastGrant(prior, warn);
+  planDestroy({ attachee_type, attachee_id }, { warn }) {
+    if (attachee_type !== "workload_identity") return;
+    warn(
+      "The platform does not detach a binding's last policy",
+      `If this is the only grant of ${attachee_id}, apply will fail, and the attachment will stay. ${WAY_OUT}`,
+    );
   },
-  planDestroy: (prior, { warn }) => warnOfLastGrant(prior, warn),
-  async verify({ attachee_type, attachee_id }, api) {
-    if (typeof attachee_type !== "string" || typeof attachee_id !== "string") return undefined;
-    const detail = await MUST_EXIST.get(attachee_type)?.(attachee_id, api);
-    return detail ? { summary: "The platform would refuse attachee_id", detail, at: "attachee_id" } : undefined;
+  async verify({ attachee_type, attachee_id: id }, api) {
+    const attachee = id && ATTACHEES.get(attachee_type ?? "");
+    const isMissing = attachee && !(await api.find(attachee.path + path`/${id}`, v.unknown()));
+    return { attachee_id: isMissing && `There is no ${attachee.noun} ${id}.` };
   },
   advice: (verb) => ({
     BINDING_WOULD_HAVE_NO_GRANT: `It stays attached, and in state. ${WAY_OUT}`,
@@ -94,13 +87,6 @@ The platform refuses to detach the last policy of a workload identity binding. $
     });
     const row = rows.find((one) => one.attacheeType === query.attacheeType && sameId(one.attacheeId, query.attacheeId));
     return row ? parse(row) : null;
-  },
-  create({ policy_id, attachee_type, attachee_id }, { existing }) {
-    // The platform would accept it, and destroying either resource would then take the grant from the other.
-    if (!existing) return {};
-    throw new ApiError(
-      `The policy is attached already. To manage that here, import it:\n  terraform import frostmoln_iam_policy_attachment.NAME ${policy_id}/${attachee_type}/${attachee_id}`,
-    );
   },
   delete: ({ prior, remove }) => remove({ query: queryFor(prior) }),
 });

@@ -1,12 +1,9 @@
 // A policy's document as text. The platform rewrites it, so two texts are compared by what they mean.
+
 import { isDeepStrictEqual } from "node:util";
-import { spelled } from "../../engine";
-import { isJsonObject } from "../../engine/fields";
+import { isJsonObject, jsonType, parseJson } from "../../engine";
 import { messageOf } from "../../runtime/errors";
 import { checkTarget, comparableId, comparableTarget } from "./targets";
-
-/** `trim` also drops the byte order mark of a file that was saved on Windows. */
-export const parseDocument = (text: string): unknown => JSON.parse(text.trim());
 
 const eachText = (json: unknown, change: (text: string) => string): unknown =>
   Array.isArray(json) ? json.map((one) => eachText(one, change)) : typeof json === "string" ? change(json) : json;
@@ -35,18 +32,12 @@ function comparable(document: unknown): unknown {
   return { ...document, rules: document.rules.map(comparableRule) };
 }
 
-export const documentType = spelled((a, b) => {
-  try {
-    return isDeepStrictEqual(comparable(parseDocument(a)), comparable(parseDocument(b)));
-  } catch {
-    return false;
-  }
-});
+export const documentType = jsonType(comparable);
 
 export function checkDocument(text: string): string | undefined {
   let policies: unknown[];
   try {
-    policies = [parseDocument(text)].flat();
+    policies = [parseJson(text)].flat();
   } catch (error) {
     return `It is not JSON: ${messageOf(error)}. Build it with jsonencode or frostmoln_iam_policy_document.`;
   }

@@ -1,36 +1,35 @@
 import { createHash } from "node:crypto";
-import { oneOf } from "../../engine";
-import type { PlatformProvider } from "../../engine/platform";
 import {
   blocks,
   computed,
   dataSource,
   isKnown,
   listOf,
+  notEmpty,
+  oneOf,
   optional,
+  type PlatformProvider,
   required,
   type State,
   string,
   UNKNOWN,
-} from "../../framework";
+} from "../../engine";
 import { checkTarget } from "./targets";
-
-const checkSome = ({ length }: readonly string[]) => (length === 0 ? "It must not be empty." : undefined);
 
 const constraint = {
   operator: required(string, "`equals`, `notEquals`, `like`, `ipInRange`, `before` or `after`.", {
     check: oneOf(["equals", "notEquals", "like", "ipInRange", "before", "after"]),
   }),
   key: required(string, "What is tested, such as `frn:sourceIp`."),
-  values: required(listOf(string), "One value, or for `ipInRange` one or more.", { check: checkSome }),
+  values: required(listOf(string), "One value, or for `ipInRange` one or more.", { check: notEmpty }),
 };
 
 const rule = {
   name: optional(string, "Name of the rule."),
   access: required(string, "`allow` or `deny`.", { check: oneOf(["allow", "deny"]) }),
-  operations: required(listOf(string), "Such as `compute:instances:read` or `compute:*`.", { check: checkSome }),
+  operations: required(listOf(string), "Such as `compute:instances:read` or `compute:*`.", { check: notEmpty }),
   targets: required(listOf(string), "`*`, or names of the form `frn:SERVICE:*:TENANT:TYPE/ID`.", {
-    check: (targets) => checkSome(targets) ?? targets.map(checkTarget).find(Boolean),
+    check: (targets) => notEmpty(targets) ?? targets.map(checkTarget).find(Boolean),
   }),
   constraint: blocks(constraint, "A condition that must hold for the rule to apply."),
 };

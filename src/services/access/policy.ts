@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import {
   computed,
-  createdAt,
   entity,
+  findOrRefuseHomeTenant,
   identifier,
   idType,
   notEmpty,
@@ -10,13 +10,14 @@ import {
   nullableString,
   number,
   optional,
+  parseJson,
   required,
   strictTags,
   string,
-  updatedAt,
+  timestamps,
+  type Verb,
 } from "../../engine";
-import { findMindingHomeTenant } from "../../engine/home-tenant";
-import { checkDocument, documentType, parseDocument } from "./document-text";
+import { checkDocument, documentType } from "./document-text";
 
 const NOUN = "IAM policy";
 const POLICIES = "/iam/policies";
@@ -24,7 +25,7 @@ const POLICIES = "/iam/policies";
 export const LOGIN_NOTE =
   "Only a signed-in user may write or attach a policy: the platform refuses an API key. Run `fm auth login`, and leave `api_key` and `FROSTMOLN_API_KEY` unset.";
 
-export const loginAdvice = (verb: string) => ({
+export const loginAdvice = (verb: Verb | "read" | "list") => ({
   "HTTP 403": verb !== "read" && verb !== "list" && LOGIN_NOTE.replaceAll("`", '"'),
 });
 
@@ -40,8 +41,9 @@ export const policy = entity({
   notes: `${LOGIN_NOTE}
 
 The platform rewrites a document. Layout, the order of keys, an empty \`name\` or \`constraints\`, and a UUID against its public ID make no difference, and plan no change.`,
-  version: 1,
-  route: { path: POLICIES, list: { partial: true }, update: "PATCH" },
+  path: POLICIES,
+  list: { use: "search" },
+  updateMethod: "PATCH",
   tags: strictTags,
   attributes: {
     id: identifier("ID of the policy."),
@@ -49,18 +51,19 @@ The platform rewrites a document. Layout, the order of keys, an empty \`name\` o
     description: optional(string, "What the policy is for."),
     document: required(documentType, "The rules in JSON, as `frostmoln_iam_policy_document` writes them.", {
       check: checkDocument,
-      send: parseDocument,
+      send: parseJson,
       read: DocumentText,
     }),
-    version: computed(number, "Rises with each change, except one of tags alone."),
-    tenant_id: computed(nullable(idType), "ID of the tenant.", { stable: true }),
-    authored_by: computed(nullableString, "Who wrote it.", { stable: true }),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    version: computed(number, "Rises with each change, except one of tags alone.", {
+      changesWith: ["name", "description", "document"],
+    }),
+    tenant_id: computed(nullable(idType), "ID of the tenant."),
+    authored_by: computed(nullableString, "Who wrote it."),
+    ...timestamps,
   },
   advice: (verb) => ({
     ...loginAdvice(verb),
     "HTTP 409": verb === "delete" && "Detach the policy from every key, binding and group first.",
   }),
-  find: findMindingHomeTenant(NOUN, POLICIES),
+  find: findOrRefuseHomeTenant(NOUN, POLICIES),
 });

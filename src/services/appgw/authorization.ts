@@ -1,6 +1,7 @@
 // The platform keeps one authorization for each gateway, group and port, and answers a second request with the first.
+
 import * as v from "valibot";
-import { path } from "../../api/endpoint";
+import type { Api } from "../../api/api";
 import { idKey, sameId } from "../../api/ids";
 import { flag } from "../../api/shapes";
 import {
@@ -11,19 +12,19 @@ import {
   entity,
   Failure,
   identifier,
-  mustExist,
+  importCommands,
   number,
   parentId,
+  perRun,
   strictTags,
   string,
+  textIn,
+  type Values,
+  withApi,
+  withLock,
 } from "../../engine";
-import { explain, importCommands } from "../../engine/explain";
-import { textIn } from "../../engine/fields";
-import { withLock } from "../../engine/locks";
-import { type PlatformProvider, perRun } from "../../engine/platform";
-import type { ApplyContext, Schema, Values } from "../../framework";
 import { backend } from "./backend";
-import { GATEWAY, gatewayId, partRoute } from "./common";
+import { GATEWAY, gatewayId, POOL, partRoute } from "./common";
 
 const replace = "the rule is revoked and made again";
 
@@ -42,35 +43,30 @@ const unshared = entity({
   notes: `It takes effect at once, with no config apply.
 
 The platform keeps one authorization for each gateway, security group and port, which serves every backend that has those. So declare one for each group and port, and not one for each backend. Destroying it closes the path for all of them, even if it was taken over with \`adopt_existing\`.`,
-  version: 1,
-  identity: ["gateway_id", "pool_id", "backend_id", "id"],
-  // A row names no pool or backend, which an import needs.
-  route: { ...partRoute(`${GATEWAY}/authorizations`), list: { key: "items", queryable: false }, read: "list" },
+  ...partRoute(`${GATEWAY}/authorizations`),
+  list: { key: "items", use: "read" },
+  createPath: `${POOL}/backends/{backend_id}/authorize`,
   tags: strictTags,
   attributes: {
     id: identifier("ID of the authorization."),
     gateway_id: gatewayId,
-    pool_id: parentId("Pool of the backend.", replace, { field: false }),
-    backend_id: parentId("Backend whose port is opened.", replace, { field: false }),
-    security_group_id: parentId("The backend's security group.", replace, {
-      readAs: "targetSecurityGroupId",
-      verify: mustExist("security group", (id) => path`/security-groups/${id}`),
+    pool_id: parentId("frostmoln_appgw_backend_pool", "Pool of the backend.", replace, { field: false }),
+    backend_id: parentId("frostmoln_appgw_backend", "Backend whose port is opened.", replace, { field: false }),
+    security_group_id: parentId("frostmoln_security_group", "The backend's security group.", replace, {
+      read: "targetSecurityGroupId",
     }),
     adopt_existing: defaulted(bool, false, "Whether to take over an authorization that exists, in place of failing.", {
       local: true,
     }),
-    adopted: computed(bool, "Whether it existed before.", { stable: true, field: false }),
-    protocol: computed(string, "Protocol of the rule.", { stable: true }),
-    port_min: computed(number, "First port of the rule.", { stable: true }),
-    port_max: computed(number, "Last port of the rule.", { stable: true }),
-    authorized_by: computed(string, "Who asked for it.", { stable: true }),
+    adopted: computed(bool, "Whether it existed before.", { field: false }),
+    protocol: computed(string, "Protocol of the rule."),
+    port_min: computed(number, "First port of the rule."),
+    port_max: computed(number, "Last port of the rule."),
+    authorized_by: computed(string, "Who asked for it."),
     created_at: createdAt,
   },
   observe: (_, { adopted }) => ({ adopted: adopted ?? false }),
   matches: ({ shown }, { port_min }) => port_min === null || shown.port_min === port_min,
-  create: ({ gateway_id, pool_id, backend_id }) => ({
-    path: `${backend.pathOf({ gateway_id, pool_id, id: backend_id })}/authorize`,
-  }),
   async completeCreate({ id, reply }) {
     if (reply?.parse(v.object({ adopted: flag })).adopted) throw new Shared(id);
   },
@@ -87,10 +83,9 @@ The platform keeps one authorization for each gateway, security group and port, 
   },
 });
 
-type Applying = ApplyContext<Schema, PlatformProvider>;
+type Applying = Parameters<typeof unshared.create>[1];
 
-async function createUnlessShared(input: Values, context: Applying) {
-  const api = await context.provider.platform.api(context);
+async function createUnlessShared(input: Values, api: Api, context: Applying) {
   const [gateway_id, pool_id] = [textIn(input, "gateway_id"), textIn(input, "pool_id")];
   const { port = null } = (await backend.get(api, { gateway_id, pool_id, id: textIn(input, "backend_id") })).shown;
   const existing = (await unshared.findAll(api, { gateway_id })).find(
@@ -122,9 +117,11 @@ export const authorization: typeof unshared = {
   // One at a time, so that the second of two backends with one group and port finds the first one's.
   create: (input, context) =>
     withLock(`authorize ${idKey(String(input.security_group_id))}`, context, () =>
-      createUnlessShared(input, context).catch((error: unknown) => {
-        if (error instanceof Shared) return takeOver(error.id, input, context);
-        throw explain(error, "create", unshared.type, input);
-      }),
+      withApi(context, { type: unshared.type, verb: "create", known: input }, ({ api }) =>
+        createUnlessShared(input, api, context).catch((error: unknown) => {
+          if (error instanceof Shared) return takeOver(error.id, input, context);
+          throw error;
+        }),
+      ),
     ),
 };

@@ -1,7 +1,6 @@
 import { ApiError } from "../../api/api-error";
 import {
   bool,
-  createdAt,
   defaulted,
   entity,
   identifier,
@@ -15,11 +14,11 @@ import {
   string,
   wholeNumber,
 } from "../../engine";
-import { GATEWAY, gatewayId, isSet, NEEDS_APPLY, partRoute, TOKEN, TOKEN_CHARACTERS, updatedAt } from "./common";
+import { GATEWAY, gatewayId, isSet, NEEDS_APPLY, partRoute, TOKEN, TOKEN_CHARACTERS, timestamps } from "./common";
 import { healthCheck } from "./health-check";
 
-const choice = (values: string[], doc: string) => optionalComputed(string, doc, { stable: true, check: oneOf(values) });
-const milliseconds = (doc: string) => optionalComputed(number, doc, { stable: true, check: wholeNumber(1) });
+const choice = (values: string[], doc: string) => optionalComputed(string, doc, { check: oneOf(values) });
+const milliseconds = (doc: string) => optionalComputed(number, doc, { check: wholeNumber(1) });
 
 const checkCookieName = (name: string) =>
   TOKEN.test(name) && name.length <= 64 ? undefined : `It must have 1 to 64 ${TOKEN_CHARACTERS}.`;
@@ -35,8 +34,7 @@ export const backendPool = entity({
 An argument that the platform has a default for keeps its value when you remove it. So to end cookie affinity, set \`session_affinity = "none"\`.
 
 If the pool and its health check both use \`proxy_protocol\`, turn it off on the check first, and on the pool in a later apply.`,
-  version: 1,
-  route: partRoute(`${GATEWAY}/backend-pools`),
+  ...partRoute(`${GATEWAY}/backend-pools`),
   tags: strictTags,
   attributes: {
     id: identifier("ID of the pool."),
@@ -54,7 +52,7 @@ If the pool and its health check both use \`proxy_protocol\`, turn it off on the
     session_cookie_name: optional(string, "Name of the cookie, which `cookie` affinity needs.", {
       check: checkCookieName,
     }),
-    tls_verify_backend: optionalComputed(bool, "Whether the backends' certificates are checked.", { stable: true }),
+    tls_verify_backend: optionalComputed(bool, "Whether the backends' certificates are checked."),
     tls_ca_certificate: optional(string, "PEM certificate of the authority to check them against.", {
       check: notEmpty,
     }),
@@ -62,8 +60,7 @@ If the pool and its health check both use \`proxy_protocol\`, turn it off on the
     timeout_connect_ms: milliseconds("How long a backend may take to accept a connection."),
     timeout_response_ms: milliseconds("How long a backend may take to answer."),
     proxy_protocol: defaulted(bool, false, "Whether each connection starts with a PROXY protocol header."),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
   validate(config, { error, warn }) {
     if (config.session_affinity === "cookie" && config.session_cookie_name === null) {
@@ -74,33 +71,18 @@ If the pool and its health check both use \`proxy_protocol\`, turn it off on the
       warn(`${name} has no effect`, 'Backends are reached without TLS. Set protocol = "https", or remove it.', name);
     }
   },
-  refuseUpdate: ({ planned }) =>
-    planned.session_affinity === "cookie" && planned.session_cookie_name === null
-      ? {
-          summary: "Cookie affinity would be left without a cookie name",
-          detail: 'Removing session_affinity keeps its value. Set session_affinity = "none", or put the name back.',
-          at: "session_cookie_name",
-        }
-      : undefined,
-  loses: "its backends and its health check until they are made anew",
-  async update({ api, id, input, changed, send }) {
+  plan({ planned, refuse }) {
+    if (planned.session_affinity !== "cookie" || planned.session_cookie_name !== null) return;
+    const detail = 'Removing session_affinity keeps its value. Set session_affinity = "none", or put the name back.';
+    refuse({ summary: "Cookie affinity would be left without a cookie name", detail, at: "session_cookie_name" });
+  },
+  loses: "its backends and its health check until they are recreated",
+  async update({ api, id, input, changed, sendChanged }) {
     if (changed("proxy_protocol") && !input.proxy_protocol) {
       const check = await healthCheck.find(api, { gateway_id: input.gateway_id, pool_id: id });
       if (check?.shown.proxy_protocol) throw new ApiError(PROXY_PROTOCOL_ORDER, { field: "proxy_protocol" });
     }
-    await send([
-      "protocol",
-      "algorithm",
-      "session_affinity",
-      "session_cookie_name",
-      "tls_verify_backend",
-      "tls_ca_certificate",
-      "tls_server_name",
-      "timeout_connect_ms",
-      "timeout_response_ms",
-      "proxy_protocol",
-      "tags",
-    ]);
+    await sendChanged();
   },
   advice: () => ({ BACKEND_POOL_IN_USE: "Remove the routes and tcp listeners that use it first." }),
 });

@@ -1,10 +1,12 @@
 import ipaddr from "ipaddr.js";
 import {
+  addressType,
   bool,
+  checkAddress,
   computed,
-  createdAt,
   entity,
   identifier,
+  liesOutside,
   nullableString,
   number,
   oneOf,
@@ -15,7 +17,6 @@ import {
   string,
   wholeNumber,
 } from "../../engine";
-import { addressType, canonicalCidr, checkAddress, isWithin } from "../../engine/addresses";
 import {
   checkPort,
   deleteAndWarn,
@@ -25,7 +26,7 @@ import {
   POOL,
   partRoute,
   poolId,
-  updatedAt,
+  timestamps,
 } from "./common";
 import { applicationGateway } from "./gateway";
 
@@ -48,9 +49,9 @@ export const backend = entity({
 A backend cannot be drained: it gets traffic until a config apply removes it.
 
 ${NEEDS_APPLY}`,
-  version: 1,
   // Only newer servers can read a backend by its ID.
-  route: { ...partRoute(`${POOL}/backends`), list: { key: "backends" }, read: "list" },
+  ...partRoute(`${POOL}/backends`),
+  list: { key: "backends", use: "read" },
   nameAttribute: "address",
   tags: strictTags,
   attributes: {
@@ -77,19 +78,15 @@ ${NEEDS_APPLY}`,
     ),
     status_observed_at: computed(nullableString, "When the status was last seen."),
     enabled: computed(bool, "Whether it takes traffic."),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
-  plan({ prior, config }, { error }) {
+  plan({ prior, config, error }) {
     if (!prior && config.address === null)
       error("address is missing", "A new backend needs its IP address.", "address");
   },
-  async verify({ gateway_id, address }, api) {
-    if (typeof gateway_id !== "string" || typeof address !== "string") return undefined;
-    const range = canonicalCidr((await applicationGateway.get(api, { id: gateway_id })).shown.vpc_cidr ?? "");
-    if (!range || isWithin(`${address}/${address.includes(":") ? 128 : 32}`, range)) return undefined;
-    const detail = `${address} is outside the gateway's VPC, ${range}.`;
-    return { summary: "The platform would refuse address", detail, at: "address" as const };
+  async verify({ gateway_id: id, address }, api) {
+    const range = id && (await applicationGateway.get(api, { id })).shown.vpc_cidr;
+    return { address: liesOutside(address, range) && `${address} is outside the gateway's VPC, ${range}.` };
   },
   advice: () => LIMIT_ADVICE,
   delete: deleteAndWarn("A deleted backend still gets traffic, and its authorization stays open", "a config apply"),

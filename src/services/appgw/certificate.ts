@@ -3,7 +3,6 @@ import { textOrEmpty } from "../../api/shapes";
 import {
   bool,
   computed,
-  createdAt,
   entity,
   identifier,
   idType,
@@ -16,11 +15,11 @@ import {
   writeOnlyTwin,
   writeOnlyVersion,
 } from "../../engine";
-import { GATEWAY, gatewayId, partRoute, updatedAt } from "./common";
+import { GATEWAY, gatewayId, partRoute, timestamps } from "./common";
 import { checkChain, checkKey, cleanPem, hasFingerprint, pemType } from "./pem";
 
 const replace = "the platform cannot edit a certificate";
-const fact = (doc: string) => computed(string, doc, { stable: true });
+const fact = (doc: string) => computed(string, doc);
 
 export const certificate = entity({
   noun: "certificate",
@@ -30,8 +29,7 @@ export const certificate = entity({
 A new certificate replaces each listener that uses it, so its port closes until the next config apply. The plan warns of that. Put a version into \`name\`, since the platform may want names to be unique.
 
 The platform never shows a key. After an import, the first apply takes the chain and the key from your configuration, if the leaf's fingerprint agrees, and makes no request.`,
-  version: 1,
-  route: partRoute(`${GATEWAY}/certificates`),
+  ...partRoute(`${GATEWAY}/certificates`),
   tags: strictTags,
   extra: v.object({ chainPem: textOrEmpty }),
   attributes: {
@@ -40,31 +38,30 @@ The platform never shows a key. After an import, the first apply takes the chain
     name: required(string, "Name of the certificate.", { replace, check: notEmpty }),
     chain_pem: required(pemType, "The certificate and its intermediates in PEM, the leaf first.", {
       replace,
-      readAs: false,
+      read: false,
       send: cleanPem,
       check: checkChain,
     }),
     private_key_pem: optional(pemType, "The leaf's key in PEM.", {
       replace,
       sensitive: true,
-      readAs: false,
-      send: cleanPem,
+      read: false,
+      send: (key) => cleanPem(key ?? ""),
     }),
     private_key_pem_wo: writeOnlyTwin("private_key_pem"),
     private_key_pem_wo_version: writeOnlyVersion("private_key_pem", replace),
     source: fact("`uploaded`, or `acmeDns01` for one that the platform obtained."),
     status: computed(string, "Such as `active`."),
     common_name: fact("The subject's common name."),
-    sans: computed(listOf(string), "The subject's alternative names.", { stable: true }),
+    sans: computed(listOf(string), "The subject's alternative names."),
     issuer: fact("Who signed it."),
     serial_number: fact("Its serial number."),
     fingerprint_sha256: fact("SHA-256 fingerprint of the leaf."),
     not_before: fact("Start of its validity."),
     not_after: fact("End of its validity."),
     auto_renew: computed(bool, "Whether the platform renews it."),
-    dns_zone_id: computed(idType, 'DNS zone that the platform renews it through, or `""`.', { stable: true }),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    dns_zone_id: computed(idType, 'DNS zone that the platform renews it through, or `""`.'),
+    ...timestamps,
   },
   validate(config, { error }) {
     if (config.private_key_pem === null && config.private_key_pem_wo === null) {
@@ -77,11 +74,11 @@ The platform never shows a key. After an import, the first apply takes the chain
       if (problem) error(`Invalid ${name}`, problem, name);
     }
   },
-  plan({ prior, planned: { chain_pem }, adopt }, { warn }) {
+  plan({ prior, planned: { chain_pem }, takeOnTrust }) {
     const isImported = prior?.private_key_pem === null && prior.private_key_pem_wo_version === null;
     if (!isImported || typeof chain_pem !== "string" || !hasFingerprint(chain_pem, prior.fingerprint_sha256)) return;
-    for (const name of ["chain_pem", "private_key_pem", "private_key_pem_wo_version"] as const) adopt(name);
-    warn(
+    takeOnTrust(
+      ["chain_pem", "private_key_pem", "private_key_pem_wo_version"],
       `The chain and key of the certificate "${prior.name}" are taken from the configuration`,
       "The leaf is the one that the platform has, so nothing is sent. If the intermediates may differ, apply with -replace.",
     );

@@ -1,22 +1,33 @@
 // What the parts of an application gateway share.
-import { computed, type Deletion, idType, isKnown, parentId, string, wholeNumber } from "../../engine";
+import {
+  ANY_UPDATE,
+  computed,
+  createdAt,
+  type Deletion,
+  idType,
+  isKnown,
+  parentId,
+  string,
+  wholeNumber,
+} from "../../engine";
 
 export const GATEWAY = "/application-gateways/{gateway_id}";
-export const POOL = `${GATEWAY}/backend-pools/{pool_id}`;
-export const POLICY = `${GATEWAY}/waf-policies/{policy_id}`;
+export const POOL = `${GATEWAY}/backend-pools/{pool_id}` as const;
+export const POLICY = `${GATEWAY}/waf-policies/{policy_id}` as const;
 
 const replace = "the platform cannot move it";
-export const gatewayId = parentId("Application gateway that it belongs to.", replace);
-export const poolId = parentId("Backend pool that it belongs to.", replace);
-export const policyId = parentId("WAF policy that it belongs to.", replace);
+export const gatewayId = parentId("frostmoln_application_gateway", "Application gateway that it belongs to.", replace);
+export const poolId = parentId("frostmoln_appgw_backend_pool", "Backend pool that it belongs to.", replace);
+export const policyId = parentId("frostmoln_appgw_waf_policy", "WAF policy that it belongs to.", replace);
 
 /** Never null, so that it can always stand in `triggers`. */
-export const updatedAt = computed(string, "Time of the last change.");
+export const updatedAt = computed(string, "Time of the last change.", { changesWith: ANY_UPDATE });
+export const timestamps = { created_at: createdAt, updated_at: updatedAt };
 export const attachedPolicyId = computed(idType, 'The WAF policy that is attached here, or `""`.');
 
 /** A part's write is done when it answers, even with a 202. Only guesses are known about the lists. */
-export const partRoute = (path: string) =>
-  ({ path, list: { partial: true }, update: "PATCH", ignoreOperations: true }) as const;
+export const partRoute = <P extends string>(path: P) =>
+  ({ path, list: { use: "search" }, updateMethod: "PATCH", operations: "ignored" }) as const;
 
 export const checkPort = wholeNumber(1, 65_535);
 

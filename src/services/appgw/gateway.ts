@@ -1,9 +1,4 @@
 import * as v from "valibot";
-import type { Api } from "../../api/api";
-import { ApiError } from "../../api/api-error";
-import { path } from "../../api/endpoint";
-import { sameId } from "../../api/ids";
-import { listOnce } from "../../api/paging";
 import { textOrNull } from "../../api/shapes";
 import {
   checkId,
@@ -14,12 +9,11 @@ import {
   identifier,
   idType,
   lookupOf,
-  mustExist,
   notEmpty,
-  notOffered,
   nullable,
   nullableString,
   number,
+  offeredIn,
   oneOf,
   optional,
   optionalComputed,
@@ -34,21 +28,16 @@ import { flavors } from "./flavors";
 const replace = "the platform fixes it when it builds the gateway";
 
 const reported = {
-  version: computed(string, "Version of the gateway's software, which the platform chooses.", { stable: true }),
+  version: computed(string, "Version of the gateway's software, which the platform chooses."),
   status: computed(string, "Such as `creating` or `running`."),
-  public_ip: computed(string, "Address that clients connect to.", { stable: true }),
-  private_ip: computed(string, "Address that backends see.", { stable: true }),
-  vpc_cidr: computed(string, "Range that backends must lie in.", { stable: true }),
+  public_ip: computed(string, "Address that clients connect to."),
+  private_ip: computed(string, "Address that backends see."),
+  vpc_cidr: computed(string, "Range that backends must lie in."),
   config_status: computed(string, "`pending`, `applying`, `applied`, `failed` or `unknown`."),
   config_detail: computed(string, "Why the last config apply failed."),
   waf_policy_id: attachedPolicyId,
   updated_at: updatedAt,
 };
-
-async function verifyFlavor(id: string, api: Api) {
-  const offered = (await listOnce(api, flavors)).map((flavor) => flavor.id);
-  return notOffered("flavor", id, offered);
-}
 
 export const applicationGateway = entity({
   noun: "application gateway",
@@ -56,8 +45,9 @@ export const applicationGateway = entity({
   notes: `A gateway changes in two stages. Listeners, routes, pools, backends and certificates are stored at once, and \`frostmoln_appgw_config_apply\` then puts them to work. A refresh warns while something stored is not in use. \`examples/application-gateway\` shows all the parts together.
 
 Its public address needs the VPC's internet gateway, which the platform adds if there is none. If you manage a \`frostmoln_gateway\`, name it in \`depends_on\`, since it cannot be destroyed while the address is attached.`,
-  version: 1,
-  route: { path: "/application-gateways", list: { key: "gateways" }, update: "PATCH", createReplyKey: "gateway" },
+  path: "/application-gateways",
+  list: { key: "gateways" },
+  updateMethod: "PATCH",
   tags: strictTags,
   timeouts: { create: "30m", update: "30m", delete: "15m" },
   statuses: { ready: ["running"], failed: ["error"], deleted: ["deleted"] },
@@ -65,11 +55,12 @@ Its public address needs the VPC's internet gateway, which the platform adds if 
   attributes: {
     id: identifier("ID of the gateway."),
     name: required(string, "Name of the gateway. It need not be unique.", { check: notEmpty }),
-    flavor_id: required(string, "Its size, from `frostmoln_appgw_flavors`.", { replace, verify: verifyFlavor }),
-    vpc_id: parentId("VPC of its backends.", replace, { verify: mustExist("VPC", (id) => path`/vpcs/${id}`) }),
-    subnet_id: parentId("Subnet that it runs in.", replace, {
-      verify: mustExist("subnet", (id) => path`/subnets/${id}`),
+    flavor_id: required(string, "Its size, from `frostmoln_appgw_flavors`.", {
+      replace,
+      references: offeredIn("flavor", flavors, ({ id }) => id),
     }),
+    vpc_id: parentId("frostmoln_vpc", "VPC of its backends.", replace),
+    subnet_id: parentId("frostmoln_subnet", "Subnet that it runs in.", replace),
     public_ip_mode: defaulted(
       string,
       "allocated",
@@ -79,7 +70,7 @@ Its public address needs the VPC's internet gateway, which the platform adds if 
     public_ip_id: optional(idType, "Your own public IP, for the mode `selected`.", {
       replace,
       check: checkId,
-      verify: mustExist("public IP", (id) => path`/public-ips/${id}`),
+      references: "frostmoln_public_ip",
     }),
     config_generation: computed(number, "Counts the stored changes."),
     config_revision: computed(nullable(number), "The generation that is in use. Null before the first config apply."),
@@ -98,13 +89,7 @@ Its public address needs the VPC's internet gateway, which the platform adds if 
     `${public_ip_mode === "selected" ? "" : `its public address ${public_ip}, `}its listeners, routes, pools and certificates, and the history of its WAF policies`,
 
   // A deleted gateway may show it by deletedAt alone.
-  otherType: ({ extra }) => (extra.deletedAt ? "The application gateway is deleted." : undefined),
-  async find({ id, read }) {
-    const found = await read();
-    if (found && !sameId(found.id, id))
-      throw new ApiError(`Asked for ${id}, the platform answered with another gateway.`);
-    return found?.extra.deletedAt ? null : found;
-  },
+  judge: ({ extra }) => extra.deletedAt !== null && "gone",
   observe({ name, shown: { config_generation: stored, config_revision: inUse, config_status } }, _, { warn }) {
     if (stored && stored !== inUse && config_status !== "applying") {
       warn(
@@ -112,7 +97,6 @@ Its public address needs the VPC's internet gateway, which the platform adds if 
         `It has stored generation ${stored}, and runs ${inUse ?? "none"}. A frostmoln_appgw_config_apply puts them to work.`,
       );
     }
-    return {};
   },
 });
 

@@ -3,6 +3,7 @@ import {
   defaulted,
   identifier,
   keyed,
+  nonZero,
   notEmpty,
   number,
   type Objection,
@@ -15,21 +16,17 @@ import {
 } from "../../engine";
 import { checkPort, gatewayId, isSet, NEEDS_APPLY, POOL, poolId } from "./common";
 
-const count = (doc: string) => optionalComputed(number, doc, { stable: true, check: wholeNumber(1) });
-const httpOnly = (doc: string) =>
-  optionalComputed(string, `${doc} Not for \`tcp\`.`, { stable: true, check: notEmpty });
+const count = (doc: string) => optionalComputed(number, doc, { check: wholeNumber(1) });
+const httpOnly = (doc: string) => optionalComputed(string, `${doc} Not for \`tcp\`.`, { check: notEmpty });
 
 const attributes = {
   id: identifier("`{gateway_id}/{pool_id}`."),
   gateway_id: gatewayId,
   pool_id: poolId,
-  protocol: optionalComputed(string, "`http`, `https` or `tcp`.", {
-    stable: true,
-    check: oneOf(["http", "https", "tcp"]),
-  }),
+  protocol: optionalComputed(string, "`http`, `https` or `tcp`.", { check: oneOf(["http", "https", "tcp"]) }),
   path: httpOnly("Path to ask for, by default `/`."),
   expected_status: httpOnly("Status or range that counts as healthy, by default `200-299`."),
-  port: optional(number, "Port to probe. Left out, each backend's own.", { check: checkPort, zeroIsAbsent: true }),
+  port: optional(nonZero, "Port to probe. Left out, each backend's own.", { check: checkPort }),
   proxy_protocol: defaulted(bool, false, "Whether a probe of `port` sends a PROXY header. The pool must use one too."),
   interval_seconds: count("Time between probes."),
   timeout_seconds: count("How long a probe may take. It must be below the interval."),
@@ -48,10 +45,9 @@ export const healthCheck = keyed({
   noun: "health check",
   doc: "How an application gateway probes the backends of a pool. A pool has at most one.",
   notes: NEEDS_APPLY,
-  version: 1,
   key: ["gateway_id", "pool_id"],
-  id: "{gateway_id}/{pool_id}",
-  route: { path: `${POOL}/health-check`, ignoreOperations: true },
+  path: `${POOL}/health-check`,
+  operations: "ignored",
   attributes,
   validate(config, { error }) {
     for (const name of ["path", "expected_status"] as const) {
@@ -61,29 +57,17 @@ export const healthCheck = keyed({
     const objection = slowProbe(config.timeout_seconds, config.interval_seconds);
     if (objection) error(objection.summary, objection.detail, objection.at);
   },
-  plan({ prior, planned, changed, set }) {
+  plan({ prior, planned, changed, set, refuse }) {
     if (prior && changed("protocol") && planned.protocol === "tcp") set({ path: UNKNOWN, expected_status: UNKNOWN });
+    const objection = slowProbe(planned.timeout_seconds, planned.interval_seconds);
+    if (objection) refuse(objection);
   },
-  refuseUpdate: ({ planned }) => slowProbe(planned.timeout_seconds, planned.interval_seconds),
-  update: ({ input, path, step, write }) =>
-    step(
-      [
-        "protocol",
-        "path",
-        "expected_status",
-        "port",
-        "proxy_protocol",
-        "interval_seconds",
-        "timeout_seconds",
-        "healthy_threshold",
-        "unhealthy_threshold",
-      ],
+  update: ({ input, sendChanged, write }) =>
+    sendChanged((body) => {
       // The platform shows these two for a tcp check, but refuses them.
-      (body) => {
-        const sent = input.protocol === "tcp" ? { ...body, path: undefined, expectedStatus: undefined } : body;
-        return write({ method: "PUT", path, body: sent });
-      },
-    ),
+      const sent = input.protocol === "tcp" ? { ...body, path: undefined, expectedStatus: undefined } : body;
+      return write({ method: "PUT", body: sent });
+    }),
   async delete({ remove, warn }) {
     await remove();
     warn(

@@ -1,5 +1,5 @@
 import { sameId } from "../../api/ids";
-import type { Report, Values } from "../../framework";
+import type { Report, Values } from "../../engine";
 import { isSet } from "./common";
 
 const GATEWAYS_OWN_PORT = 9000;

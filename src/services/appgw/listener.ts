@@ -3,15 +3,18 @@ import { path } from "../../api/endpoint";
 import { listOnce } from "../../api/paging";
 import {
   bool,
+  canonicalAddress,
+  canonicalCidr,
+  checkCidr,
   checkId,
+  cidrType,
   computed,
-  createdAt,
   defaulted,
   entity,
   identifier,
   idType,
-  listOf,
   matching,
+  nonZero,
   notEmpty,
   nullableString,
   number,
@@ -22,9 +25,9 @@ import {
   shapeOf,
   strictTags,
   string,
+  unorderedListOf,
   wholeNumber,
 } from "../../engine";
-import { canonicalAddress, canonicalCidr, checkCidr, cidrType } from "../../engine/addresses";
 import {
   attachedPolicyId,
   checkPort,
@@ -34,19 +37,18 @@ import {
   LIMIT_ADVICE,
   NEEDS_APPLY,
   partRoute,
-  updatedAt,
+  timestamps,
 } from "./common";
 import { flavors } from "./flavors";
 import { applicationGateway } from "./gateway";
 import { checkListener, poolConflict } from "./listener-rules";
-import { askIfPossible } from "./run-step";
 
 const replace = "the platform cannot edit a listener";
 
 /** Whether the platform wants host bits masked, or a prefix length at all, is not known. */
 const checkSource = (text: string) => ((canonicalCidr(text) ?? canonicalAddress(text)) ? undefined : checkCidr(text));
-const sources = (doc: string) => optional(listOf(cidrType), doc, { replace, check: eachElement(checkSource) });
-const rate = (doc: string) => optional(number, doc, { replace, check: wholeNumber(1, 1_000_000), zeroIsAbsent: true });
+const sources = (doc: string) => optional(unorderedListOf(cidrType), doc, { replace, check: eachElement(checkSource) });
+const rate = (doc: string) => optional(nonZero, doc, { replace, check: wholeNumber(1, 1_000_000) });
 
 const Listed = shapeOf({
   name: computed(string, ""),
@@ -61,15 +63,14 @@ export const listenersOf = (gatewayId: string, api: Api) =>
 export const listener = entity({
   noun: "listener",
   doc: "A public port of an application gateway.",
-  notes: `Any change but one of tags replaces the listener, a new certificate included. Its port then closes at once, and its routes and WAF attachment are made anew. \`create_before_destroy\` cannot help, since two listeners cannot share a port.
+  notes: `Any change but one of tags replaces the listener, a new certificate included. Its port then closes at once, and its routes and WAF attachment are recreated. \`create_before_destroy\` cannot help, since two listeners cannot share a port.
 
 A certificate that the platform issues (\`source\` is \`acmeDns01\`) is ordered outside Terraform, and can be named here by its ID.
 
 The port opens as soon as the listener exists. ${NEEDS_APPLY}
 
 Port 9000 is the gateway's own. A \`tcp\` listener takes no routes and no WAF policy. Its pool must have the protocol \`http\`, use no cookie affinity and serve no route. Behind a range of ports, the pool's health check needs a \`port\` of its own. Do not put one pool behind both a listener with a range and one without: the platform accepts that, and then refuses every config apply.`,
-  version: 1,
-  route: partRoute(`${GATEWAY}/listeners`),
+  ...partRoute(`${GATEWAY}/listeners`),
   tags: strictTags,
   attributes: {
     id: identifier("ID of the listener."),
@@ -77,23 +78,29 @@ Port 9000 is the gateway's own. A \`tcp\` listener takes no routes and no WAF po
     name: required(string, "Name of the listener.", { replace, check: notEmpty }),
     protocol: required(string, "`http`, `https` or `tcp`.", { replace, check: oneOf(["http", "https", "tcp"]) }),
     port: required(number, "The port, or the first of a range.", { replace, check: checkPort }),
-    port_range_end: optional(number, "For `tcp`: the last port of a range of at most 512.", {
+    port_range_end: optional(nonZero, "For `tcp`: the last port of a range of at most 512.", {
       replace,
       check: checkPort,
-      zeroIsAbsent: true,
     }),
     backend_pool_id: optional(idType, "For `tcp`, where it is required: the pool that gets the connections.", {
+      references: "frostmoln_appgw_backend_pool",
       replace,
       check: checkId,
     }),
     default_certificate_id: optional(idType, "For `https`: the certificate for a name that no other one covers.", {
+      references: "frostmoln_appgw_certificate",
       replace,
       check: checkId,
     }),
-    sni_certificate_ids: optional(listOf(idType), "For `https`: further certificates, chosen by the name asked for.", {
-      replace,
-      check: eachElement(checkId),
-    }),
+    sni_certificate_ids: optional(
+      unorderedListOf(idType),
+      "For `https`: further certificates, chosen by the name asked for.",
+      {
+        references: "frostmoln_appgw_certificate",
+        replace,
+        check: eachElement(checkId),
+      },
+    ),
     tls_min_version: optionalComputed(nullableString, "`1.2` (the platform's default) or `1.3`. Null for `tcp`.", {
       replace,
       check: oneOf(["1.2", "1.3"]),
@@ -110,41 +117,37 @@ Port 9000 is the gateway's own. A \`tcp\` listener takes no routes and no WAF po
       replace,
       check: oneOf(["off", "allow", "deny"]),
     }),
-    geo_countries: optional(listOf(string), "Two-letter ISO country codes, such as `SE`.", {
+    geo_countries: optional(unorderedListOf(string), "Two-letter ISO country codes, such as `SE`.", {
       replace,
       check: eachElement(matching(/^[a-z]{2}$/i, 'Each must be a two-letter ISO code, such as "SE".')),
     }),
     rate_limit_rps: rate("Requests a second from one source. For `tcp` it counts connections."),
     rate_limit_burst: rate("How many may come at once from one source."),
-    max_connections: optional(number, "Most open connections. The gateway's flavor caps it too.", {
+    max_connections: optional(nonZero, "Most open connections. The gateway's flavor caps it too.", {
       replace,
       check: wholeNumber(1, 200_000),
-      zeroIsAbsent: true,
     }),
     waf_policy_id: attachedPolicyId,
     enabled: computed(bool, "Whether it takes traffic."),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
   validate: (config, report) => checkListener(config, report),
-  async plan({ prior, planned, replacedBy }, context) {
+  async plan({ prior, planned, action, ask, warn }) {
     const { gateway_id, backend_pool_id, port } = planned;
-    if ((prior && replacedBy().length === 0) || typeof gateway_id !== "string" || typeof backend_pool_id !== "string")
-      return;
-    const all = await askIfPossible(context, (api) => listenersOf(gateway_id, api));
+    if (action() === "update" || typeof gateway_id !== "string" || typeof backend_pool_id !== "string") return;
+    const all = await ask((api) => listenersOf(gateway_id, api));
     // One with the same port is the one that this replaces.
     const conflict = poolConflict(planned, all?.filter((other) => ![port, prior?.port].includes(other.port)) ?? []);
-    if (conflict) context.warn("This listener would stop the gateway's config applies", conflict, "backend_pool_id");
+    if (conflict) warn("This listener would stop the gateway's config applies", conflict, "backend_pool_id");
   },
   loses: ({ port }) =>
-    `its routes and its WAF attachment until they are made anew. Port ${port} closes at once, and serves again only after a config apply`,
+    `its routes and its WAF attachment until they are recreated. Port ${port} closes at once, and serves again only after a config apply`,
   async verify({ gateway_id, max_connections }, api) {
-    if (typeof gateway_id !== "string" || typeof max_connections !== "number") return undefined;
+    if (!gateway_id || !max_connections) return undefined;
     const { flavor_id } = (await applicationGateway.get(api, { id: gateway_id })).shown;
-    const most = (await listOnce(api, flavors)).find(({ id }) => id === flavor_id)?.max_concurrent_connections;
-    if (!most || max_connections <= most) return undefined;
-    const detail = `The gateway's flavor, ${flavor_id}, allows at most ${most}.`;
-    return { summary: "The platform would refuse max_connections", detail, at: "max_connections" as const };
+    const most =
+      (await listOnce(api, flavors)).find(({ id }) => id === flavor_id)?.max_concurrent_connections || Infinity;
+    return { max_connections: max_connections > most && `The gateway's flavor, ${flavor_id}, allows at most ${most}.` };
   },
   advice: () => ({
     ...LIMIT_ADVICE,

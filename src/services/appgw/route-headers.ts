@@ -1,8 +1,7 @@
 // Newer servers show only the names of the headers that a route sets, since the values may be secrets.
 import * as v from "valibot";
 import { many, tags, text } from "../../api/shapes";
-import { isKnown, mapOf, optional, string } from "../../engine";
-import type { Report, Unknown } from "../../framework";
+import { isKnown, mapOf, optional, type Report, string, type Unknown } from "../../engine";
 import { someElements, TOKEN, TOKEN_CHARACTERS } from "./common";
 
 type Headers = ReadonlyMap<string, string>;
@@ -14,7 +13,7 @@ export const HEADER_MAPS = ["request_headers_set", "response_headers_set"] as co
 const NOT_SHOWN = "";
 
 export const headerMap = (doc: string, replace: string) =>
-  optional(mapOf(string), doc, { replace, sensitive: true, readAs: false, check: someElements });
+  optional(mapOf(string), doc, { replace, sensitive: true, read: false, check: someElements });
 
 const merged = (values: Headers, names: string[]): Headers =>
   values.size > 0 ? values : new Map(names.map((name) => [name, NOT_SHOWN]));

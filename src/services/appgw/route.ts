@@ -1,10 +1,11 @@
 import {
   bool,
+  checkWith,
   computed,
-  createdAt,
   entity,
+  HOLDS_SECRET,
+  hostNameType,
   identifier,
-  listOf,
   matching,
   notEmpty,
   number,
@@ -15,10 +16,9 @@ import {
   required,
   strictTags,
   string,
+  unorderedListOf,
   wholeNumber,
 } from "../../engine";
-import { checkWith, HOLDS_SECRET } from "../../engine/check/probe";
-import { backendPool } from "./backend-pool";
 import {
   attachedPolicyId,
   deleteAndWarn,
@@ -28,7 +28,7 @@ import {
   NEEDS_APPLY,
   partRoute,
   someElements,
-  updatedAt,
+  timestamps,
 } from "./common";
 import { checkRe2 } from "./re2";
 import {
@@ -57,22 +57,24 @@ export const route = entity({
 ${NEEDS_APPLY}
 
 The platform may not show the values of headers. After an import, the first apply takes them from your configuration on trust, if the names agree, and makes no request.`,
-  version: 1,
-  route: partRoute(`${GATEWAY}/listeners/{listener_id}/routes`),
+  ...partRoute(`${GATEWAY}/listeners/{listener_id}/routes`),
   tags: strictTags,
   extra: shownHeaders,
   attributes: {
     id: identifier("ID of the route."),
     gateway_id: gatewayId,
-    listener_id: parentId("The `http` or `https` listener that it belongs to.", replace),
+    listener_id: parentId("frostmoln_appgw_listener", "The `http` or `https` listener that it belongs to.", replace),
     name: required(string, "Name of the route.", { replace, check: notEmpty }),
-    backend_pool_id: parentId("Pool that gets the requests.", replace),
+    backend_pool_id: parentId("frostmoln_appgw_backend_pool", "Pool that gets the requests.", replace),
     priority: optionalComputed(number, "The lowest wins, and 0 counts. Left out, the route goes last.", {
       replace,
       check: wholeNumber(0),
       absent: 0,
     }),
-    host: optional(string, "Host to match, which may start with `*.`. Left out, any.", { replace, check: checkHost }),
+    host: optional(hostNameType, "Host to match, which may start with `*.`. Left out, any.", {
+      replace,
+      check: checkHost,
+    }),
     path_match_type: optionalComputed(string, "`prefix` (the platform's default), `exact` or `regex`.", {
       replace,
       check: oneOf(["prefix", "exact", "regex"]),
@@ -82,14 +84,13 @@ The platform may not show the values of headers. After an import, the first appl
     rewrite_path_prefix: optional(string, "Takes the place of the matched prefix.", { replace, check: notEmpty }),
     request_headers_set: headerMap("Headers to set on the way to the backend.", replace),
     response_headers_set: headerMap("Headers to set on the way to the client.", replace),
-    request_headers_remove: optional(listOf(string), "Headers to remove on the way to the backend.", {
+    request_headers_remove: optional(unorderedListOf(string), "Headers to remove on the way to the backend.", {
       replace,
       check: someElements,
     }),
     waf_policy_id: attachedPolicyId,
     enabled: computed(bool, "Whether it takes traffic."),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
   validate(config, report) {
     for (const name of HEADER_MAPS) checkHeaders(name, config[name], report);
@@ -102,22 +103,12 @@ The platform may not show the values of headers. After an import, the first appl
     const problem = path === null ? 'With path_match_type = "regex", give the expression in path.' : checkRe2(path);
     if (problem) report.error("Invalid path", problem, "path");
   },
-  plan({ prior, planned, replacedBy, adopt }, { warn }) {
-    for (const name of HEADER_MAPS) {
-      if (!prior || !replacedBy().includes(name) || !couldBe(prior[name], planned[name])) continue;
-      adopt(name);
-      warn(
-        `The values in ${name} are taken on trust`,
-        `The route "${prior.name}" sets headers of these names, but the platform does not show their values. Nothing is sent. If they may differ, apply with -replace.`,
-        name,
-      );
-    }
-  },
-  async verify({ gateway_id, backend_pool_id: id }, api) {
-    if (typeof gateway_id !== "string" || typeof id !== "string") return undefined;
-    if (await backendPool.find(api, { gateway_id, id })) return undefined;
-    const detail = `The gateway has no backend pool ${id}.`;
-    return { summary: "The platform would refuse backend_pool_id", detail, at: "backend_pool_id" as const };
+  plan({ prior, planned, takeOnTrust }) {
+    takeOnTrust(
+      HEADER_MAPS.filter((name) => prior && couldBe(prior[name], planned[name])),
+      "The values of the route's headers are taken on trust",
+      `The route "${prior?.name}" sets headers of these names, but the platform does not show their values. Nothing is sent. If they may differ, apply with -replace.`,
+    );
   },
   matches: ({ extra }, wanted) => HEADER_MAPS.every((name) => couldBe(extra[name], wanted[name])),
   observe: ({ extra }, prior) =>

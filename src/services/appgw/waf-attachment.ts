@@ -3,6 +3,7 @@ import type { Api } from "../../api/api";
 import { ApiError } from "../../api/api-error";
 import {
   checkId,
+  checkWith,
   computed,
   identifier,
   idType,
@@ -14,7 +15,6 @@ import {
   required,
   string,
 } from "../../engine";
-import { checkWith } from "../../engine/check/probe";
 import { GATEWAY, gatewayId, isSet } from "./common";
 import { applicationGateway } from "./gateway";
 import { listener } from "./listener";
@@ -59,22 +59,26 @@ const attachment = keyed({
   notes: `Each place takes one policy. A change of \`policy_id\` swaps it with no gap. Traffic follows after the next \`frostmoln_appgw_config_apply\`.
 
 A destroy detaches only the policy that is in state. One that somebody has put in its place since the last refresh stays.`,
-  version: 1,
   key: ["gateway_id", "listener_id", "route_id"],
-  identity: ["id"],
-  id: ({ gateway_id, listener_id, route_id }) => [gateway_id, listener_id, route_id].filter(Boolean).join("/"),
-  route: { path: GATEWAY, ignoreOperations: true },
+  path: GATEWAY,
+  operations: "ignored",
   attributes: {
     id: identifier("`{gateway_id}`, `{gateway_id}/{listener_id}` or `{gateway_id}/{listener_id}/{route_id}`."),
     gateway_id: gatewayId,
     listener_id: optional(idType, "Listener to attach it to, or that of the route.", {
+      references: "frostmoln_appgw_listener",
       replace,
       field: false,
       check: checkId,
     }),
-    route_id: optional(idType, "Route to attach it to.", { replace, field: false, check: checkId }),
-    policy_id: required(idType, "The policy.", { check: checkId }),
-    scope: computed(string, "The policy's scope.", { stable: true, absent: KEEP }),
+    route_id: optional(idType, "Route to attach it to.", {
+      references: "frostmoln_appgw_route",
+      replace,
+      field: false,
+      check: checkId,
+    }),
+    policy_id: required(idType, "The policy.", { references: "frostmoln_appgw_waf_policy", check: checkId }),
+    scope: computed(string, "The policy's scope.", { absent: KEEP }),
     effective_mode: computed(nullableString, "The policy's `effective_mode`.", {
       changesWith: ["policy_id"],
       read: v.pipe(
@@ -87,12 +91,9 @@ A destroy detaches only the policy that is in state. One that somebody has put i
     if (listener_id === null && isSet(route_id))
       error("listener_id is missing", "Name the route's listener too.", "route_id");
   },
-  async verify({ gateway_id, listener_id, policy_id }, api) {
-    if (typeof gateway_id !== "string" || typeof policy_id !== "string") return undefined;
-    const detail = await wrongScope(api, gateway_id, policy_id, listener_id !== null);
-    return detail ? { summary: "The platform would refuse policy_id", detail, at: "policy_id" as const } : undefined;
-  },
-
+  verify: async ({ gateway_id, listener_id, policy_id }, api) => ({
+    policy_id: gateway_id && policy_id && (await wrongScope(api, gateway_id, policy_id, listener_id !== null)),
+  }),
   locate: async (id) => pointIn(id),
   async find({ api, known, parse }) {
     const policyId = await holderAt(known).attached(api);

@@ -1,7 +1,7 @@
 // The JSON form of a WAF rule.
-import { isDeepStrictEqual } from "node:util";
+
 import * as v from "valibot";
-import { spelled } from "../../engine";
+import { jsonType } from "../../engine";
 
 const text = v.nullish(v.string());
 const Builder = v.pipe(
@@ -31,11 +31,9 @@ const Builder = v.pipe(
   v.check(({ phase, action }) => action.type !== "allow" || phase === 2, "an allow rule must be in phase 2"),
 );
 
-export const withoutBom = (json: string): string => json.replace(/^\uFEFF/, "");
-
 /** An unknown field is refused, since the platform would drop a misspelt `negated` and so reverse the rule. */
 export function checkBuilder(json: string): string | undefined {
-  const [issue] = v.safeParse(Builder, withoutBom(json)).issues ?? [];
+  const [issue] = v.safeParse(Builder, json.trim()).issues ?? [];
   if (!issue) return undefined;
   const field = v.getDotPath(issue);
   if (issue.expected === "never") return `${field} is not a field of a rule.`;
@@ -62,23 +60,17 @@ export const KNOWN_OPERATORS = [
 
 /** None if the text is no rule, or is not known yet. */
 export function operatorsIn(json: unknown): string[] {
-  const rule = v.safeParse(Builder, typeof json === "string" ? withoutBom(json) : json);
+  const rule = v.safeParse(Builder, typeof json === "string" ? json.trim() : json);
   return rule.success ? [...new Set(rule.output.conditions.map(({ operator }) => operator))] : [];
 }
 
 /** Without what the platform drops or fills in: empty fields, and the usual status of a refusal. */
-function meaningOf(json: string): unknown {
-  try {
-    return JSON.parse(withoutBom(json), (key, value: unknown) => {
-      const isEmpty = !value || (Array.isArray(value) && value.length === 0);
-      return isEmpty || (key === "status" && value === 403) ? undefined : value;
-    });
-  } catch {
-    return json;
-  }
-}
-
-export const builderType = spelled((a, b) => isDeepStrictEqual(meaningOf(a), meaningOf(b)));
+export const builderType = jsonType((rule) =>
+  JSON.parse(JSON.stringify(rule), (key, value: unknown) => {
+    const isEmpty = !value || (Array.isArray(value) && value.length === 0);
+    return isEmpty || (key === "status" && value === 403) ? undefined : value;
+  }),
+);
 
 /** The platform's own text for a reply's rule, or `absent`. */
 export const builderText = <T>(absent: T) =>

@@ -1,7 +1,8 @@
 // What the rules and the exclusions in a policy's draft share.
+
 import {
+  ANY_UPDATE,
   computed,
-  createdAt,
   matching,
   number,
   optional,
@@ -10,27 +11,25 @@ import {
   string,
   wholeNumber,
 } from "../../engine";
-import { atMostBytes, gatewayId, LIMIT_ADVICE, POLICY, policyId, updatedAt } from "./common";
+import { atMostBytes, gatewayId, LIMIT_ADVICE, POLICY, policyId, timestamps } from "./common";
 
 export const itemAttributes = {
   gateway_id: gatewayId,
   policy_id: policyId,
   rule_key: required(string, "Its name within the policy.", {
     replace: "the platform knows it by its key",
-    sendAs: "ruleKey",
+    send: "ruleKey",
     check: matching(
       /^[a-z\d]([a-z\d-]{0,62}[a-z\d])?$/,
       "It must have 1 to 64 lower-case letters, digits and hyphens, with no hyphen at either end.",
     ),
   }),
   description: optional(string, "What it is for.", { check: atMostBytes(1024) }),
-  ordinal: optionalComputed(number, "Its place in the order, the lowest first.", {
-    stable: true,
-    check: wholeNumber(0),
+  ordinal: optionalComputed(number, "Its place in the order, the lowest first.", { check: wholeNumber(0) }),
+  revision: computed(number, "Rises with every write. Put it into the publication's `rule_revisions`.", {
+    changesWith: ANY_UPDATE,
   }),
-  revision: computed(number, "Rises with every write. Put it into the publication's `rule_revisions`."),
-  created_at: createdAt,
-  updated_at: updatedAt,
+  ...timestamps,
 };
 
 export const NEEDS_PUBLICATION =
@@ -38,17 +37,13 @@ export const NEEDS_PUBLICATION =
 
 export const draftItem = (collection: "rules" | "exclusions") =>
   ({
-    version: 1,
     key: ["gateway_id", "policy_id", "rule_key"],
     nameAttribute: "rule_key",
-    route: {
-      path: `${POLICY}/${collection}/{rule_key}`,
-      list: { path: `${POLICY}/draft`, key: collection },
-      read: "list",
-      ignoreOperations: true,
-    },
+    path: `${POLICY}/${collection}/{rule_key}`,
+    list: { path: `${POLICY}/draft`, key: collection, use: "read" },
+    operations: "ignored",
     // Parallel writes to one draft compete for the next rule ID.
     lock: "policy_id",
-    retryable: [{ status: 409, code: "WAF_RULE_ID_CONTENDED" }],
+    retries: [{ status: 409, code: "WAF_RULE_ID_CONTENDED" }],
     advice: () => LIMIT_ADVICE,
   }) as const;

@@ -38,7 +38,6 @@ function awaitEnd(api: Api, path: string, id: string, limit: Limit): Promise<Dry
     describe: () =>
       `The dry run ${id} had not ended, and nothing was published. It cannot end on a gateway that has never had a config apply, so make the publication depend on one.`,
     async look(bounded) {
-      // One "not found" is a doubt, so it counts as not listed yet.
       const listed = await bounded.find(path, v.object({ dryRuns: many(DryRun) }));
       return listed?.dryRuns.find((one) => sameId(one.id, id) && hasEnded(one));
     },
@@ -68,10 +67,10 @@ function describeBlocked({ newlyBlocked, requestsSampled, sample }: DryRun): str
 }
 
 /** Throws unless the draft may be published. `most` is null if the configuration sets no limit. */
-export function judge(run: DryRun, most: number | null): { summary: string; detail: string } | undefined {
+export function judgeDryRun(run: DryRun, most: number | null): { summary: string; detail: string } | undefined {
   if (run.newlyBlocked > (most ?? 0)) {
     throw new ApiError(
-      `${describeBlocked(run)}\n\nmax_newly_blocked allows ${most ?? 0}, so nothing was published. Mend the rules, or raise it if these should be blocked.`,
+      `${describeBlocked(run)}\n\nmax_newly_blocked allows ${most ?? 0}, so nothing was published. Fix the rules, or raise it if these should be blocked.`,
     );
   }
   if (run.newlyBlocked > 0) return { summary: "The WAF policy blocks more than before", detail: describeBlocked(run) };

@@ -1,4 +1,4 @@
-import { keyed, notEmpty, number, optional, required, string, wholeNumber } from "../../engine";
+import { keyed, nonZero, notEmpty, optional, required, string, wholeNumber } from "../../engine";
 import { atMostBytes, deleteAndWarn, isSet } from "./common";
 import { draftItem, itemAttributes, NEEDS_PUBLICATION } from "./waf-draft";
 
@@ -12,9 +12,8 @@ export const wafExclusion = keyed({
   notes: NEEDS_PUBLICATION,
   attributes: {
     ...itemAttributes,
-    target_secrule_id: optional(number, "ID of the rule. Set this or `target_tag`.", {
+    target_secrule_id: optional(nonZero, "ID of the rule. Set this or `target_tag`.", {
       field: "targetSecRuleId",
-      zeroIsAbsent: true,
       check: wholeNumber(1),
     }),
     target_tag: text(128, "Tag of the rules, such as `attack-sqli`."),

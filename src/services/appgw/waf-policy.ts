@@ -2,12 +2,12 @@ import * as v from "valibot";
 import { textOrNull } from "../../api/shapes";
 import {
   computed,
-  createdAt,
   entity,
   identifier,
   listOf,
   notEmpty,
   nullable,
+  nullableNonZero,
   nullableString,
   number,
   oneOf,
@@ -17,9 +17,10 @@ import {
   strictTags,
   string,
   UNKNOWN,
+  unorderedListOf,
   wholeNumber,
 } from "../../engine";
-import { eachElement, GATEWAY, gatewayId, isSet, partRoute, updatedAt } from "./common";
+import { eachElement, GATEWAY, gatewayId, isSet, partRoute, timestamps } from "./common";
 
 const NOT_FOR_OVERLAYS = [
   "paranoia_level",
@@ -32,11 +33,7 @@ const NOT_FOR_OVERLAYS = [
 const SETTINGS = [...NOT_FOR_OVERLAYS, "mode", "fail_mode", "request_body_limit_bytes"] as const;
 
 const figure = (least: number, most: number, doc: string) =>
-  optionalComputed(nullable(number), doc, {
-    stable: true,
-    zeroIsAbsent: true,
-    check: (value) => wholeNumber(least, most)(value ?? least),
-  });
+  optionalComputed(nullableNonZero, doc, { check: wholeNumber(least, most) });
 
 const allowList = (most: number, check: (element: string) => string | undefined) => (elements: readonly string[]) => {
   if (elements.length > most) return `It has ${elements.length} elements, and may have ${most}.`;
@@ -56,7 +53,7 @@ const checkContentType = (type: string) =>
     ? undefined
     : `${JSON.stringify(type)} is not a lower-case type without parameters, such as "application/json".`;
 
-const effectiveList = (of: string) =>
+const effectiveList = <const N extends string>(of: N) =>
   computed(nullable(listOf(string)), `\`${of}\`, or else the platform's list. Null for an overlay.`, {
     changesWith: [of],
   });
@@ -72,8 +69,7 @@ export const wafPolicy = entity({
   notes: `Settings, rules and exclusions form a draft. It takes effect in three steps: attach the policy, publish it with \`frostmoln_appgw_waf_policy_publication\`, and run a \`frostmoln_appgw_config_apply\`.
 
 A policy of scope \`gateway\` covers the whole gateway, and holds the managed ruleset. An \`overlay\` adds rules for one listener or route, and takes none of ${NOT_FOR_OVERLAYS.map((name) => `\`${name}\``).join(", ")}.`,
-  version: 1,
-  route: partRoute(`${GATEWAY}/waf-policies`),
+  ...partRoute(`${GATEWAY}/waf-policies`),
   tags: strictTags,
   attributes: {
     id: identifier("ID of the policy."),
@@ -87,7 +83,7 @@ A policy of scope \`gateway\` covers the whole gateway, and holds the managed ru
     mode: optionalComputed(
       string,
       "`detect` only logs, and `block` refuses. An overlay's default, `inherit`, follows the gateway's policy.",
-      { stable: true, check: oneOf(["detect", "block", "inherit"]) },
+      { check: oneOf(["detect", "block", "inherit"]) },
     ),
     paranoia_level: figure(1, 4, "How strict the managed ruleset is, from 1 to 4."),
     anomaly_score_threshold: figure(1, 1000, "The score at which a request counts as an attack."),
@@ -95,13 +91,11 @@ A policy of scope \`gateway\` covers the whole gateway, and holds the managed ru
       string,
       "Version of the managed ruleset. Only the current one can be set.",
       {
-        stable: true,
         field: "crsVersion",
         check: notEmpty,
       },
     ),
     fail_mode: optionalComputed(string, "Whether requests pass (`open`) or not (`closed`) while the WAF is down.", {
-      stable: true,
       check: oneOf(["open", "closed"]),
     }),
     request_body_limit_bytes: figure(
@@ -109,15 +103,13 @@ A policy of scope \`gateway\` covers the whole gateway, and holds the managed ru
       1_048_576,
       "The largest body that gets through; a larger one is answered with 413. Left out, it is 40960, which stops most uploads. The flavor may cap it.",
     ),
-    allowed_methods: optional(listOf(string), "The HTTP methods to allow, in place of the platform's list.", {
+    allowed_methods: optional(unorderedListOf(string), "The HTTP methods to allow, in place of the platform's list.", {
       check: allowList(32, checkMethod),
     }),
     allowed_request_content_types: optional(
-      listOf(string),
+      unorderedListOf(string),
       "The content types to allow, in place of the platform's list.",
-      {
-        check: allowList(64, checkContentType),
-      },
+      { check: allowList(64, checkContentType) },
     ),
     effective_mode: computed(nullableString, "`mode`, with `inherit` resolved.", {
       changesWith: ["mode"],
@@ -126,9 +118,8 @@ A policy of scope \`gateway\` covers the whole gateway, and holds the managed ru
     effective_allowed_methods: effectiveList("allowed_methods"),
     effective_allowed_request_content_types: effectiveList("allowed_request_content_types"),
     active_version: computed(nullable(number), "The published version, or null."),
-    draft_version: computed(nullable(number), "Version of the draft."),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    draft_version: computed(nullable(number), "Version of the draft.", { changesWith: SETTINGS }),
+    ...timestamps,
   },
   validate(config, { error }) {
     if (config.mode === "inherit" && (config.scope ?? "gateway") === "gateway") {
@@ -144,9 +135,9 @@ A policy of scope \`gateway\` covers the whole gateway, and holds the managed ru
     if (prior && planned.mode === "inherit" && SETTINGS.some(changed)) set({ effective_mode: UNKNOWN });
   },
   loses:
-    "its published versions, its rules and exclusions until they are made anew, and its opt-outs from the platform's rules",
-  async update({ prior, changed, send, warn }) {
-    await send([...SETTINGS, "tags"]);
+    "its published versions, its rules and exclusions until they are recreated, and its opt-outs from the platform's rules",
+  async update({ prior, changed, sendChanged, warn }) {
+    await sendChanged();
     if (!SETTINGS.some(changed)) return;
     warn(
       `The new settings of the WAF policy "${prior.name}" await publication`,

@@ -1,15 +1,15 @@
 import type { Api } from "../../api/api";
 import { ApiError } from "../../api/api-error";
-import { briefly, type Limit, pollUntil } from "../../api/poll";
+import { type Limit, pollUntil, shortLimit } from "../../api/poll";
 import { isRefusal } from "../../engine";
-import { dryRun, judge } from "./waf-dry-run";
+import { dryRun, judgeDryRun } from "./waf-dry-run";
 import { Content, Version } from "./waf-versions";
 
 /** Tries the draft and publishes it. `published` is null if the draft was the active version already. */
 export async function tryAndPublish(api: Api, path: string, mostBlocked: number | null, limit: Limit) {
   async function attempt() {
     const run = await dryRun(api, path, limit);
-    const warning = judge(run, mostBlocked);
+    const warning = judgeDryRun(run, mostBlocked);
     const reply = await api.send({ method: "POST", path: `${path}/publish`, repeatable: true });
     return { run, warning, published: reply.isEmpty ? null : reply.parse(Version) };
   }
@@ -22,7 +22,7 @@ export async function tryAndPublish(api: Api, path: string, mostBlocked: number 
 
 /** Reads may lag behind a publication. */
 export function awaitActive(api: Api, path: string, contentHash: string): Promise<Content> {
-  return pollUntil(api, briefly(), {
+  return pollUntil(api, shortLimit(), {
     unannounced: true,
     describe: () => "The policy's active version was not the one that had been tried.",
     async look(bounded) {

@@ -4,17 +4,19 @@ import {
   defaulted,
   keyed,
   nearestHint,
+  nonZero,
   notEmpty,
   nullable,
   number,
   oneOf,
   optional,
+  parseJson,
   required,
   string,
   wholeNumber,
 } from "../../engine";
 import { atMostBytes, deleteAndWarn, isSet } from "./common";
-import { builderText, builderType, checkBuilder, KNOWN_OPERATORS, operatorsIn, withoutBom } from "./waf-builder";
+import { builderText, builderType, checkBuilder, KNOWN_OPERATORS, operatorsIn } from "./waf-builder";
 import { draftItem, itemAttributes, NEEDS_PUBLICATION } from "./waf-draft";
 
 /** The kind of rule that each of these arguments is for. */
@@ -46,17 +48,16 @@ A \`raw\` rule must hold the ID that the platform gives it in the same write, so
     }),
     enabled: defaulted(bool, true, "Whether the rule is in force."),
     builder_json: optional(builderType, "For `builder`: the rule as JSON.", {
-      sendAs: "builder",
-      send: (json) => JSON.parse(withoutBom(json)),
+      field: "builder",
+      send: (json) => json && parseJson(json),
       read: builderText(null),
       check: checkBuilder,
     }),
     raw: optional(string, "For `raw`: the rule in SecLang.", {
       check: (text) => notEmpty(text.trim()) ?? atMostBytes(8192)(text),
     }),
-    managed_secrule_id: optional(number, "For `managedOverride`: ID of the managed rule.", {
+    managed_secrule_id: optional(nonZero, "For `managedOverride`: ID of the managed rule.", {
       field: "managedSecRuleId",
-      zeroIsAbsent: true,
       check: wholeNumber(1),
     }),
     managed_action: optional(string, "For `managedOverride`: `disable` or `updateTarget`.", {
@@ -64,7 +65,7 @@ A \`raw\` rule must hold the ID that the platform gives it in the same write, so
     }),
     managed_target: optional(string, "For `updateTarget`: the change to what the rule inspects.", { check: notEmpty }),
     secrule_id: computed(nullable(number), "The rule's ID in logs.", { field: "secRuleId", changesWith: ["kind"] }),
-    owner: computed(string, "Always `tenant`.", { stable: true }),
+    owner: computed(string, "Always `tenant`."),
   },
   validate(config, { error }) {
     if (typeof config.kind !== "string") return;
@@ -77,7 +78,7 @@ A \`raw\` rule must hold the ID that the platform gives it in the same write, so
     }
   },
   // Not in `validate`, where an error would keep a rule that exists from being planned or destroyed.
-  plan({ prior, planned, changed }, { error, warn }) {
+  plan({ prior, planned, changed, error, warn }) {
     for (const operator of operatorsIn(planned.builder_json)) {
       const hint = nearestHint(operator, KNOWN_OPERATORS);
       if (!operator.startsWith("@")) {
@@ -92,9 +93,9 @@ A \`raw\` rule must hold the ID that the platform gives it in the same write, so
       }
     }
   },
-  otherType: ({ name, shown }) =>
-    shown.owner === "platform"
-      ? `The rule ${name} is the platform's, and cannot be managed. Choose another rule_key. The data source frostmoln_appgw_waf_platform_rules shows it.`
-      : undefined,
+  judge: ({ name, shown }) =>
+    shown.owner === "platform" && {
+      otherType: `The rule ${name} is the platform's, and cannot be managed. Choose another rule_key. The data source frostmoln_appgw_waf_platform_rules shows it.`,
+    },
   delete: deleteAndWarn("A deleted WAF rule is still in force", "a publication and a config apply"),
 });

@@ -1,7 +1,9 @@
 // A policy's draft and its published version.
+
 import * as v from "valibot";
+import type { Api } from "../../api/api";
 import { flag, many, numberOrZero, textOrEmpty, textOrNull } from "../../api/shapes";
-import { fillPath } from "../../engine/fields";
+import { fillPath } from "../../engine";
 import { POLICY } from "./common";
 
 export const policyPath = (policy: { gateway_id: string | null; policy_id: string | null }): string =>
@@ -26,4 +28,7 @@ export const Content = v.pipe(
       .sort(),
   })),
 );
+export const findActive = (api: Api, policy: Parameters<typeof policyPath>[0]) =>
+  api.find(`${policyPath(policy)}/versions/active`, Content);
+
 export type Content = v.InferOutput<typeof Content>;

@@ -1,6 +1,5 @@
 // `provider_type` is the older name of `type`, with other words for the same two values. State always has both.
-import { type Draft, oneOf, optionalComputed, string, UNKNOWN } from "../../engine";
-import type { Config, Report } from "../../framework";
+import { type Config, oneOf, optionalComputed, type PartialPlanning, type Report, string, UNKNOWN } from "../../engine";
 
 const typeFor = (older: unknown) => (older === "ovn" || older === "l4" ? "l4" : "l7");
 const olderName = (type: string) => (type === "l4" ? "ovn" : "amphora");
@@ -30,12 +29,7 @@ export function checkTypesAgree({ type, provider_type }: Config<Types>, error: R
   error("type and provider_type disagree", detail, "provider_type");
 }
 
-export function planType({
-  config,
-  prior,
-  set,
-  replace,
-}: Pick<Draft<Types>, "config" | "prior" | "set" | "replace">): void {
+export function planType({ config, prior, set, replace }: PartialPlanning<Types>): void {
   const type = wantedType(config);
   if (config.type === null) {
     if (prior && type !== prior.type) replace("type");

@@ -1,9 +1,11 @@
 // A load balancer takes one write at a time, whether to itself or to one of its parts.
+
 import * as v from "valibot";
 import type { Api } from "../../api/api";
 import type { ApiError } from "../../api/api-error";
+import { waitFor } from "../../api/change";
 import { path } from "../../api/endpoint";
-import { type Limit, pollUntil } from "../../api/poll";
+import type { Limit } from "../../api/poll";
 import { textOrEmpty } from "../../api/shapes";
 
 export const balancerPath = (id: string | null) => path`/load-balancers/${id}`;
@@ -29,8 +31,6 @@ interface NewPart {
 /** A part has no status. So if its create's answer was lost, only the balancer shows when the work has ended. */
 export async function awaitLostCreate({ api, reply, input, limit }: NewPart): Promise<void> {
   if (reply) return;
-  await pollUntil(api, limit(), {
-    describe: () => "The load balancer was still being changed.",
-    look: async (bounded) => !(await isPending(bounded, input.load_balancer_id)) || undefined,
-  });
+  const read = (bounded: Api) => isPending(bounded, input.load_balancer_id);
+  await waitFor(api, limit(), "the load balancer to finish the change", read, (pending) => !pending);
 }

@@ -1,5 +1,4 @@
 import {
-  createdAt,
   defaulted,
   identifier,
   keyed,
@@ -9,10 +8,10 @@ import {
   optional,
   required,
   string,
-  updatedAt,
+  timestamps,
   wholeNumber,
 } from "../../engine";
-import { balancerId, fixed, partOfBalancer, poolId, sendWithResent, verifyPart } from "./parts";
+import { balancerId, fixed, partOfBalancer, poolId } from "./parts";
 
 const path = "/load-balancers/{load_balancer_id}/pools/{pool_id}/healthmonitor";
 
@@ -23,7 +22,8 @@ const count = (fallback: number, doc: string) =>
 const forHttp = (doc: string, usual: string, pattern: RegExp, rule: string) =>
   optional(string, `${doc} Only for \`http\` and \`https\`. Left out, it is \`${usual}\`.`, {
     showDrift: "ifSet",
-    clearWith: usual,
+    alwaysSend: true,
+    send: (text) => text || usual,
     check: (text) => (text ? matching(pattern, rule)(text) : undefined),
   });
 
@@ -44,7 +44,7 @@ export const healthMonitor = keyed({
   noun: "health monitor",
   doc: "Checks the members of a pool, and sends no traffic to those that fail. A pool has at most one.",
   key: ["load_balancer_id", "pool_id"],
-  route: { path, update: "PUT" },
+  path,
   createPath: path,
   attributes: {
     id: identifier("ID of the health monitor."),
@@ -55,8 +55,7 @@ export const healthMonitor = keyed({
     timeout: count(3, "Seconds to wait for an answer."),
     max_retries: count(3, "Checks in a row that a member must pass to count as healthy."),
     ...httpCheck,
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
   validate(config, { error }) {
     if (config.type !== "tcp") return;
@@ -65,6 +64,4 @@ export const healthMonitor = keyed({
       error("A tcp monitor makes no HTTP request", `Remove ${name}, or set type to "http" or "https".`, name);
     }
   },
-  update: (update) => sendWithResent(update, ["delay", "timeout", "max_retries", ...HTTP_NAMES, "tags"], httpCheck),
-  verify: ({ load_balancer_id, pool_id }, api) => verifyPart(api, load_balancer_id, "pool", pool_id, "pool_id"),
 });

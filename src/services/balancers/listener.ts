@@ -1,15 +1,16 @@
 import * as v from "valibot";
 import {
   bool,
+  canonicalCidr,
+  checkCidr,
+  cidrType,
   computed,
-  createdAt,
   entity,
   identifier,
   idType,
   isBlank,
   isKnown,
   KEEP,
-  listOf,
   mapOf,
   notEmpty,
   number,
@@ -18,20 +19,11 @@ import {
   required,
   slot,
   string,
-  updatedAt,
+  timestamps,
+  unorderedListOf,
   wholeNumber,
 } from "../../engine";
-import { canonicalCidr, checkCidr, cidrType } from "../../engine/addresses";
-import {
-  balancerId,
-  findBalancer,
-  notOnL4,
-  partOfBalancer,
-  port,
-  protocol,
-  protocolNotOnL4,
-  verifyPart,
-} from "./parts";
+import { balancerId, isL4, notOnL4, partOfBalancer, port, protocol, protocolNotOnL4 } from "./parts";
 
 const EVERYONE = '["0.0.0.0/0"]';
 
@@ -40,8 +32,6 @@ function checkSources(cidrs: readonly string[]): string | undefined {
   const wrong = cidrs.find((cidr) => canonicalCidr(cidr) === undefined);
   return wrong === undefined ? undefined : checkCidr(wrong);
 }
-
-const inOrder = (cidrs: readonly string[] | null | undefined) => cidrs?.map(canonicalCidr).sort().join();
 
 /**
  * Set once this provider has written `default_pool_id`. The vendor's also stores a link that the pool made, and
@@ -56,7 +46,8 @@ export const listener = entity({
   notes: `Link a listener and its pool from one side only, usually with the pool's \`listener_id\`. The other side then stays null.
 
 The platform most likely ignores the removal of \`default_pool_id\` or \`insert_headers\`. The apply then fails, and \`-replace\` is the way out.`,
-  route: { path: "/load-balancers/{load_balancer_id}/listeners", list: { key: "listeners" }, update: "PUT" },
+  path: "/load-balancers/{load_balancer_id}/listeners",
+  list: { key: "listeners" },
   // State has 0 for a limit of 0 and for none alike.
   extra: v.object({ connectionLimit: v.nullish(v.number()) }),
   attributes: {
@@ -66,7 +57,7 @@ The platform most likely ignores the removal of \`default_pool_id\` or \`insert_
     protocol,
     protocol_port: port("Port to listen on."),
     allowed_cidrs: required(
-      listOf(cidrType),
+      unorderedListOf(cidrType),
       `Sources that may connect. All others are denied. For everyone write \`${EVERYONE}\`; an \`l4\` balancer takes only that or \`["::/0"]\`.`,
       {
         check: checkSources,
@@ -74,11 +65,11 @@ The platform most likely ignores the removal of \`default_pool_id\` or \`insert_
         // A listener from the portal may have none, and the platform refuses an empty list.
         send: (cidrs) => (cidrs.length > 0 ? cidrs : undefined),
         absent: [],
-        matches: (shown, wanted) => inOrder(shown) === inOrder(wanted),
       },
     ),
     insert_headers: optional(mapOf(string), 'Headers to add to requests, such as `{ "X-Forwarded-For" = "true" }`.'),
     default_pool_id: optional(idType, "Pool that gets the traffic. Set this or the pool's `listener_id`.", {
+      references: "frostmoln_lb_pool",
       showDrift: "ifSet",
     }),
     tls_certificate_id: optional(string, "Certificate for `terminated_https`.", {
@@ -86,15 +77,13 @@ The platform most likely ignores the removal of \`default_pool_id\` or \`insert_
       unchangeable: "the platform would go on using the old certificate, so apply with -replace for a new listener",
     }),
     connection_limit: optionalComputed(number, "Most connections at once. `-1` means no limit.", {
-      stable: true,
       check: wholeNumber(-1, 2 ** 31 - 1),
     }),
     admin_state_up: computed(bool, "Whether it is switched on."),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
-  plan({ prior, planned, replacedBy }, { privateState, warn }) {
-    const isRemoved = prior?.default_pool_id && isBlank(planned.default_pool_id) && replacedBy().length === 0;
+  plan({ prior, planned, action, privateState, warn }) {
+    const isRemoved = prior?.default_pool_id && isBlank(planned.default_pool_id) && action() !== "replace";
     if (!isRemoved || privateState.get(linkedHere)) return;
     warn(
       "The listener stays linked to its pool",
@@ -106,7 +95,7 @@ The platform most likely ignores the removal of \`default_pool_id\` or \`insert_
     if (default_pool_id) privateState.set(linkedHere, true);
     return {};
   },
-  async update({ input, path, privateState, get, step, write }) {
+  async update({ input, privateState, get, step, write }) {
     const { default_pool_id, insert_headers, connection_limit } = input;
     if (default_pool_id) privateState.set(linkedHere, true);
     const link = privateState.get(linkedHere) ? (["default_pool_id"] as const) : [];
@@ -118,18 +107,12 @@ The platform most likely ignores the removal of \`default_pool_id\` or \`insert_
         insertHeaders: insert_headers?.size ? insert_headers : undefined,
         connectionLimit: connection_limit || (extra.connectionLimit ?? undefined),
       };
-      await write({ method: "PUT", path, body: { ...resent, ...changes } });
+      await write({ method: "PUT", body: { ...resent, ...changes } });
     });
   },
-  observe: ({ shown }, { allowed_cidrs }) =>
-    inOrder(shown.allowed_cidrs) === inOrder(allowed_cidrs) ? { allowed_cidrs } : {},
-  async verify({ load_balancer_id, protocol, allowed_cidrs, default_pool_id }, api) {
-    const isL4 = (await findBalancer(api, load_balancer_id))?.type === "l4";
-    const filters = isKnown(allowed_cidrs) && !["0.0.0.0/0", "::/0"].includes(inOrder(allowed_cidrs) ?? "");
-    if (isL4 && filters) return notOnL4("allowed_cidrs", `${EVERYONE} or ["::/0"]`);
-    return (
-      (isL4 ? protocolNotOnL4(protocol) : undefined) ??
-      verifyPart(api, load_balancer_id, "pool", default_pool_id, "default_pool_id")
-    );
+  async verify({ load_balancer_id: id, protocol, allowed_cidrs }, api) {
+    if (!(await isL4(api, id))) return undefined;
+    const filters = isKnown(allowed_cidrs) && allowed_cidrs && !["0.0.0.0/0", "::/0"].includes(allowed_cidrs.join());
+    return { allowed_cidrs: filters && notOnL4(`${EVERYONE} or ["::/0"]`), protocol: protocolNotOnL4(protocol) };
   },
 });

@@ -1,18 +1,20 @@
 import { path } from "../../api/endpoint";
+import { sameId } from "../../api/ids";
 import {
+  addressType,
   allTimeouts,
+  checkAddress,
   checkId,
   computed,
-  createdAt,
   defaulted,
   entity,
   identifier,
   idType,
   isBlank,
   KEEP,
+  liesOutside,
   lookupOf,
   looseTags,
-  mustExist,
   notEmpty,
   nullable,
   nullableString,
@@ -22,14 +24,12 @@ import {
   parentId,
   required,
   string,
+  timestamps,
   UNKNOWN,
-  updatedAt,
 } from "../../engine";
-import { addressType, checkAddress } from "../../engine/addresses";
 import { bothNames, checkTypesAgree, planType, typeAttributes, upgradeType } from "./balancer-type";
 import { isBusy } from "./busy";
-import { fixed } from "./parts";
-import { verifyPlacement } from "./placement";
+import { fixed, Network } from "./parts";
 
 export const loadBalancer = entity({
   noun: "load balancer",
@@ -41,26 +41,20 @@ The platform calls a balancer public for as long as a public IP is attached to i
 Writes to one balancer and its parts are made one at a time.`,
   version: 3,
   upgrade: upgradeType,
-  route: {
-    path: "/load-balancers",
-    list: { key: "loadBalancers", filters: { name: "name", vpc_id: "vpcId" } },
-    update: "PUT",
-  },
+  path: "/load-balancers",
+  list: { key: "loadBalancers", filters: { name: "name", vpc_id: "vpcId" } },
   tags: looseTags,
   timeouts: allTimeouts("15m"),
   lock: "id",
-  retryable: [{ status: 409, when: (refusal, { id }, api) => isBusy(refusal, id, api) }],
+  retries: [{ status: 409, when: (refusal, { id }, api) => isBusy(refusal, id, api) }],
   loses: ({ vip_address }) =>
     `its address${vip_address ? ` ${vip_address}` : ""} unless vip_address is set, every open connection, and all its listeners, pools and members`,
-  verify: verifyPlacement,
   attributes: {
     id: identifier("ID of the load balancer."),
     name: required(string, "Name of the load balancer.", { check: notEmpty, alwaysSend: true }),
     description: optional(string, "What the load balancer is for.", { alwaysSend: true }),
-    vpc_id: parentId("VPC that it is in.", fixed, { verify: mustExist("VPC", (id) => path`/vpcs/${id}`) }),
-    subnet_id: parentId("Subnet that its address is in.", fixed, {
-      verify: mustExist("subnet", (id) => path`/subnets/${id}`),
-    }),
+    vpc_id: parentId("frostmoln_vpc", "VPC that it is in.", fixed),
+    subnet_id: parentId("frostmoln_subnet", "Subnet that its address is in.", fixed),
     ...typeAttributes,
     scheme: defaulted(string, "internal", "`internal` or `public`. A public one needs `public_ip_id`.", {
       replace: "a balancer only gets its public IP at creation",
@@ -70,20 +64,18 @@ Writes to one balancer and its parts are made one at a time.`,
     public_ip_id: optional(idType, "Public IP that leads to it. It must be attached to nothing else.", {
       replace: fixed,
       absent: KEEP,
-      verify: mustExist("public IP", (id) => path`/public-ips/${id}`),
+      references: "frostmoln_public_ip",
     }),
     vip_address: optionalComputed(nullable(addressType), "Its address in the subnet. Left out, the platform chooses.", {
-      stable: true,
       unchangeable: "for another address, apply with -replace, which makes a new balancer",
       check: (address) => (address ? checkAddress(address) : undefined),
     }),
-    vip_port_id: computed(nullable(idType), "ID of the port that has the address.", { stable: true }),
-    public_ip_address: computed(nullableString, "Its public address, if it has one.", { stable: true }),
+    vip_port_id: computed(nullable(idType), "ID of the port that has the address."),
+    public_ip_address: computed(nullableString, "Its public address, if it has one."),
     status: computed(nullableString, "Sums up the other two statuses. It is `active` when all is well."),
     provisioning_status: computed(nullableString, "`ACTIVE`, or such as `PENDING_UPDATE` during a change."),
     operating_status: computed(nullableString, "Whether it serves traffic, such as `ONLINE`."),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
 
   validate(config, { error }) {
@@ -98,7 +90,21 @@ Writes to one balancer and its parts are made one at a time.`,
       error("An internal load balancer has no public IP", cure, "public_ip_id");
     }
   },
-  plan: (draft) => planType(draft),
+  plan: planType,
+  async verify({ vpc_id, subnet_id, vip_address }, api) {
+    const subnet = subnet_id ? await api.find(path`/subnets/${subnet_id}`, Network) : null;
+    const { vpcId, cidrBlock } = subnet ?? {};
+    return {
+      subnet_id:
+        vpc_id &&
+        vpcId &&
+        !sameId(vpcId, vpc_id) &&
+        `The subnet is in another VPC, ${vpcId}. Set vpc_id to that, or choose another subnet.`,
+      vip_address:
+        liesOutside(vip_address, cidrBlock) &&
+        `The address is outside the subnet. Choose one in ${cidrBlock}, or leave vip_address out.`,
+    };
+  },
   observe({ shown }, prior, { warn }) {
     const types = bothNames(shown.type ?? prior.type ?? "l7");
     if (shown.scheme === "public" || !prior.public_ip_id) return types;

@@ -1,43 +1,32 @@
 import * as v from "valibot";
 import {
-  createdAt,
   defaulted,
   entity,
   identifier,
   idType,
   isBlank,
   KEEP,
+  nonZero,
   notEmpty,
-  number,
   object,
   oneOf,
   optional,
   required,
   shapeOf,
   string,
+  timestamps,
   UNKNOWN,
-  updatedAt,
+  wholeBody,
   wholeNumber,
 } from "../../engine";
-import {
-  balancerId,
-  findBalancer,
-  fixed,
-  notOnL4,
-  partOfBalancer,
-  protocol,
-  protocolNotOnL4,
-  sendWithResent,
-  verifyPart,
-} from "./parts";
+import { balancerId, fixed, isL4, notOnL4, partOfBalancer, protocol, protocolNotOnL4 } from "./parts";
 
 const persistence = {
   type: required(string, "`SOURCE_IP`, `HTTP_COOKIE` or `APP_COOKIE`.", {
     check: oneOf(["SOURCE_IP", "HTTP_COOKIE", "APP_COOKIE"]),
   }),
   cookie_name: optional(string, "Your application's cookie. `APP_COOKIE` needs it."),
-  persistence_timeout: optional(number, "Seconds for which a client stays with its member.", {
-    zeroIsAbsent: true,
+  persistence_timeout: optional(nonZero, "Seconds for which a client stays with its member.", {
     check: wholeNumber(1, 2 ** 31 - 1),
   }),
   persistence_granularity: optional(string, "Netmask within which addresses count as one client."),
@@ -49,23 +38,20 @@ const readPersistence = v.pipe(
   v.transform(({ sessionPersistence }) => (sessionPersistence?.type ? sessionPersistence : null)),
 );
 
-const session_persistence = optional(object(persistence), "Keeps a client with one member.", {
-  read: readPersistence,
-  clearWith: { type: "" },
-});
-
 export const pool = entity({
   ...partOfBalancer,
   noun: "pool",
   doc: "A group of servers among which a load balancer spreads a listener's traffic.",
   notes:
     "Removing `listener_id` leaves the link in place, and replaces nothing.\n\nThe platform most likely ignores the removal of `session_persistence`. The apply then fails, and `-replace` is the way out.",
-  route: { path: "/load-balancers/{load_balancer_id}/pools", list: { key: "pools" }, update: "PUT" },
+  path: "/load-balancers/{load_balancer_id}/pools",
+  list: { key: "pools" },
   loses: "its members and its health monitor, also those that a scale group or another state added",
   attributes: {
     id: identifier("ID of the pool."),
     load_balancer_id: balancerId,
     listener_id: optional(idType, "Listener whose traffic it gets. Set this or the listener's `default_pool_id`.", {
+      references: "frostmoln_lb_listener",
       replace: fixed,
       replaceIf: (planned) => !isBlank(planned),
       showDrift: "ifSet",
@@ -83,9 +69,12 @@ export const pool = entity({
       unchangeable: "for another, apply with -replace, which makes a new pool",
       check: oneOf(["none", "v1", "v2"]),
     }),
-    session_persistence,
-    created_at: createdAt,
-    updated_at: updatedAt,
+    session_persistence: optional(object(persistence), "Keeps a client with one member.", {
+      read: readPersistence,
+      send: (wanted) => (wanted ? wholeBody(persistence, wanted) : { type: "" }),
+      alwaysSend: true,
+    }),
+    ...timestamps,
   },
   validate({ session_persistence: wanted }, { error }) {
     if (wanted === UNKNOWN || wanted?.type !== "APP_COOKIE" || !isBlank(wanted.cookie_name)) return;
@@ -93,21 +82,16 @@ export const pool = entity({
     error("APP_COOKIE needs the cookie's name", cure, "session_persistence");
   },
   // The vendor's provider also stores a link that the listener made, so its removal is no reason to replace.
-  plan({ prior, planned, replacedBy }, { warn }) {
-    if (!prior?.listener_id || !isBlank(planned.listener_id) || replacedBy().length > 0) return;
+  plan({ prior, planned, action, warn }) {
+    if (!prior?.listener_id || !isBlank(planned.listener_id) || action() === "replace") return;
     const detail = "listener_id only leaves the state. To cut the link, apply with -replace.";
     warn("The pool stays linked to its listener", detail, "listener_id");
   },
-  update: (update) =>
-    sendWithResent(update, ["name", "lb_algorithm", "session_persistence", "tags"], { session_persistence }),
-  async verify({ load_balancer_id, protocol, lb_algorithm, listener_id }, api) {
-    const isL4 = (await findBalancer(api, load_balancer_id))?.type === "l4";
-    if (isL4 && lb_algorithm !== UNKNOWN && lb_algorithm !== "source_ip_port") {
-      return notOnL4("lb_algorithm", "source_ip_port");
-    }
-    return (
-      (isL4 ? protocolNotOnL4(protocol) : undefined) ??
-      verifyPart(api, load_balancer_id, "listener", listener_id, "listener_id")
-    );
+  async verify({ load_balancer_id: id, protocol, lb_algorithm = "source_ip_port" }, api) {
+    if (!(await isL4(api, id))) return undefined;
+    return {
+      lb_algorithm: lb_algorithm !== "source_ip_port" && notOnL4("source_ip_port"),
+      protocol: protocolNotOnL4(protocol),
+    };
   },
 });

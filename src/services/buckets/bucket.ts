@@ -1,7 +1,3 @@
-import * as v from "valibot";
-import type { Api } from "../../api/api";
-import { listOnce } from "../../api/paging";
-import { text } from "../../api/shapes";
 import {
   checkId,
   computed,
@@ -10,23 +6,17 @@ import {
   KEEP,
   keyed,
   lookupOf,
-  notOffered,
   nullable,
+  nullableNonZero,
   nullableString,
   number,
+  offeredRegions,
   oneOf,
   optionalComputed,
   required,
   string,
   updatedAt,
 } from "../../engine";
-
-const REGIONS = { path: "/v1/regions", key: "data", item: v.object({ id: text }) };
-
-async function verifyRegion(region: string | null, api: Api): Promise<string | undefined> {
-  const offered = (await listOnce(api, REGIONS)).map(({ id }) => id);
-  return notOffered("region", region ?? "", offered);
-}
 
 /** Only what cannot go into a path. The platform's own rules are not known for certain. */
 export const checkBucketName = (name: string): string | undefined =>
@@ -44,9 +34,9 @@ export const bucket = keyed({
   notes: `${EMPTY_IT}
 
 Once \`versioning\` has been set, it can be suspended but never disabled. Leaving \`acl\` out keeps the bucket as it is, so set \`private\` to close a public one.`,
-  version: 1,
   key: ["name"],
-  route: { path: "/buckets/{name}", list: { partial: true }, update: "PUT" },
+  path: "/buckets/{name}",
+  list: { use: "search" },
   createPath: "/buckets",
   tags: { reserved: /^(tenant-id|created-at|acl|storage-class|quota-bytes|cors-config)$/ },
   loses: ({ object_count }) => `${contents(object_count)}, which are not copied, and its CORS and lifecycle rules`,
@@ -54,11 +44,10 @@ Once \`versioning\` has been set, it can be suspended but never disabled. Leavin
     name: required(string, "Name of the bucket.", {
       replace: "a bucket cannot be renamed",
       check: checkBucketName,
-      verify: async (name) => (S3_NAME.test(name) ? undefined : S3_RULES),
     }),
     region: optionalComputed(nullableString, "Region that it is in. Left out, the platform chooses.", {
       replace: "a bucket cannot move",
-      verify: verifyRegion,
+      references: offeredRegions,
     }),
     storage_class: optionalComputed(
       string,
@@ -83,26 +72,26 @@ Once \`versioning\` has been set, it can be suspended but never disabled. Leavin
       nullableString,
       "`private`, or `public-read` to let anyone download its objects. A new bucket is private by default.",
       {
-        stable: true,
         absent: KEEP,
-        check: (acl) => oneOf(["private", "public-read"], { public: "public-read" })(acl ?? ""),
+        check: oneOf(["private", "public-read"], { public: "public-read" }),
       },
     ),
     object_count: computed(number, "Number of objects."),
     size_bytes: computed(number, "Size of all objects.", { field: "totalSize" }),
     created_at: createdAt,
   },
-  plan({ prior, config, replacedBy }, { warn }) {
+  plan({ prior, config, action, warn }) {
     if (!prior && typeof config.name === "string" && !S3_NAME.test(config.name)) {
       warn("The platform will probably refuse this name", S3_RULES, "name");
     }
-    if (prior?.acl === "public-read" && config.acl === null && replacedBy().length === 0) {
+    if (prior?.acl === "public-read" && config.acl === null && action() !== "replace") {
       warn(
         `The bucket "${prior.name}" stays public`,
         'Anyone can download its objects. Set acl = "private" to end that, or "public-read" to keep it.',
       );
     }
   },
+  verify: async ({ name }) => ({ name: name && !S3_NAME.test(name) && S3_RULES }),
   planDestroy({ name, object_count }, { warn }) {
     if (!object_count) return;
     warn(
@@ -133,10 +122,13 @@ Once \`versioning\` has been set, it can be suspended but never disabled. Leavin
   create: ({ versioning }, { request }) => ({
     body: { ...request.body, versioning: versioning === "enabled" || undefined },
   }),
-  sentLater: ({ versioning }) => (versioning === "suspended" ? ["versioning"] : []),
-  async completeCreate({ input: { versioning }, path, write }) {
+  matches: (_, { versioning }, isFinished) => ({
+    versioning: (versioning === "suspended" && !isFinished) || undefined,
+  }),
+  async completeCreate({ input: { versioning }, get, write }) {
     if (versioning !== "suspended") return;
-    await write({ method: "PUT", path, body: { versioning } }, ({ shown }) => shown.versioning === versioning);
+    await get();
+    await write({ method: "PUT", body: { versioning } });
   },
 });
 
@@ -147,7 +139,7 @@ export const bucketLookup = lookupOf(bucket, {
     id: computed(string, "The same as `name`.", { field: "name" }),
     default_storage_class: computed(nullableString, "Class of new objects."),
     total_size: computed(number, "Size of all objects, in bytes."),
-    quota_bytes: computed(nullable(number), "The most that it may hold, or null for no limit.", { zeroIsAbsent: true }),
+    quota_bytes: computed(nullableNonZero, "The most that it may hold, or null for no limit."),
     tenant_id: computed(nullable(idType), "ID of the tenant."),
     updated_at: updatedAt,
   },

@@ -1,15 +1,11 @@
-// What a bucket's CORS and lifecycle configurations share.
-import type { Api } from "../../api/api";
 import { ApiError } from "../../api/api-error";
-import { required, string } from "../../engine";
-import type { Finding } from "../../engine/declaration";
-import type { PlatformProvider } from "../../engine/platform";
-import type { Context } from "../../framework";
+import { type Finding, required, string } from "../../engine";
 import { bucket, checkBucketName } from "./bucket";
 
 export const bucketName = required(string, "Name of the bucket.", {
   replace: "the rules belong to one bucket",
   check: checkBucketName,
+  references: "frostmoln_bucket",
 });
 
 export const checkRuleCount =
@@ -31,15 +27,4 @@ export async function findConfiguration<S, X>({ api, id, read }: Finding<S, X>) 
   }
   const rules: unknown = Reflect.get(found.shown, "rules");
   return Array.isArray(rules) && rules.length > 0 ? found : null;
-}
-
-/** For a warning in a plan, which must not fail over it. */
-export async function lookBeforeCreate<T>(
-  context: Context<unknown, PlatformProvider>,
-  look: (api: Api) => Promise<T>,
-): Promise<T | undefined> {
-  return context.provider.platform
-    .api(context)
-    .then(look)
-    .catch(() => undefined);
 }

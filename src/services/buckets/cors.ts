@@ -2,56 +2,48 @@ import * as v from "valibot";
 import { path } from "../../api/endpoint";
 import { many, text } from "../../api/shapes";
 import {
-  keyed,
   listOf,
+  nonZero,
   notEmpty,
-  number,
   object,
   oneOf,
   optional,
   required,
   setOf,
+  setting,
   string,
   UNKNOWN,
   wholeNumber,
 } from "../../engine";
-import { bucketName, checkRuleCount, findConfiguration, lookBeforeCreate } from "./configuration";
+import { bucketName, checkRuleCount, findConfiguration } from "./configuration";
 
 const Origins = v.object({ rules: many(v.object({ allowedOrigins: many(text) })) });
 const WRITES = ["PUT", "POST", "DELETE"];
 
-const checkSome = ({ length }: readonly string[]) => (length === 0 ? "It must not be empty." : undefined);
-
 const rule = object({
   id: optional(string, "Name of the rule.", { check: notEmpty }),
-  allowed_origins: required(setOf(string), "Such as `https://app.example.com`, or `*` for all.", { check: checkSome }),
+  allowed_origins: required(setOf(string), "Such as `https://app.example.com`, or `*` for all.", { check: notEmpty }),
   allowed_methods: required(setOf(string), "Any of `GET`, `HEAD`, `PUT`, `POST` and `DELETE`.", {
-    check: (methods) => checkSome(methods) ?? methods.map(oneOf(["GET", "HEAD", ...WRITES])).find(Boolean),
+    check: (methods) => notEmpty(methods) ?? methods.map(oneOf(["GET", "HEAD", ...WRITES])).find(Boolean),
   }),
-  allowed_headers: optional(setOf(string), "Headers that a request may have.", { check: checkSome }),
-  expose_headers: optional(setOf(string), "Headers of the answer that a script may read.", { check: checkSome }),
-  max_age_seconds: optional(number, "How long a browser may remember the permission.", {
-    zeroIsAbsent: true,
-    check: wholeNumber(1),
-  }),
+  allowed_headers: optional(setOf(string), "Headers that a request may have.", { check: notEmpty }),
+  expose_headers: optional(setOf(string), "Headers of the answer that a script may read.", { check: notEmpty }),
+  max_age_seconds: optional(nonZero, "How long a browser may remember the permission.", { check: wholeNumber(1) }),
 });
 
-export const cors = keyed({
+export const cors = setting({
   noun: "CORS configuration",
   doc: "All of a bucket's CORS rules, which say what other sites' scripts may do with it.",
   notes:
     "A new bucket has one rule, for the Frostmoln portal. This resource replaces it, and nothing brings it back. To keep using the bucket's objects in the portal, allow the portal's origin here.",
-  version: 1,
   key: ["bucket"],
   nameAttribute: "bucket",
-  route: { path: "/buckets/{bucket}/cors" },
-  // Every new bucket has the portal's rule.
-  overwrites: true,
+  path: "/buckets/{bucket}/cors",
   attributes: {
     bucket: bucketName,
     rules: required(listOf(rule), "1 to 100 rules.", { check: checkRuleCount(100) }),
   },
-  async plan({ prior, planned: { bucket, rules }, changed }, context) {
+  async plan({ prior, planned: { bucket, rules }, changed, ask, warn }) {
     if (rules === UNKNOWN || !(changed("rules") || changed("bucket"))) return;
     const origins = rules.flatMap((one) => (one === UNKNOWN ? one : one.allowed_origins));
     for (const [index, one] of rules.entries()) {
@@ -59,19 +51,19 @@ export const cors = keyed({
       const writes = one.allowed_methods.filter((method) => method !== UNKNOWN && WRITES.includes(method));
       if (!one.allowed_origins.includes("*") || writes.length === 0) continue;
       const detail = `It allows ${writes.join(", ")} from the origin *. Name the origins that need to write.`;
-      context.warn("A CORS rule lets any site send writes", detail, ["rules", index]);
+      warn("A CORS rule lets any site send writes", detail, ["rules", index]);
     }
 
     if (bucket === UNKNOWN || origins.includes(UNKNOWN) || origins.includes("*")) return;
     const current =
       prior?.bucket === bucket
         ? prior.rules.flatMap((one) => one.allowed_origins)
-        : await lookBeforeCreate(context, async (api) =>
+        : await ask(async (api) =>
             (await api.get(path`/buckets/${bucket}/cors`, Origins)).rules.flatMap((one) => one.allowedOrigins),
           );
     const dropped = [...new Set(current)].filter((origin) => !origins.includes(origin));
     if (dropped.length === 0) return;
-    context.warn(
+    warn(
       `Some origins lose their access to the bucket "${bucket}"`,
       `The new rules do not name ${dropped.join(", ")}. If one is the Frostmoln portal's, the portal can no longer work with the bucket's objects. Add those that you need to allowed_origins.`,
       "rules",

@@ -1,18 +1,16 @@
-import { ApiError } from "../../api/api-error";
-import { sameId } from "../../api/ids";
 import {
   computed,
   createdAt,
   entity,
   isBlank,
   KEEP,
-  listOf,
   notEmpty,
   nullableString,
   optional,
   required,
   strictTags,
   string,
+  unorderedListOf,
 } from "../../engine";
 import { ACTIONS_DOC, BUCKETS_DOC, checkActions, warnOfEmptyLimits } from "./limits";
 
@@ -20,68 +18,43 @@ type List = readonly string[] | null;
 
 const replace = "the platform cannot edit a credential";
 const NO_WHITELIST = "The platform takes no ip_whitelist at present.";
-const NO_ID =
-  "State has no access key ID for it, and names may repeat. Find the ID in the portal, take this entry out of state with terraform state rm, and import it. An import cannot bring back secret_access_key, so note it first.";
 
-function sameSet(a: List, b: List): boolean {
-  const [left, right] = [new Set(a), new Set(b)];
-  return left.size === right.size && [...left].every((one) => right.has(one));
-}
-
-/** A list that means a set. Another order, or `[]` for null, is only stored. */
-const limit = (field: string, doc: string, check?: (list: readonly string[]) => string | undefined) =>
-  optional(listOf(string), doc, {
-    field,
-    check,
-    replace,
-    replaceIf: (a, b) => !sameSet(a, b),
-    local: true,
-    matches: sameSet,
-  });
+const limit = (doc: string, check?: (list: readonly string[]) => string | undefined) =>
+  optional(unorderedListOf(string), doc, { check, replace });
 
 /** A reply may leave a list empty although the credential has one. */
-const observed = (shown: List = null, stored: List) => (isBlank(shown) || sameSet(shown, stored) ? stored : shown);
+const observed = (shown: List = null, stored: List) => (isBlank(shown) ? stored : shown);
 
 export const credential = entity({
   noun: "S3 credential",
   doc: "An access key for the platform's S3 storage. For one that lasts only as long as a run, use the ephemeral resource of the same name.",
   notes:
     "The platform returns `secret_access_key` once, when it makes the credential, so it is stored in state and is null after an import. Any change but one of tags makes a new key.",
-  version: 1,
-  route: { path: "/credentials", list: { partial: true }, update: "PUT" },
+  path: "/credentials",
+  list: { use: "search" },
   tags: strictTags,
   loses: "its access key: whatever uses it is refused until it has the new one",
   attributes: {
-    id: computed(string, "The access key ID.", { field: "accessKeyId", stable: true }),
+    id: computed(string, "The access key ID.", { field: "accessKeyId" }),
     name: required(string, "Name of the credential. It need not be unique.", { replace, check: notEmpty }),
     description: optional(string, "What the credential is for.", { replace, absent: KEEP }),
-    allowed_buckets: limit("allowedBuckets", BUCKETS_DOC),
-    allowed_actions: limit("allowedActions", ACTIONS_DOC, checkActions),
-    ip_whitelist: limit("ipWhitelist", "The addresses that an older credential works from. A new one cannot have any."),
+    allowed_buckets: limit(BUCKETS_DOC),
+    allowed_actions: limit(ACTIONS_DOC, checkActions),
+    ip_whitelist: limit("The addresses that an older credential works from. A new one cannot have any."),
     secret_access_key: computed(nullableString, "The secret access key.", {
       sensitive: true,
-      stable: true,
       returnedOnce: true,
     }),
     status: computed(nullableString, "`active`."),
     created_at: createdAt,
   },
   validate: warnOfEmptyLimits,
-  plan({ prior, planned: { ip_whitelist } }, { error, warn }) {
+  plan({ prior, planned: { ip_whitelist }, error, warn }) {
     if (!Array.isArray(ip_whitelist) || ip_whitelist.length === 0) return;
     if (!prior)
       return error("A new S3 credential cannot have an ip_whitelist", `${NO_WHITELIST} Remove it.`, "ip_whitelist");
     const detail = `${NO_WHITELIST} The credential is left as it is. Removing the list replaces it with one that works from any address.`;
     warn(`The S3 credential "${prior.name}" could not be made again`, detail, "ip_whitelist");
-  },
-  refuseDelete: ({ id, name }) =>
-    id === "" ? { summary: `Cannot delete the S3 credential "${name}"`, detail: NO_ID } : undefined,
-  async find({ id, read }) {
-    if (id === "") throw new ApiError(NO_ID);
-    const found = await read();
-    if (found && !sameId(found.id, id))
-      throw new ApiError(`Asked for ${id}, the platform answered with another S3 credential.`);
-    return found;
   },
   observe: ({ shown }, prior) => ({
     allowed_buckets: observed(shown.allowed_buckets, prior.allowed_buckets),

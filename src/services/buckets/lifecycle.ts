@@ -3,24 +3,24 @@ import { path } from "../../api/endpoint";
 import { many, textOrEmpty } from "../../api/shapes";
 import {
   bool,
-  keyed,
   listOf,
+  nonZero,
   notEmpty,
-  number,
   object,
   optional,
   type Plan,
   required,
   type State,
+  setting,
   string,
   UNKNOWN,
   wholeNumber,
 } from "../../engine";
-import { bucketName, checkRuleCount, findConfiguration, lookBeforeCreate } from "./configuration";
+import { bucketName, checkRuleCount, findConfiguration } from "./configuration";
 
 const RuleIds = v.object({ rules: many(v.object({ id: textOrEmpty })) });
 
-const days = (doc: string) => optional(number, doc, { zeroIsAbsent: true, check: wholeNumber(1) });
+const days = (doc: string) => optional(nonZero, doc, { check: wholeNumber(1) });
 
 const rule = {
   id: required(string, "Name of the rule, unique in the bucket.", { check: notEmpty }),
@@ -42,16 +42,14 @@ function widens(after: Plan<typeof rule>, before: State<typeof rule> | undefined
 
 const quoted = (ids: readonly unknown[]) => ids.map((id) => JSON.stringify(id)).join(", ");
 
-export const lifecycle = keyed({
+export const lifecycle = setting({
   noun: "lifecycle configuration",
   doc: "All of a bucket's lifecycle rules, which delete objects as they age.",
   notes:
     "A rule that was made over S3 may filter by tag, date or size. The platform's API shows it without that filter, so after an import any change of `rules` drops the filter, and the rule then deletes more.",
-  version: 1,
   key: ["bucket"],
   nameAttribute: "bucket",
-  route: { path: "/buckets/{bucket}/lifecycle" },
-  overwrites: true,
+  path: "/buckets/{bucket}/lifecycle",
   attributes: {
     bucket: bucketName,
     rules: required(listOf(object(rule)), "1 to 1,000 rules.", { check: checkRuleCount(1000) }),
@@ -68,12 +66,12 @@ export const lifecycle = keyed({
       warn(`The rule "${one.id}" does nothing`, detail, ["rules", index]);
     }
   },
-  async plan({ prior, planned: { bucket, rules } }, context) {
+  async plan({ prior, planned: { bucket, rules }, ask, warn }) {
     if (bucket === UNKNOWN) return;
     if (prior?.bucket !== bucket) {
-      const current = await lookBeforeCreate(context, (api) => api.get(path`/buckets/${bucket}/lifecycle`, RuleIds));
+      const current = await ask((api) => api.get(path`/buckets/${bucket}/lifecycle`, RuleIds));
       if (!current?.rules.length) return;
-      return context.warn(
+      return warn(
         `This plan overwrites the lifecycle rules of the bucket "${bucket}"`,
         `It has ${quoted(current.rules.map(({ id }) => id))}. They are replaced, with any filter by tag, date or size that they have, so other objects may be deleted. To see the difference first, import this resource.`,
         "rules",
@@ -84,7 +82,7 @@ export const lifecycle = keyed({
       one !== UNKNOWN && widens(one, before.get(one.id)) ? [one.id] : [],
     );
     if (widened.length === 0) return;
-    context.warn(
+    warn(
       `More objects will be deleted from the bucket "${bucket}"`,
       `The prefix of ${quoted(widened)} is removed or shortened, and a rule with no prefix expires every object in the bucket. Put it back unless that is meant.`,
       "rules",

@@ -1,5 +1,5 @@
 // What an S3 credential is limited to.
-import type { Report } from "../../framework";
+import type { Report } from "../../engine";
 
 const NEVER_GRANTED = ["s3:PutBucketAcl", "s3:PutBucketPolicy", "s3:PutBucketTagging"];
 

@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { someText } from "../../api/shapes";
-import { computed, listOf, optional, string } from "../../engine";
-import { temporaryCredential } from "../../engine/temporary-credential";
+import { computed, listOf, optional, string, temporaryCredential } from "../../engine";
 import { credential } from "./credential";
 import { ACTIONS_DOC, BUCKETS_DOC, checkActions, warnOfEmptyLimits } from "./limits";
 

@@ -2,11 +2,12 @@ import { lookupOf } from "../../engine";
 import {
   BACKUP_POLICY,
   backupAttributes,
+  changeSettings,
+  managedService,
   NIGHTLY,
   planBackups,
   policyWhenEnabling,
-} from "../../engine/managed-backups";
-import { changeSettings, managedService } from "../../engine/managed-service";
+} from "../managed/shared";
 import { cacheAttributes, cacheDeclaration, planCache, resizeCache } from "./cache";
 
 const nothingToBackUp = {
@@ -26,15 +27,14 @@ export const redis = managedService({
     const { summary, detail, at } = nothingToBackUp;
     if (backup_enabled === true && persistence_mode === "none") error(summary, detail, at);
   },
-  plan(draft, report) {
-    planCache(draft, report);
-    planBackups(draft, report);
-    if (!draft.prior && draft.config.backup_schedule === null) draft.set({ backup_schedule: NIGHTLY });
+  plan(planning) {
+    const { prior, config, planned, changed, set, refuse } = planning;
+    planCache(planning);
+    planBackups(planning);
+    if (!prior && config.backup_schedule === null) set({ backup_schedule: NIGHTLY });
+    if (changed("backup_enabled") && planned.backup_enabled === true && planned.persistence_mode === "none")
+      refuse(nothingToBackUp);
   },
-  refuseUpdate: ({ planned, changed }) =>
-    changed("backup_enabled") && planned.backup_enabled === true && planned.persistence_mode === "none"
-      ? nothingToBackUp
-      : undefined,
   async update(update) {
     await resizeCache(update);
     await changeSettings(update, ["name", ...BACKUP_POLICY], policyWhenEnabling(update));

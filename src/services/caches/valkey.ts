@@ -1,5 +1,5 @@
 import { lookupOf } from "../../engine";
-import { changeSettings, managedService } from "../../engine/managed-service";
+import { changeSettings, managedService } from "../managed/shared";
 import { cacheAttributes, cacheDeclaration, planCache, resizeCache } from "./cache";
 
 export const valkey = managedService({

@@ -1,4 +1,3 @@
-import type { Api } from "../../api/api";
 import { listOnce } from "../../api/paging";
 import {
   catalog,
@@ -6,16 +5,16 @@ import {
   Failure,
   listOf,
   lookup,
-  notOffered,
   number,
   object,
+  offeredIn,
   optional,
   optionalComputed,
   requireOneSelector,
   string,
   theOneNamed,
 } from "../../engine";
-import { byteSize } from "../../engine/managed-sizes";
+import { byteSize } from "../managed/shared";
 
 const summary = {
   id: computed(string, "ID of the flavor."),
@@ -45,16 +44,9 @@ const flavors = catalog(
   },
 );
 
-export async function verifyFlavor(id: string, api: Api): Promise<string | undefined> {
-  const usable = (await listOnce(api, flavors)).filter(({ status }) => status !== "retired");
-  return usable.some(({ name }) => name === id)
-    ? undefined
-    : notOffered(
-        "flavor",
-        id,
-        usable.map((flavor) => flavor.id),
-      );
-}
+export const offeredFlavors = offeredIn("flavor", flavors, ({ id, name, status }) =>
+  status === "retired" ? [] : [id, name],
+);
 
 export const flavorLookup = lookup({
   noun: "flavor",

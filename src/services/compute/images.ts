@@ -16,8 +16,8 @@ import {
   string,
   theOneNamed,
 } from "../../engine";
-import { byteSize } from "../../engine/managed-sizes";
 import { messageOf } from "../../runtime/errors";
+import { byteSize } from "../managed/shared";
 
 const summary = {
   id: computed(string, "ID of the image."),
@@ -45,8 +45,7 @@ const images = catalog(
 );
 
 export async function verifyImage(id: string, api: Api): Promise<string | undefined> {
-  const read = () => api.find(path`/images/${id}`, images.item);
-  const image = (await read()) ?? (await read());
+  const image = await api.find(path`/images/${id}`, images.item);
   if (!image) return `There is no image ${id}. It takes an ID, which the data source frostmoln_image finds by name.`;
   return image.status === "active" ? undefined : `The image ${image.name} is ${image.status}, and not active.`;
 }

@@ -1,4 +1,4 @@
-import type { ApiService } from "../../engine/platform";
+import type { ApiService } from "../../engine";
 
 export const compute: ApiService = {
   resources: {

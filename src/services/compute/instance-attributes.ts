@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { path } from "../../api/endpoint";
 import { many, textOrNull } from "../../api/shapes";
 import {
   bool,
@@ -8,24 +7,23 @@ import {
   identifier,
   idType,
   KEEP,
-  mustExist,
   notEmpty,
   nullableString,
+  offeredZones,
   optional,
   optionalComputed,
   required,
   setOf,
   string,
   type TagFamily,
-  verifyZone,
   writeOnlyTwin,
   writeOnlyVersion,
 } from "../../engine";
-import { verifyFlavor } from "./flavors";
+import { offeredFlavors } from "./flavors";
 import { verifyImage } from "./images";
 
 const FIRST_BOOT = "it only acts at first boot";
-const firstBootSecret = { replace: FIRST_BOOT, sensitive: true, readAs: false } as const;
+const firstBootSecret = { replace: FIRST_BOOT, sensitive: true, read: false } as const;
 // The platform works out a port's VPC as best it can, and may leave it empty.
 const firstPort = { replace: "the first port is made with the instance", showDrift: "never", absent: KEEP } as const;
 
@@ -41,37 +39,36 @@ export const attributes = {
     "ID of its flavor. Changing it resizes in place, which restarts a running instance and may take 45 minutes unless `timeouts.update` is set.",
     {
       check: notEmpty,
-      verify: verifyFlavor,
+      references: offeredFlavors,
     },
   ),
   image_id: required(idType, "Image that it boots from.", {
     replace: "the root disk is made from it",
     check: notEmpty,
-    verify: verifyImage,
+    references: verifyImage,
   }),
   zone: optionalComputed(nullableString, "Availability zone. Left out, the platform chooses.", {
     field: "availabilityZone",
     replace: "an instance cannot move between zones",
-    verify: verifyZone,
+    references: offeredZones,
   }),
   vpc_id: optional(idType, "VPC that it joins.", {
     ...firstPort,
-    readAs: "networks.0.networkId",
-    verify: mustExist("VPC", (id) => path`/vpcs/${id}`),
+    read: "networks.0.networkId",
+    references: "frostmoln_vpc",
   }),
   subnet_id: optional(idType, "Subnet that it joins. It needs at least one of `security_groups`.", {
     ...firstPort,
-    readAs: "networks.0.subnetId",
-    verify: mustExist("subnet", (id) => path`/subnets/${id}`),
+    read: "networks.0.subnetId",
+    references: "frostmoln_subnet",
   }),
   ssh_key_names: optional(setOf(string), "Names of the SSH keys to install.", {
-    sendAs: "sshKeyIds",
+    send: "sshKeyIds",
     // A reply names only one of them.
     read: v.pipe(
       v.object({ keyName: textOrNull }),
       v.transform(({ keyName }) => (keyName ? [keyName] : null)),
     ),
-    matches: (shown, wanted) => shown.every((name) => wanted?.includes(name)),
     showDrift: "never",
     replace: FIRST_BOOT,
   }),
@@ -79,13 +76,13 @@ export const attributes = {
     setOf(idType),
     "IDs of the security groups on all ports. Emptying or removing it clears them, which usually cuts inbound traffic.",
     {
-      sendAs: "securityGroupIds",
-      readAs: false,
-      verify: mustExist("security group", (id) => path`/security-groups/${id}`),
+      send: "securityGroupIds",
+      read: false,
+      references: "frostmoln_security_group",
     },
   ),
   instance_access: optional(bool, "Whether to install the agent that `fm shell` and `fm forward` need.", {
-    readAs: false,
+    read: false,
     send: (wanted) => wanted || undefined,
     replace: FIRST_BOOT,
     replaceIf: (planned, prior) => Boolean(planned) !== Boolean(prior),
@@ -104,15 +101,12 @@ export const attributes = {
     changesWith: ["flavor_id"],
   }),
   flavor_name: computed(nullableString, "Name of the flavor.", { field: "flavor.name", changesWith: ["flavor_id"] }),
-  image_name: computed(nullableString, "Name of the image.", { field: "image.name", stable: true }),
-  private_ip: computed(nullableString, "Address in the subnet.", { field: "privateIps.0", stable: true }),
-  public_ip: computed(nullableString, "Public address, if one is attached.", { field: "publicIps.0", stable: true }),
+  image_name: computed(nullableString, "Name of the image.", { field: "image.name" }),
+  private_ip: computed(nullableString, "Address in the subnet.", { field: "privateIps.0" }),
+  public_ip: computed(nullableString, "Public address, if one is attached.", { field: "publicIps.0" }),
   hostname: computed(nullableString, "Its label in the VPC's DNS, made from the name.", { changesWith: ["name"] }),
   fqdn: computed(nullableString, "Its full name in the VPC's DNS.", { changesWith: ["name"] }),
-  user_data_hash: computed(nullableString, "SHA-256 of `user_data` as written, or null without it.", {
-    field: false,
-    stable: true,
-  }),
+  user_data_hash: computed(nullableString, "SHA-256 of `user_data` as written, or null without it.", { field: false }),
   created_at: createdAt,
 };
 

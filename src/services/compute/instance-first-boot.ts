@@ -3,7 +3,7 @@ import type { Api } from "../../api/api";
 import { sameId } from "../../api/ids";
 import { listAll } from "../../api/paging";
 import { text } from "../../api/shapes";
-import { type Config, type Created, type Found, isBlank, type Objection, type Plan } from "../../engine";
+import { type Config, type Created, isBlank, type KnownSoFar } from "../../engine";
 import type { UserDataOptions } from "../../userdata/check-user-data";
 import { lacksLoginUser } from "./images";
 import type { Attributes, Networks } from "./instance-attributes";
@@ -16,23 +16,31 @@ export function platformAdditions(config: Config<Attributes>): UserDataOptions {
   return { hasSshKeys, platformMerges: hasSshKeys || hasPassword || Boolean(config.instance_access) };
 }
 
-export async function verifyPassword(planned: Plan<Attributes>, api: Api): Promise<Objection<Attributes> | undefined> {
-  const { image_id } = planned;
-  const at = (["console_password", "console_password_wo_version"] as const).find((name) => !isBlank(planned[name]));
-  if (!at || typeof image_id !== "string" || !(await lacksLoginUser(image_id, api))) return undefined;
-  const detail = `It cannot tell which user logs in to the image ${image_id}. Remove the password, or give the image a default_user.`;
-  return { summary: "The platform would refuse the console password", detail, at };
+export async function verifyPassword(wanted: KnownSoFar<Attributes>, api: Api) {
+  const { image_id } = wanted;
+  const at = (["console_password", "console_password_wo_version"] as const).find(
+    (name) => wanted[name] !== null && wanted[name] !== "",
+  );
+  if (!at || !image_id || !(await lacksLoginUser(image_id, api))) return {};
+  return {
+    [at]: `It cannot tell which user logs in to the image ${image_id}. Remove the password, or give the image a default_user.`,
+  };
 }
 
 const gateways = { path: "/gateways", key: "gateways", item: v.object({ vpcId: text }) };
 
 /** What only the new machine shows: which image it runs, and whether its VPC has a way out. */
-export async function reviewFirstBoot(
-  { name, shown }: Found<Attributes, Networks>,
-  { input, api, warn, log }: Created<Attributes, Networks>,
-): Promise<void> {
+export async function reviewFirstBoot({
+  input,
+  settled,
+  api,
+  warn,
+  log,
+}: Created<Attributes, Networks>): Promise<void> {
   const document = documentOf(input);
-  if (!document) return;
+  const found = document && (await settled());
+  if (!found) return;
+  const { name, shown } = found;
   const { checkUserData, needsNetwork } = await import("../../userdata/check-user-data");
   const options = platformAdditions(input);
   const planned = new Set(checkUserData(document.text, options).map(({ summary }) => summary));
@@ -42,10 +50,10 @@ export async function reviewFirstBoot(
 
   const vpcId = input.vpc_id || shown.vpc_id;
   if (!vpcId || !needsNetwork(document.text)) return;
-  const found = await listAll(api, { ...gateways, query: { vpcId } }).catch((error: Error) =>
+  const inVpc = await listAll(api, { ...gateways, query: { vpcId } }).catch((error: Error) =>
     log("debug", error.message),
   );
-  if (!found || found.some((gateway) => sameId(gateway.vpcId, vpcId))) return;
+  if (!inVpc || inVpc.some((gateway) => sameId(gateway.vpcId, vpcId))) return;
   warn(
     "The user data needs the network, and the VPC has no gateway",
     `${document.name} of "${name}" installs or downloads something at first boot, but VPC ${vpcId} has neither internet nor DNS, so that fails on the machine. Add a frostmoln_gateway, name it in the instance's depends_on, and replace the instance.`,

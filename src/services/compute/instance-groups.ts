@@ -1,13 +1,15 @@
 // An instance's own body names its security groups by internal names only, so they have routes of their own.
+
 import * as v from "valibot";
 import type { Api } from "../../api/api";
-import { perform } from "../../api/operations";
+import { change } from "../../api/change";
 import { many, text } from "../../api/shapes";
 import { type Reading, type Stored, sameIds, type Update } from "../../engine";
 import { messageOf } from "../../runtime/errors";
 import type { Attributes, Networks } from "./instance-attributes";
 
 const Groups = v.object({ securityGroupIds: many(text), uniform: v.boolean() });
+type Groups = v.InferOutput<typeof Groups>;
 
 /** The platform takes an empty list for a mistake unless the flag comes with it. */
 export const groupsBody = (ids: readonly string[]) => ({
@@ -15,7 +17,11 @@ export const groupsBody = (ids: readonly string[]) => ({
   clearSecurityGroups: ids.length === 0 || undefined,
 });
 
-export async function readGroups(path: string, prior: Stored<Attributes>, { api, warn, listing }: Reading<Attributes>) {
+export async function readGroups(
+  { path }: { path: string },
+  prior: Stored<Attributes>,
+  { api, warn, listing }: Reading<Attributes>,
+) {
   if (prior.security_groups === null && !listing) return {};
   const kept = `security_groups of "${prior.name}" keeps its configured value, and outside changes do not show.`;
   const groups = await api.find(`${path}/security-groups`, Groups).catch((error: unknown) => {
@@ -31,20 +37,12 @@ export async function readGroups(path: string, prior: Stored<Attributes>, { api,
   return {};
 }
 
-export async function writeGroups({
-  api,
-  input,
-  prior,
-  limit,
-  ...instance
-}: Update<Attributes, Networks>): Promise<void> {
+export async function writeGroups({ api, input, prior, limit, path }: Update<Attributes, Networks>): Promise<void> {
   const ids = input.security_groups ?? [];
-  const path = `${instance.path}/security-groups`;
-  const isDone = async (asking: Api) => {
-    const groups = await asking.find(path, Groups);
-    return groups?.uniform === true && sameIds(groups.securityGroupIds, ids);
-  };
+  const send = { method: "PUT", path: `${path}/security-groups`, body: groupsBody(ids) } as const;
+  const read = (asking: Api) => asking.find(send.path, Groups);
+  const isDone = (groups: Groups | null) => groups?.uniform === true && sameIds(groups.securityGroupIds, ids);
   // After an import, state has no groups, and the instance most likely has these already.
-  if (prior.security_groups === null && (await isDone(api).catch(() => false))) return;
-  await perform(api, { method: "PUT", path, body: groupsBody(ids) }, limit(), isDone);
+  if (prior.security_groups === null && (await read(api).then(isDone, () => false))) return;
+  await change(api, limit(), { what: "the new security groups to show", send, read, isDone });
 }

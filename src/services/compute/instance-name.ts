@@ -1,13 +1,12 @@
 // The platform makes an instance's DNS label from its name, and no two instances of a VPC can have one label.
+
 import * as v from "valibot";
 import type { Api } from "../../api/api";
 import { path } from "../../api/endpoint";
 import { sameId } from "../../api/ids";
 import { listAll } from "../../api/paging";
 import { someText, textOrNull } from "../../api/shapes";
-import type { Draft, Objection, Plan } from "../../engine";
-import { type PlatformProvider, perRun } from "../../engine/platform";
-import type { Report, ResourceContext } from "../../framework";
+import { type Objection, type Plan, type Planning, perRun } from "../../engine";
 import { type Attributes, Networks } from "./instance-attributes";
 
 const labelOf = (name: string) =>
@@ -53,27 +52,29 @@ async function findClash(
   };
 }
 
-/** For a replacement. Its second plan has no ID, and would take the instance for its own rival. */
-export const verifyName = async (planned: Plan<Attributes>, api: Api) =>
-  typeof planned.id === "string" ? findClash(planned, api, () => listInstances(api)) : undefined;
-
 /** An instance that exists is never held up by the name that it has. */
-export async function planName(
-  { prior, planned, changed, replacedBy }: Draft<Attributes>,
-  context: ResourceContext<Attributes, PlatformProvider> & Report<Attributes>,
-): Promise<void> {
+export async function planName({
+  prior,
+  planned,
+  provider,
+  changed,
+  action,
+  ask,
+  refuse,
+  warn,
+  error,
+}: Planning<Attributes>) {
   if (typeof planned.name !== "string" || !changed("name")) return;
   if (labelOf(planned.name) === "") {
     const detail = "The platform makes the instance's DNS label from it. Add one of a to z, A to Z and 0 to 9.";
-    return (prior ? context.warn : context.error)("The name has no ASCII letter or digit", detail, "name");
+    return (prior ? warn : error)("The name has no ASCII letter or digit", detail, "name");
   }
-  const { platform } = context.provider;
-  if (replacedBy().length > 0 || platform.unknownSettings.length > 0) return;
-  const run = listOfRun(context.provider);
-  // Only a warning, so a platform that cannot be asked does not stop the plan.
-  const clash = await platform
-    .api(context)
-    .then((api) => findClash(planned, api, () => (run.instances ??= listInstances(api))))
-    .catch((error: Error) => context.log("debug", error.message));
-  if (clash) context.warn(clash.summary, clash.detail, clash.at);
+  const isReplacement = action() === "replace";
+  // The second plan of a replacement has no ID, and would take the instance's own label for another's.
+  if (isReplacement && !prior) return;
+  const clash = await ask((api) =>
+    findClash(planned, api, () => (listOfRun(provider).instances ??= listInstances(api))),
+  );
+  if (clash && isReplacement) refuse(clash);
+  else if (clash) warn(clash.summary, clash.detail, clash.at);
 }

@@ -1,79 +1,58 @@
 import { createHash } from "node:crypto";
 import * as v from "valibot";
-import { path } from "../../api/endpoint";
-import { type InferredLimit, isKnown, mustExist, type Plan } from "../../engine";
-import type { PlatformProvider } from "../../engine/platform";
-import { type Draft, isBlank, type Report, type ResourceContext, slot, UNKNOWN } from "../../framework";
+import { isBlank, isKnown, type Planning, slot, UNKNOWN } from "../../engine";
 import type { Attributes } from "./instance-attributes";
 import { platformAdditions } from "./instance-first-boot";
 import { planName } from "./instance-name";
-import { reportUserData, userDataLimit } from "./user-data-checks";
+import { checkLikelyLimits } from "./likely-limits";
+import { sshKey } from "./ssh-key";
+import { reportUserData } from "./user-data-checks";
 
 export const wasImported = slot("imported_v1", v.literal(true));
 
 /** The API never returns these, so after an import nothing can show that the machine has them. */
-const UNREADABLE = new Set([
+const UNREADABLE = [
+  "instance_access",
   "user_data",
   "user_data_wo_version",
   "console_password",
   "console_password_wo_version",
-  "instance_access",
-]);
+] as const;
 
 export const hashOf = (userData: string | null) =>
   userData === null ? null : createHash("sha256").update(userData).digest("hex");
 
-/** These are OpenStack's defaults. Nothing shows that Frostmoln has the same. */
-export const inferredLimits: readonly InferredLimit<Attributes>[] = [
-  {
-    attribute: "name",
-    most: 255,
-    unit: "characters",
-    measure: ({ name }) => (typeof name === "string" ? [...name].length : undefined),
-  },
-  { attribute: "tags", most: 128, unit: "keys, with default_tags", measure: (_, tags) => tags.size },
-  userDataLimit,
-];
-
-export async function planInstance(
-  draft: Draft<Attributes>,
-  context: ResourceContext<Attributes, PlatformProvider> & Report<Attributes>,
-): Promise<void> {
-  const { prior, planned } = draft;
-  if (draft.changed("user_data")) {
-    draft.set({ user_data_hash: planned.user_data === UNKNOWN ? UNKNOWN : hashOf(planned.user_data) });
-  }
+export async function planInstance(planning: Planning<Attributes>): Promise<void> {
+  const { prior, config, planned, privateState, changed, action, replaces, set, warn, error } = planning;
+  if (changed("user_data"))
+    set({ user_data_hash: planned.user_data === UNKNOWN ? UNKNOWN : hashOf(planned.user_data) });
   if (!prior && !isBlank(planned.subnet_id) && isBlank(planned.security_groups)) {
-    context.error(
+    error(
       "An instance in a subnet needs a security group",
       "security_groups is empty, and the platform refuses that when subnet_id is set. Add one frostmoln_security_group; it does not need any rules.\n\nThis also blocks terraform destroy: add the group first, or destroy with -refresh=false.",
       "security_groups",
     );
   }
-  await planName(draft, context);
-  const unconfirmed = draft.replacedBy().filter((name) => UNREADABLE.has(name));
-  if (unconfirmed.length > 0 && context.privateState.get(wasImported)) {
-    const names = unconfirmed.join(", ");
-    context.warn(
+  await planName(planning);
+  const unconfirmed = UNREADABLE.filter(replaces).join(", ");
+  if (unconfirmed && privateState.get(wasImported)) {
+    warn(
       "This plan replaces an imported instance",
-      `The API does not return ${names}, so nothing shows that "${prior?.name}" was created with what the configuration says. To keep the machine, add:\n\n  lifecycle {\n    ignore_changes = [${names}]\n  }`,
+      `The API does not return ${unconfirmed}, so nothing shows that "${prior?.name}" was created with what the configuration says. To keep the machine, add:\n\n  lifecycle {\n    ignore_changes = [${unconfirmed}]\n  }`,
     );
   }
+  checkLikelyLimits(planning, ["name", "tags", "user_data"]);
   // A machine that runs is never held up by its user data.
-  if (prior && draft.replacedBy().length === 0) return;
-  await reportUserData(draft.config, platformAdditions(draft.config), context);
-  if (prior) await warnOfMissingKeys(draft.config.ssh_key_names, context);
+  if (action() === "update") return;
+  await reportUserData(config, platformAdditions(config), planning);
+  if (prior) await warnOfMissingKeys(planning);
 }
 
 /** Only a warning, since the same apply may yet make the key. */
-async function warnOfMissingKeys(
-  names: Plan<Attributes>["ssh_key_names"],
-  context: ResourceContext<Attributes, PlatformProvider>,
-) {
-  if (!isKnown(names) || !names?.length || context.provider.platform.unknownSettings.length > 0) return;
-  const api = await context.provider.platform.api(context);
-  const problem = await mustExist("SSH key", (name) => path`/sshkeys/${name}`)(names, api).catch(() => undefined);
-  if (!problem) return;
-  const harm = "Unless this apply makes it, the instance is destroyed and the new one is refused.";
-  context.warn("The new instance names an SSH key that does not exist", `${problem} ${harm}`, "ssh_key_names");
+async function warnOfMissingKeys({ config: { ssh_key_names: names }, ask, warn }: Planning<Attributes>) {
+  for (const name of isKnown(names) ? (names ?? []) : []) {
+    if ((await ask((api) => sshKey.find(api, { name }))) !== null) continue;
+    const detail = `There is no SSH key ${name}. Unless this apply makes it, the instance is destroyed and the new one is refused.`;
+    warn("The new instance names an SSH key that does not exist", detail, "ssh_key_names");
+  }
 }

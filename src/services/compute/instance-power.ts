@@ -1,13 +1,18 @@
 import type { Api } from "../../api/api";
-import { ApiError } from "../../api/api-error";
-import { perform } from "../../api/operations";
-import { type Limit, pollUntil } from "../../api/poll";
-import { oneOf } from "../../engine/checks";
-import { checkDuration } from "../../engine/duration";
-import { checkId, idType } from "../../engine/ids";
-import type { PlatformProvider } from "../../engine/platform";
-import { limitFor } from "../../engine/timeouts";
-import { action, defaulted, Failure, required, string } from "../../framework";
+import { change } from "../../api/change";
+import {
+  action,
+  checkDuration,
+  checkId,
+  defaulted,
+  idType,
+  limitFor,
+  oneOf,
+  type PlatformProvider,
+  required,
+  string,
+  withApi,
+} from "../../engine";
 import { instance } from "./instance";
 
 const DEFAULT_TIMEOUT = "10m";
@@ -24,41 +29,23 @@ const attributes = {
 export const instancePower = action<typeof attributes, PlatformProvider>({
   doc: "Starts, stops or restarts an instance, and waits for its status. One that is there already is left alone.",
   attributes,
-  async invoke({ instance_id, operation, timeout }, context) {
-    const api = await context.provider.platform.api(context);
-    const limit = limitFor("timeout", timeout, DEFAULT_TIMEOUT);
-    try {
-      if (operation !== "start") await bringTo("stop", api, instance_id, limit, context.progress);
-      if (operation !== "stop") await bringTo("start", api, instance_id, limit, context.progress);
-    } catch (error) {
-      throw error instanceof ApiError
-        ? new Failure(`Cannot ${operation} instance ${instance_id}`, error.message)
-        : error;
-    }
-  },
+  invoke: ({ instance_id: id, operation, timeout }, context) =>
+    withApi(context, `Cannot ${operation} instance ${id}`, async ({ api, progress }) => {
+      const read = (asking: Api) => instance.get(asking, { id });
+      for (const verb of (["stop", "start"] as const).filter((one) => operation === one || operation === "restart")) {
+        const wanted = STATUS_AFTER[verb];
+        const { name, status } = await read(api);
+        if (status !== wanted) {
+          progress(`Asking ${name} to ${verb}`);
+          await change(api, limitFor("timeout", timeout, DEFAULT_TIMEOUT), {
+            what: `the instance to ${verb}`,
+            send: { method: "POST", path: `${instance.pathOf({ id })}/${verb}` },
+            read,
+            isDone: (now) => now.status === wanted,
+            failure: (now) => now.status === "ERROR" && "Its status became ERROR.",
+          });
+        }
+        progress(`${name} is ${wanted}${status === wanted ? " already" : ""}`);
+      }
+    }),
 });
-
-async function bringTo(
-  verb: "stop" | "start",
-  api: Api,
-  id: string,
-  limit: Limit,
-  progress: (message: string) => void,
-) {
-  const wanted = STATUS_AFTER[verb];
-  let found = await instance.get(api, { id });
-  if (found.status === wanted) return progress(`${found.name} is ${wanted} already`);
-
-  const arrived = async (bounded: Api) => {
-    found = await instance.get(bounded, { id });
-    if (found.status === "ERROR") throw new ApiError("Its status became ERROR.");
-    return found.status === wanted;
-  };
-  progress(`Asking ${found.name} to ${verb}`);
-  await perform(api, { method: "POST", path: `${instance.pathOf({ id })}/${verb}` }, limit, arrived);
-  await pollUntil(api, limit, {
-    look: async (bounded) => (await arrived(bounded)) || undefined,
-    describe: () => `Its status was ${found.status}.`,
-  });
-  progress(`${found.name} is ${wanted}`);
-}

@@ -1,9 +1,8 @@
-import { allTimeouts, entity, lookupOf } from "../../engine";
+import { allTimeouts, entity, lookupOf, recordConfirmed } from "../../engine";
 import { attributes, instanceTags, Networks } from "./instance-attributes";
 import { reviewFirstBoot, verifyPassword } from "./instance-first-boot";
 import { readGroups, writeGroups } from "./instance-groups";
-import { verifyName } from "./instance-name";
-import { hashOf, inferredLimits, planInstance, wasImported } from "./instance-plan";
+import { hashOf, planInstance, wasImported } from "./instance-plan";
 import { resize } from "./instance-resize";
 
 export const instance = entity({
@@ -11,17 +10,16 @@ export const instance = entity({
   doc: `A virtual machine. The [instance guide](../guides/instance.md) has the rules for resizing, importing and tags.
 
 \`user_data\` and \`console_password\` sit unencrypted in state, so prefer their \`_wo\` forms. Give user data as plain text: base64 passes the API and then never runs. Dropping \`base64encode\` from a live instance's user data replaces it.`,
-  version: 1,
-  route: { path: "/instances", list: { key: "instances" }, update: "PATCH" },
+  path: "/instances",
+  list: { key: "instances" },
+  updateMethod: "PATCH",
   attributes,
   extra: Networks,
   tags: instanceTags,
   timeouts: allTimeouts("10m"),
-  waitUntilGone: true,
   loses: "its root disk and its private address",
-  inferredLimits,
   plan: planInstance,
-  verify: async (planned, api) => (await verifyName(planned, api)) ?? verifyPassword(planned, api),
+  verify: verifyPassword,
   advice: () => ({
     AlreadyExists:
       'Names are unique within a VPC, and "Web 1" counts as "web-1". So create_before_destroy needs a new name as well.',
@@ -30,18 +28,18 @@ export const instance = entity({
     image_id: "It takes an ID. The data source frostmoln_image finds one by name, and checks it at plan.",
   }),
 
-  observe(_, prior, { importing, privateState }) {
+  observe({ extra: { networks } }, prior, { importing, privateState }) {
     if (importing) privateState.set(wasImported, true);
+    const ports = { vpc_id: networks.map((port) => port.networkId), subnet_id: networks.map((port) => port.subnetId) };
+    recordConfirmed(ports, prior, privateState);
     return { user_data_hash: prior.user_data_hash ?? hashOf(prior.user_data ?? null) };
   },
-  confirms: ({ extra: { networks } }) => ({
-    vpc_id: networks.map(({ networkId }) => networkId),
-    subnet_id: networks.map(({ subnetId }) => subnetId),
+  // A reply names only one of the keys, and none while the instance is being built.
+  matches: ({ status, shown: { ssh_key_names: shown } }, { ssh_key_names: wanted }) => ({
+    ssh_key_names: shown?.every((name) => wanted?.includes(name)) ?? (!wanted?.length || status === "BUILD"),
   }),
-  matches: ({ shown }, { ssh_key_names }) =>
-    !ssh_key_names?.length || shown.ssh_key_names != null || shown.status === "BUILD",
   readMore: readGroups,
-  reviewCreate: reviewFirstBoot,
+  completeCreate: reviewFirstBoot,
   async update(update) {
     await update.step(["flavor_id"], () => resize(update));
     await update.step(["security_groups"], () => writeGroups(update));

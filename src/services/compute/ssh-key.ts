@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { listAll } from "../../api/paging";
 import { text } from "../../api/shapes";
 import {
+  checkWith,
   computed,
   createdAt,
   identifier,
@@ -12,7 +13,6 @@ import {
   strictTags,
   string,
 } from "../../engine";
-import { checkWith } from "../../engine/check/probe";
 
 /** The type and the key itself. The comment and the line end do not make it another key. */
 const material = (key: string) => key.trim().split(/\s+/, 2).join(" ");
@@ -27,8 +27,8 @@ export const sshKey = keyed({
   upgrade: (stored) => ({ ...stored, id: stored.name }),
   // The reply has a UUID too, but no path takes it.
   key: ["name"],
-  id: "{name}",
-  route: { path: "/sshkeys/{name}", update: "PATCH" },
+  path: "/sshkeys/{name}",
+  updateMethod: "PATCH",
   createPath: "/sshkeys",
   tags: strictTags,
   attributes: {
@@ -42,7 +42,7 @@ export const sshKey = keyed({
       showDrift: "never",
       send: (key) => key.trim(),
     }),
-    fingerprint: computed(nullableString, "SHA256 fingerprint.", { stable: true }),
+    fingerprint: computed(nullableString, "SHA256 fingerprint."),
     created_at: createdAt,
   },
   validate({ public_key }, report) {
@@ -52,7 +52,7 @@ export const sshKey = keyed({
     }
   },
   // An unknown ID would replace every instance that names the key by it.
-  plan: (draft) => (draft.prior ? undefined : draft.set({ id: draft.planned.name })),
+  plan: ({ prior, planned, set }) => (prior ? undefined : set({ id: planned.name })),
 });
 
 // This list is a guess, and nothing else depends on it, so its failure is no finding.

@@ -1,5 +1,4 @@
-import type { PlatformProvider } from "../../engine/platform";
-import type { Context, Report, Schema } from "../../framework";
+import type { Context, PlatformProvider, Report, Schema } from "../../engine";
 import type { UserDataOptions } from "../../userdata/check-user-data";
 
 type Text = string | symbol | null;
@@ -11,17 +10,6 @@ export function documentOf({ user_data, user_data_wo }: { readonly user_data: Te
     ? { name: user_data_wo === null ? "user_data" : "user_data_wo", text }
     : undefined;
 }
-
-/** OpenStack's default. Nothing shows that Frostmoln has the same. */
-export const userDataLimit = {
-  attribute: "user_data",
-  most: 65_535,
-  unit: "bytes in base64",
-  measure({ user_data = null, user_data_wo = null }: { readonly user_data?: Text; readonly user_data_wo?: Text }) {
-    const text = documentOf({ user_data, user_data_wo })?.text;
-    return text === undefined ? undefined : Math.ceil(Buffer.byteLength(text) / 3) * 4;
-  },
-} as const;
 
 /** For user data that a new machine will get. */
 export async function reportUserData(

@@ -4,16 +4,15 @@ import {
   entity,
   identifier,
   notEmpty,
-  nullable,
+  nullableNonZero,
   nullableString,
-  number,
   optionalComputed,
   parentId,
   required,
   strictTags,
   string,
 } from "../../engine";
-import { whileBusy } from "../../engine/managed-service";
+import { whileBusy } from "../managed/shared";
 import { childOf } from "./children";
 import { reportRetired } from "./retired";
 import { databasePath, MYSQL, POSTGRES, type Software } from "./software";
@@ -27,10 +26,10 @@ const onlyFull = {
 } as const;
 
 function backupOf(software: Software) {
-  const { declaration, verifyParent } = childOf(software, "backup", "backups");
+  const declaration = childOf(software, "backup", "backups");
   const attributes = {
     id: identifier("ID of the backup."),
-    instance_id: parentId("Instance to back up.", "a backup belongs to its instance", { verify: verifyParent }),
+    instance_id: parentId(`${software.prefix}_instance`, "Instance to back up.", "a backup belongs to its instance"),
     name: required(string, "Name of the backup.", { replace, check: notEmpty }),
     type: optionalComputed(nullableString, "Kind of backup, which is always `full`.", {
       replace,
@@ -39,9 +38,9 @@ function backupOf(software: Software) {
         type === "base" ? 'Only the platform makes backups of the type "base". Remove type.' : undefined,
     }),
     status: computed(nullableString, "Status, such as `completed`."),
-    size_bytes: computed(nullable(number), "Size in bytes.", { stable: true, zeroIsAbsent: true }),
-    started_at: computed(nullableString, "When it began.", { stable: true }),
-    completed_at: computed(nullableString, "When it ended.", { stable: true }),
+    size_bytes: computed(nullableNonZero, "Size in bytes."),
+    started_at: computed(nullableString, "When it began."),
+    completed_at: computed(nullableString, "When it ended."),
   };
   return entity({
     ...declaration,
@@ -49,25 +48,22 @@ function backupOf(software: Software) {
     doc: `A full dump of a ${software.title} instance, taken once. It can also be imported by its bare ID.`,
     notes:
       "A restore needs the instance that the backup was taken of, so treat deleting the instance as losing its backups. The platform locks a backup against change for 35 days.",
-    route: {
-      path: "/databases/{instance_id}/backups",
-      list: { key: "backups", partial: true },
-      update: "PATCH",
-      createdField: "startedAt",
-    },
+    path: "/databases/{instance_id}/backups",
+    list: { key: "backups", use: "search" },
+    updateMethod: "PATCH",
     tags: strictTags,
     timeouts: allTimeouts("2h"),
     statuses: { ready: ["completed", "available"], failed: ["error", "failed"] },
-    retryable: [whileBusy<typeof attributes>("POST", ({ instance_id }) => databasePath(instance_id))],
+    retries: [whileBusy<typeof attributes>("POST", ({ instance_id }) => databasePath(instance_id))],
     loses: "the data as it was when the backup was taken",
     attributes,
-    otherType: ({ id, shown }) =>
-      shown.type === "base"
-        ? `${id} is a base backup, which the platform keeps for point-in-time recovery. Terraform cannot manage it.`
-        : undefined,
-    plan({ prior, config: { type }, changed }, report) {
-      if (typeof type === "string" && type !== "full")
-        reportRetired(onlyFull, { prior, changed: changed("type") }, report);
+    judge: ({ id, shown }) =>
+      shown.type === "base" && {
+        otherType: `${id} is a base backup, which the platform keeps for point-in-time recovery. Terraform cannot manage it.`,
+      },
+    plan(planning) {
+      const { type } = planning.config;
+      if (typeof type === "string" && type !== "full") reportRetired(onlyFull, planning);
     },
   });
 }

@@ -1,12 +1,9 @@
 // What is checked and said before extensions change.
+
 import * as v from "valibot";
-import type { Api } from "../../api/api";
-import { ApiError } from "../../api/api-error";
 import { listOnce } from "../../api/paging";
 import { flag, many, text, textOrNull } from "../../api/shapes";
-import { type Draft, isKnown, nearestHint } from "../../engine";
-import type { PlatformProvider } from "../../engine/platform";
-import type { Context, Report } from "../../framework";
+import { isKnown, nearestHint, type Planning } from "../../engine";
 import type { Postgres } from "./postgres-attributes";
 
 const catalog = {
@@ -19,15 +16,8 @@ type Offered = readonly v.InferOutput<typeof catalog.item>[];
 export const without = (names: readonly string[] | null, others: readonly string[] | null): string[] =>
   (names ?? []).filter((name) => !others?.includes(name));
 
-/** Empty if it cannot be read, as it is when the platform cannot read it itself. */
-export const offeredExtensions = (api: Api): Promise<Offered> =>
-  listOnce(api, catalog).catch((error: unknown) => {
-    if (error instanceof ApiError) return [];
-    throw error;
-  });
-
 /** Why these cannot be installed, or "" if nothing is known against them. */
-export function whyNotOffered(offered: Offered, names: readonly string[], version: unknown): string {
+function whyNotOffered(offered: Offered, names: readonly string[], version: unknown): string {
   if (offered.length === 0) return "";
   const problems = names.flatMap((name) => {
     const entry = offered.find((one) => one.name === name);
@@ -40,39 +30,28 @@ export function whyNotOffered(offered: Offered, names: readonly string[], versio
   return problems.join("\n");
 }
 
-export const notWithStandby = {
+const notWithStandby = {
   summary: "An instance with a standby cannot change its extensions",
   detail: "The platform installs and removes extensions only where ha_enabled is false. Leave extensions out.",
   at: "extensions",
 } as const;
 
-export async function planExtensions(
-  { prior, planned, replacedBy }: Draft<Postgres>,
-  context: Context<Postgres, PlatformProvider> & Report<Postgres>,
-): Promise<void> {
-  const { warn, error, provider } = context;
+export async function planExtensions({ prior, planned, action, ask, refuse, warn }: Planning<Postgres>): Promise<void> {
   // A replacement is planned again as a create.
-  if (!isKnown(planned.extensions) || replacedBy().length > 0) return;
+  if (!isKnown(planned.extensions) || (prior && action() === "replace")) return;
   const added = without(planned.extensions, prior?.extensions ?? null);
   const removed = without(prior?.extensions ?? null, planned.extensions);
   if (added.length + removed.length === 0) return;
-  if (planned.ha_enabled === true) {
-    if (!prior) error(notWithStandby.summary, notWithStandby.detail, "extensions");
-    return;
-  }
+  if (planned.ha_enabled === true) return prior?.extensions === null ? undefined : refuse(notWithStandby);
   if (removed.length > 0) {
     const detail = `extensions no longer has ${removed.join(", ")}. That loses whatever an extension stores itself.`;
     warn("This plan removes PostgreSQL extensions", detail, "extensions");
   }
-  if (provider.platform.unknownSettings.length > 0) return;
-
-  const offered = await offeredExtensions(await provider.platform.api(context));
+  const offered = (await ask((api) => listOnce(api, catalog))) ?? [];
   if (offered.length === 0)
     warn("The extensions could not be checked", "The platform's catalog cannot be read just now.", "extensions");
   const problem = whyNotOffered(offered, added, planned.version);
-  if (problem && prior) warn("Cannot install these extensions", `Apply will fail. ${problem}`, "extensions");
-  else if (problem) error("Cannot install these extensions", problem, "extensions");
-
+  if (problem) refuse({ summary: "Cannot install these extensions", detail: problem, at: "extensions" });
   const preloaded = offered.filter(
     ({ name, requiresPreload }) => requiresPreload && [...added, ...removed].includes(name),
   );

@@ -1,12 +1,14 @@
 // Installing and removing extensions. The instance's record of them is the verdict, not the operation.
+
 import * as v from "valibot";
 import type { Api } from "../../api/api";
 import { ApiError, factsOf } from "../../api/api-error";
+import { waitFor } from "../../api/change";
 import { awaitEnd, operationError } from "../../api/operations";
-import { briefly, pollUntil } from "../../api/poll";
-import { asSentence, redact } from "../../api/redact";
+import { awaitReads } from "../../api/poll";
+import { asSentence, excerpt } from "../../api/redact";
 import { many, numberOrZero, text, textOrNull } from "../../api/shapes";
-import { isRefusal, type Target } from "../../engine";
+import { isRefusal, type ObjectHandle } from "../../engine";
 import type { Postgres } from "./postgres-attributes";
 
 const MOST_IN_A_REQUEST = 8;
@@ -39,21 +41,19 @@ const undone = ({ extensions }: Ledger, op: Op, names: readonly string[]) =>
   });
 
 /** A request may restart the server, so the record is read before each, and what is done is not asked for again. */
-export async function changeExtensions<X>(target: Target<Postgres, X>, op: Op, wanted: readonly string[]) {
+export async function changeExtensions<X>(target: ObjectHandle<Postgres, X>, op: Op, wanted: readonly string[]) {
   const { api, limit } = target;
   const path = `${target.path}/extensions`;
   let names = wanted;
   let lostAnswers = 0;
 
-  /** Null if the record does not come to pass the test soon. */
-  const recordOnce = (test: (ledger: Ledger) => boolean, within = briefly(limit())) =>
-    pollUntil(api, within, {
-      look: (bounded) => bounded.get(path, Ledger).then((ledger) => (test(ledger) ? ledger : undefined)),
-      describe: () => "",
-    }).catch((error: unknown) => {
-      if (factsOf(error).timedOut) return null;
-      throw error;
-    });
+  /** Undefined if the record does not come to pass the test soon. */
+  const recordOnce = (test: (ledger: Ledger) => boolean) =>
+    awaitReads(
+      api,
+      (bounded) => bounded.get(path, Ledger).then((ledger) => (test(ledger) ? ledger : undefined)),
+      limit(),
+    );
 
   /** Returns once it is worth reading the record again, and throws if these names will not change. */
   async function ask(batch: readonly string[]): Promise<void> {
@@ -75,14 +75,16 @@ export async function changeExtensions<X>(target: Target<Postgres, X>, op: Op, w
     const hasFailed = ({ extensionRevision, extensions }: Ledger) =>
       extensionRevision >= accepted.extensionRevision &&
       extensions.some(({ name, status }) => status === "failed" && batch.includes(name));
-    const ledger = await recordOnce((one) => isDone(one) || hasFailed(one), operation ? undefined : limit());
+    const hasEnded = (ledger: Ledger) => isDone(ledger) || hasFailed(ledger);
+    const read = (bounded: Api) => bounded.get(path, Ledger);
+    const ledger = await (operation ? recordOnce(hasEnded) : waitFor(api, limit(), `the ${op} to end`, read, hasEnded));
     if (ledger && isDone(ledger)) return;
     const failed = ledger?.extensions.filter(({ name, status }) => status === "failed" && batch.includes(name)) ?? [];
     if (failed.length > 0 && failed.every(({ detail }) => BUSY.test(detail ?? "")))
       return void (await recordOnce(isDone));
     if (failed.length === 0 && operation && operation.status !== "completed") throw operationError(api, operation);
     const said = failed.map(({ name, detail }) => `${name}: ${detail ?? "no reason given"}`).join("; ");
-    const reason = redact(said, api.connection.secrets()) || `its record does not show ${batch.join(", ")} as changed`;
+    const reason = excerpt(said) || `its record does not show ${batch.join(", ")} as changed`;
     throw new ApiError(asSentence(`The platform did not ${op} every extension: ${reason}`));
   }
 

@@ -5,8 +5,8 @@ import {
   idType,
   lookupOf,
   nullable,
+  nullableNonZero,
   nullableString,
-  number,
   optionalComputed,
 } from "../../engine";
 import { mysql } from "./mysql";
@@ -17,10 +17,10 @@ const options = {
   emptyTags: true,
   attributes: {
     id: optionalComputed(idType, "ID of the instance. Set this or `name`.", { check: checkId }),
-    type: computed(nullableString, "`postgresql` or `mysql`.", { readAs: ["type", "engine"] }),
+    type: computed(nullableString, "`postgresql` or `mysql`.", { read: ["type", "engine"] }),
     security_group_id: computed(nullable(idType), "The security group that the platform keeps for it."),
     ha_enabled: computed(bool, "Whether a standby was asked for."),
-    backup_retention_days: computed(nullable(number), "Days for which backups are kept.", { zeroIsAbsent: true }),
+    backup_retention_days: computed(nullableNonZero, "Days for which backups are kept."),
   },
 } as const;
 

@@ -1,8 +1,8 @@
 // What PostgreSQL and MySQL instances have in common.
+
 import {
   checkId,
   computed,
-  type Draft,
   idType,
   isKnown,
   notEmpty,
@@ -10,36 +10,37 @@ import {
   nullableString,
   number,
   optional,
+  type PartialPlanning,
   required,
   string,
+  versionType,
   wholeNumber,
 } from "../../engine";
 import {
+  allocatedBytes,
+  backupAttributes,
   fixedFlavor,
-  growingStorage,
   managedAdvice,
   managedAttributes,
+  planGrowth,
   softwareVersion,
-} from "../../engine/managed-attributes";
-import { backupAttributes, planBackups } from "../../engine/managed-backups";
-import { warnOfSmallGrowth } from "../../engine/managed-sizes";
-import type { Report } from "../../framework";
+} from "../managed/shared";
 import { reportRetired } from "./retired";
 import { ALL_SOFTWARE, type Software } from "./software";
-import { verifyVersion } from "./versions";
+import { offeredVersions } from "./versions";
 
 export const databaseAttributes = (software: Software, sampleVersion: string) => ({
   ...managedAttributes,
-  version: required(string, `${software.title} version, such as \`${sampleVersion}\`.`, {
+  version: required(versionType, `${software.title} version, such as \`${sampleVersion}\`.`, {
     ...softwareVersion,
     check: notEmpty,
-    verify: verifyVersion(software),
+    references: offeredVersions(software),
   }),
   flavor_id: required(string, "Flavor, such as `db.gp1.small`. It cannot be changed.", fixedFlavor),
   storage_gb: required(number, "Storage in GB. It grows while the database runs, and cannot shrink.", {
-    ...growingStorage,
     check: wholeNumber(1, 10_000),
   }),
+  size_bytes: allocatedBytes("storage_gb"),
   ...backupAttributes,
   parameter_group_id: optional(idType, "Parameter group. The platform never applies one, so no new value is taken.", {
     check: (id) => (id === "" ? undefined : checkId(id)),
@@ -48,8 +49,8 @@ export const databaseAttributes = (software: Software, sampleVersion: string) =>
     nullableString,
     "State of its standby: `disabled`, `provisioning`, `healthy`, `degraded`, `failing_over` or `no_standby`.",
   ),
-  admin_username: computed(nullableString, "Name of the administrator.", { stable: true }),
-  tenant_id: computed(nullable(idType), "Tenant that owns it.", { stable: true }),
+  admin_username: computed(nullableString, "Name of the administrator."),
+  tenant_id: computed(nullable(idType), "Tenant that owns it."),
   public_ip: computed(nullableString, "Public address, if it has been given one."),
 });
 
@@ -59,12 +60,12 @@ export const databaseDeclaration = ({ type, title }: Software) =>
   ({
     noun: `${title} instance`,
     version: 2,
-    collection: "/databases",
+    path: "/databases",
     software: type,
     siblings: Object.fromEntries(ALL_SOFTWARE.map((other) => [other.type, `${other.prefix}_instance`])),
-    route: { idInOperation: true },
+    operations: "nameTheObject",
     loses: "all its data and its backups",
-    retryable: [
+    retries: [
       { method: "POST", status: 409, message: /a backup is in progress|all replicas must be running to resize/ },
     ],
     upgrade: (stored: Record<string, unknown>) => ({ ...stored, flavor_id: stored.flavor_id ?? stored.flavor }),
@@ -82,18 +83,8 @@ const noParameterGroups = {
   at: "parameter_group_id",
 } as const;
 
-type Planning = Pick<Draft<Attributes>, "prior" | "planned"> & {
-  changed(name: "parameter_group_id"): boolean;
-};
-
-const hasParameterGroup = ({ parameter_group_id: id }: Planning["planned"]) => isKnown(id) && Boolean(id);
-
-export function planDatabase(draft: Planning & { replacedBy(): readonly string[] }, report: Report<Attributes>): void {
-  warnOfSmallGrowth("storage_gb", draft, report);
-  planBackups(draft, report);
-  if (hasParameterGroup(draft.planned))
-    reportRetired(noParameterGroups, { prior: draft.prior, changed: draft.changed("parameter_group_id") }, report);
+export function planDatabase(planning: PartialPlanning<Attributes>): void {
+  planGrowth("A database", "storage_gb", planning);
+  const { parameter_group_id: id } = planning.planned;
+  if (isKnown(id) && id) reportRetired(noParameterGroups, planning);
 }
-
-export const refuseParameterGroup = ({ planned, changed }: Planning) =>
-  hasParameterGroup(planned) && changed("parameter_group_id") ? noParameterGroups : undefined;

@@ -1,14 +1,15 @@
 import { bool, computed, optionalComputed } from "../../engine";
-import { dataServiceNotes } from "../../engine/managed-attributes";
-import { BACKUP_POLICY, NIGHTLY, policyWhenEnabling } from "../../engine/managed-backups";
-import { changeSettings, managedService, resize } from "../../engine/managed-service";
 import {
-  databaseAdvice,
-  databaseAttributes,
-  databaseDeclaration,
-  planDatabase,
-  refuseParameterGroup,
-} from "./instance";
+  BACKUP_POLICY,
+  changeSettings,
+  dataServiceNotes,
+  managedService,
+  NIGHTLY,
+  planBackups,
+  policyWhenEnabling,
+  resize,
+} from "../managed/shared";
+import { databaseAdvice, databaseAttributes, databaseDeclaration, planDatabase } from "./instance";
 import { reportRetired } from "./retired";
 import { MYSQL } from "./software";
 
@@ -26,24 +27,21 @@ export const mysql = managedService({
   attributes: {
     ...databaseAttributes(MYSQL, "8.4"),
     ha_enabled: optionalComputed(bool, "Has no effect. Only an instance that has `true` already may keep it.", {
-      stable: true,
       deprecated: true,
-      sendAs: false,
+      send: false,
       showDrift: "never",
     }),
-    tls_enabled: computed(bool, "Whether it offers TLS.", { stable: true }),
+    tls_enabled: computed(bool, "Whether it offers TLS."),
   },
   advice: () => databaseAdvice,
-  plan(draft, report) {
-    planDatabase(draft, report);
-    if (draft.config.ha_enabled === true)
-      reportRetired(noStandby, { prior: draft.prior, changed: draft.changed("ha_enabled") }, report);
+  plan(planning) {
+    planDatabase(planning);
+    planBackups(planning);
+    if (planning.config.ha_enabled === true) reportRetired(noStandby, planning);
   },
-  refuseUpdate: (change) =>
-    change.planned.ha_enabled === true && change.changed("ha_enabled") ? noStandby : refuseParameterGroup(change),
   observe: ({ shown }) => ({ backup_schedule: shown.backup_schedule ?? (shown.backup_enabled ? null : NIGHTLY) }),
   async update(update) {
-    await resize(update, ["storage_gb"], ({ shown }) => shown.storage_gb === update.input.storage_gb);
+    await resize(update, "storage_gb");
     await changeSettings(update, ["name", ...BACKUP_POLICY, "parameter_group_id"], policyWhenEnabling(update));
   },
 });

@@ -14,7 +14,6 @@ import {
   spelled,
   string,
 } from "../../engine";
-import { checkSchedule } from "../../engine/managed-backups";
 import { databaseAttributes } from "./instance";
 import { POSTGRES } from "./software";
 
@@ -38,6 +37,8 @@ const restoreSource = object({
   backup_id: optional(idType, "Backup of the source to restore.", { check: checkId }),
 });
 
+const withRecovery = { changesWith: ["pitr_enabled", "backup_enabled"] } as const;
+
 export const postgresAttributes = {
   ...databaseAttributes(POSTGRES, "17"),
   ha_enabled: optionalComputed(bool, "Whether it has a standby. `ha_status` says how that is doing.", {
@@ -45,27 +46,25 @@ export const postgresAttributes = {
     replaceIf: (planned, prior) => Boolean(planned) !== Boolean(prior),
   }),
   tls_enabled: computed(bool, "Whether it offers TLS. With a standby, this can change by itself."),
-  private_ip: computed(nullableString, "Address in the subnet. With a standby, any update plans it as unknown."),
+  private_ip: computed(nullableString, "Address in the subnet. With a standby, a failover can change it."),
   backup_schedule: optionalComputed(
     nullableString,
     "When backups are taken, as five cron fields. Left out, the platform picks one, and may pick again when storage grows.",
-    { changesWith: ["storage_gb"], check: checkSchedule },
+    { changesWith: ["storage_gb"], check: notEmpty },
   ),
   pitr_enabled: optionalComputed(
     nullable(bool),
     "Whether point-in-time recovery is on. It needs backups, and is billed. Left out, the platform decides.",
-    { stable: true },
   ),
   pitr_capable: computed(nullable(bool), "Whether recovery can be turned on. That is fixed when the instance is made."),
-  earliest_restorable_time: computed(nullableString, "Start of the time that a restore can go back to."),
-  latest_restorable_time: computed(nullableString, "End of the time that a restore can go back to."),
-  pitr_archive_paused_reason: computed(nullableString, "Why recovery is paused, such as `tenant_cap`."),
+  earliest_restorable_time: computed(nullableString, "Start of the time that a restore can go back to.", withRecovery),
+  latest_restorable_time: computed(nullableString, "End of the time that a restore can go back to.", withRecovery),
+  pitr_archive_paused_reason: computed(nullableString, "Why recovery is paused, such as `tenant_cap`.", withRecovery),
   extensions: optionalComputed(
     setOf(string),
     "Installed extensions. `[]` removes all. Left out, they stay as they are.",
     {
       field: false,
-      stable: true,
       check: (names) => names.map(notEmpty).find(Boolean) && "An extension's name must not be empty.",
     },
   ),

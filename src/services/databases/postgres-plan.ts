@@ -1,8 +1,8 @@
 import { sameId } from "../../api/ids";
-import { type Config, type Draft, isKnown, type Objection, type Plan, type State, UNKNOWN } from "../../engine";
-import type { Name, Report } from "../../framework";
-import { notWithStandby } from "./extension-plan";
-import { planDatabase, refuseParameterGroup } from "./instance";
+import { type Config, isKnown, type Planning, type Report, type State, UNKNOWN } from "../../engine";
+import { planBackups } from "../managed/shared";
+import { planExtensions } from "./extension-plan";
+import { planDatabase } from "./instance";
 import type { Postgres } from "./postgres-attributes";
 import { validateRestore } from "./restore";
 
@@ -14,24 +14,25 @@ export function validatePostgres(config: Config<Postgres>, report: Report<Postgr
   }
 }
 
-export function planPostgres(draft: Draft<Postgres>, report: Report<Postgres>): void {
-  const { prior, planned } = draft;
-  if (prior?.restore_from === null) draft.adopt("restore_from");
-  planDatabase(draft, report);
+export async function planPostgres(planning: Planning<Postgres>): Promise<void> {
+  const { prior, planned, action, adopt, error, warn } = planning;
+  if (prior?.restore_from === null) adopt("restore_from");
+  planDatabase(planning);
+  planBackups(planning);
+  await planExtensions(planning);
   if (!prior) return;
-  // Only a failover moves the address, and whatever uses it would change with every update.
-  if (!prior.ha_enabled && prior.private_ip) draft.set({ private_ip: prior.private_ip });
-
   const source = planned.restore_from === UNKNOWN ? null : planned.restore_from?.source_instance_id;
   if (typeof source === "string" && sameId(source, prior.id)) {
     const detail = "It would be destroyed before the copy is made. Declare the copy as a resource of its own.";
-    report.error("An instance cannot be restored from itself", detail, "restore_from");
+    error("An instance cannot be restored from itself", detail, "restore_from");
   }
+  if (action() === "replace") return;
+  refuseImpossibleUpdate(prior, planning);
   const turnedOff = (["pitr_enabled", "backup_enabled"] as const).find(
     (name) => prior[name] && planned[name] === false,
   );
-  if (prior.pitr_enabled && prior.backup_enabled && turnedOff && draft.replacedBy().length === 0) {
-    report.warn(
+  if (prior.pitr_enabled && prior.backup_enabled && turnedOff) {
+    warn(
       "This plan turns point-in-time recovery off",
       `${turnedOff} becomes false. That loses every point in time that a restore could go back to, and recovery cannot be turned on again for 24 hours.`,
       turnedOff,
@@ -39,29 +40,15 @@ export function planPostgres(draft: Draft<Postgres>, report: Report<Postgres>): 
   }
 }
 
-export function refusePostgresUpdate(change: {
-  prior: State<Postgres>;
-  planned: Plan<Postgres>;
-  changed(name: Name<Postgres>): boolean;
-}): Objection<Postgres> | undefined {
-  const { prior, planned, changed } = change;
+function refuseImpossibleUpdate(prior: State<Postgres>, { planned, changed, refuse }: Planning<Postgres>): void {
   if (prior.restore_from === null && isKnown(planned.restore_from) && planned.restore_from !== null) {
-    return {
-      summary: "An instance that exists cannot be restored into",
-      detail:
-        "A restore always makes a new instance. Remove restore_from, or declare the copy as a resource of its own.",
-      at: "restore_from",
-    };
+    const detail =
+      "A restore always makes a new instance. Remove restore_from, or declare the copy as a resource of its own.";
+    refuse({ summary: "An instance that exists cannot be restored into", detail, at: "restore_from" });
   }
-  if (prior.ha_enabled && prior.extensions && isKnown(planned.extensions) && changed("extensions"))
-    return notWithStandby;
   if (prior.pitr_capable === false && planned.pitr_enabled === true && changed("pitr_enabled")) {
-    return {
-      summary: "This instance cannot get point-in-time recovery",
-      detail:
-        "It was made without it. Remove pitr_enabled, or restore a backup into a new instance, which can have it.",
-      at: "pitr_enabled",
-    };
+    const detail =
+      "It was made without it. Remove pitr_enabled, or restore a backup into a new instance, which can have it.";
+    refuse({ summary: "This instance cannot get point-in-time recovery", detail, at: "pitr_enabled" });
   }
-  return refuseParameterGroup(change);
 }

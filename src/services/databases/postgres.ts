@@ -1,14 +1,12 @@
 import { ApiError } from "../../api/api-error";
-import { type Created, Failure, type Found, type Update } from "../../engine";
-import { dataServiceNotes } from "../../engine/managed-attributes";
-import { policyWhenEnabling } from "../../engine/managed-backups";
-import { changeSettings, managedService, sendResize } from "../../engine/managed-service";
+import type { Created, Update } from "../../engine";
 import { messageOf } from "../../runtime/errors";
-import { offeredExtensions, planExtensions, whyNotOffered, without } from "./extension-plan";
+import { changeSettings, dataServiceNotes, managedService, policyWhenEnabling, resize } from "../managed/shared";
+import { without } from "./extension-plan";
 import { changeExtensions, readExtensions } from "./extensions";
 import { databaseAdvice, databaseDeclaration } from "./instance";
 import { checkTime, type Postgres, postgresAttributes } from "./postgres-attributes";
-import { planPostgres, refusePostgresUpdate, validatePostgres } from "./postgres-plan";
+import { planPostgres, validatePostgres } from "./postgres-plan";
 import { finishRestore, INHERITED, restoreRequest, verifyRestore } from "./restore";
 import { POSTGRES } from "./software";
 
@@ -39,31 +37,30 @@ export const postgres = managedService({
     },
   }),
   validate: validatePostgres,
-  async plan(draft, context) {
-    planPostgres(draft, context);
-    await planExtensions(draft, context);
-  },
+  plan: planPostgres,
   verify: verifyRestore,
-  refuseUpdate: refusePostgresUpdate,
   observe: ({ shown }, prior) => ({
     ha_enabled: shown.ha_enabled ?? prior.ha_enabled ?? false,
     // A platform without recovery says nothing of it, which is what false asks for.
     pitr_enabled: shown.pitr_enabled ?? (prior.pitr_enabled === false ? false : null),
   }),
-  readMore: async (path, _, { api }) => ({ extensions: await readExtensions(api, path) }),
+  readMore: async ({ path }, _, { api }) => ({ extensions: await readExtensions(api, path) }),
 
   create: (input, { api, tags }) => restoreRequest(input, api, tags),
-  sentLater: ({ restore_from }) => (restore_from ? ["storage_gb", ...INHERITED] : []),
+  // A copy starts with its source's size and settings.
+  matches: (_, { restore_from }, isFinished) =>
+    !restore_from || isFinished || Object.fromEntries(["storage_gb", ...INHERITED].map((name) => [name, true])),
   async completeCreate(created) {
     created.save({ extensions: [] });
     if (created.input.restore_from) await finishRestore(created);
+    await addExtensions(created);
   },
-  reviewCreate,
   update,
 });
 
-async function reviewCreate<X>({ id, shown }: Found<Postgres, X>, created: Created<Postgres, X>): Promise<void> {
-  const { input, warn } = created;
+async function addExtensions<X>(created: Created<Postgres, X>): Promise<void> {
+  const { id, input, warn } = created;
+  const shown = (await created.settled())?.shown ?? {};
   if (input.pitr_enabled !== null && input.pitr_enabled !== Boolean(shown.pitr_enabled)) {
     warn(
       `Point-in-time recovery is ${shown.pitr_enabled ? "on" : "off"} for ${id}`,
@@ -83,15 +80,10 @@ async function reviewCreate<X>({ id, shown }: Found<Postgres, X>, created: Creat
 async function update<X>(update: Update<Postgres, X>): Promise<void> {
   const { api, input, prior, changed } = update;
   const added = without(input.extensions, prior.extensions);
-  const problem = added.length > 0 && whyNotOffered(await offeredExtensions(api), added, input.version);
-  if (problem) throw new Failure("Cannot install these extensions", problem, "extensions");
-
   // The old schedule may be too frequent for the new size, so a new one goes with the resize. The resize may not
   // store it, so it goes with the settings too.
   const backupSchedule = (changed("backup_schedule") && input.backup_schedule) || undefined;
-  await update.step(["storage_gb"], (body) =>
-    sendResize(update, { ...body, backupSchedule }, ({ shown }) => shown.storage_gb === input.storage_gb),
-  );
+  await resize(update, "storage_gb", { backupSchedule });
   const settings = INHERITED.filter((name) => name !== "backup_schedule" || backupSchedule);
   await changeSettings(update, ["name", "parameter_group_id", ...settings], policyWhenEnabling(update));
 

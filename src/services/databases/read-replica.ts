@@ -5,40 +5,40 @@ import {
   entity,
   identifier,
   notEmpty,
-  nullable,
+  nullableNonZero,
   nullableString,
-  number,
   optionalComputed,
   parentId,
   required,
   strictTags,
   string,
 } from "../../engine";
-import { managedAttributes } from "../../engine/managed-attributes";
-import { whileBusy } from "../../engine/managed-service";
+import { managedAttributes, whileBusy } from "../managed/shared";
 import { childOf } from "./children";
 import { databasePath, MYSQL, POSTGRES, type Software } from "./software";
 
 const replace = "the platform cannot edit a replica";
 
 function replicaOf(software: Software) {
-  const { declaration, verifyParent } = childOf(software, "read_replica", "replicas");
+  const declaration = childOf(software, "read_replica", "replicas");
   const { port, private_ip, status } = managedAttributes;
   const attributes = {
     id: identifier("ID of the replica."),
-    instance_id: parentId("Instance that it follows.", "a replica belongs to its primary", {
-      readAs: "primaryId",
-      verify: verifyParent,
-    }),
+    instance_id: parentId(
+      `${software.prefix}_instance`,
+      "Instance that it follows.",
+      "a replica belongs to its primary",
+      {
+        read: "primaryId",
+      },
+    ),
     name: required(string, "Name of the replica.", { replace, check: notEmpty }),
     flavor_id: optionalComputed(nullableString, "Flavor. Left out, it is the primary's.", { replace }),
     ...{ port, private_ip, status },
-    replication_lag_bytes: computed(nullable(number), "How far it is behind, in bytes. Null if it is not.", {
-      zeroIsAbsent: true,
-    }),
-    require_tls: computed(bool, "Whether it refuses connections without TLS, as its primary does.", { stable: true }),
-    tls_enabled: computed(bool, "Whether it offers TLS.", { stable: true }),
-    hostname: computed(nullableString, "Its name in the VPC's DNS, which its certificate has.", { stable: true }),
+    replication_lag_bytes: computed(nullableNonZero, "How far it is behind, in bytes. Null if it is not."),
+    require_tls: computed(bool, "Whether it refuses connections without TLS, as its primary does."),
+    tls_enabled: computed(bool, "Whether it offers TLS."),
+    hostname: computed(nullableString, "Its name in the VPC's DNS, which its certificate has."),
   };
   return entity({
     ...declaration,
@@ -46,16 +46,14 @@ function replicaOf(software: Software) {
     doc: `A read-only copy that follows a ${software.title} instance. It can also be imported by its bare ID.`,
     notes:
       "A new replica copies the whole primary, which can take hours. The primary can only grow while all its replicas are running.",
-    route: {
-      path: "/databases/{instance_id}/replicas",
-      list: { key: "replicas", partial: true },
-      update: "PATCH",
-      idInOperation: true,
-    },
+    path: "/databases/{instance_id}/replicas",
+    list: { key: "replicas", use: "search" },
+    updateMethod: "PATCH",
+    operations: "nameTheObject",
     tags: strictTags,
     timeouts: { ...allTimeouts("15m"), create: "3h30m" },
     statuses: { ready: ["running"], failed: ["error", "failed"], deleted: ["deleted"] },
-    retryable: [
+    retries: [
       whileBusy<typeof attributes>("POST", ({ instance_id }) => databasePath(instance_id)),
       // The only conflict is a primary that is resizing.
       { method: "DELETE", status: 409 },

@@ -1,17 +1,23 @@
 // Making a PostgreSQL instance as a copy of another.
+
 import * as v from "valibot";
 import type { Api } from "../../api/api";
 import { ApiError, factsOf } from "../../api/api-error";
 import { path } from "../../api/endpoint";
-import { sameId } from "../../api/ids";
 import { flag, numberOrZero, type Tags, textOrNull } from "../../api/shapes";
-import { type Config, type Created, type Input, isKnown, type Objection, type Plan, UNKNOWN } from "../../engine";
-import type { Creation } from "../../engine/declaration";
-import { BACKUP_POLICY } from "../../engine/managed-backups";
-import { sendResize, sendSettings } from "../../engine/managed-service";
-import { leastGrowth } from "../../engine/managed-sizes";
-import { partialBody } from "../../engine/request-body";
-import type { Report } from "../../framework";
+import {
+  type Config,
+  type Created,
+  type Creation,
+  type Input,
+  isAsSent,
+  isKnown,
+  type KnownSoFar,
+  partialBody,
+  type Report,
+  UNKNOWN,
+} from "../../engine";
+import { BACKUP_POLICY, leastGrowth, sendResize, sendSettings } from "../managed/shared";
 import { type Postgres, postgresAttributes } from "./postgres-attributes";
 import { databasePath, POSTGRES } from "./software";
 
@@ -44,14 +50,10 @@ const Source = v.object({
   latestRestorableTime: textOrNull,
 });
 
-type Wanted = Plan<Postgres> | Input<Postgres>;
-
-/** One "not found" is a doubt. */
-const findTwice = async <T>(api: Api, at: string, shape: v.GenericSchema<unknown, T>) =>
-  (await api.find(at, shape)) ?? api.find(at, shape);
+type Wanted = KnownSoFar<Postgres> | Input<Postgres>;
 
 async function problemWithBackup(sourceId: string, id: string, api: Api): Promise<string | undefined> {
-  const backup = await findTwice(api, databasePath(sourceId) + path`/backups/${id}`, v.object({ type: textOrNull }));
+  const backup = await api.find(databasePath(sourceId) + path`/backups/${id}`, v.object({ type: textOrNull }));
   if (!backup) return `The source has no backup ${id}.`;
   return backup.type === "base"
     ? `${id} is a base backup, which cannot be restored. Set point_in_time instead.`
@@ -79,9 +81,9 @@ function problemWithSize(size: number, { storageGb, sizeBytes }: v.InferOutput<t
 
 async function problemsWith(wanted: Wanted, api: Api): Promise<string[]> {
   const { restore_from: from, name, storage_gb, ha_enabled } = wanted;
-  if (from === null || from === UNKNOWN || !isKnown(from.source_instance_id)) return [];
+  if (!from || !isKnown(from.source_instance_id)) return [];
   const id = from.source_instance_id;
-  const source = await findTwice(api, databasePath(id), Source);
+  const source = await api.find(databasePath(id), Source);
   if (!source) return [`There is no instance ${id} to restore from.`];
   const type = source.type ?? source.engine;
   if (type !== POSTGRES.type) return [`The source ${id} runs ${type ?? "something else"}, not PostgreSQL.`];
@@ -95,7 +97,7 @@ async function problemsWith(wanted: Wanted, api: Api): Promise<string[]> {
   const problems: (string | false | undefined)[] = (["version", "flavor_id", "vpc_id", "subnet_id"] as const).map(
     (attribute) => {
       const value = wanted[attribute];
-      const differs = isKnown(value) && !sameId(value, inherited[attribute]);
+      const differs = value !== undefined && !isAsSent(postgresAttributes[attribute], inherited[attribute], value);
       return differs && `${attribute} must be the source's, ${JSON.stringify(inherited[attribute])}.`;
     },
   );
@@ -104,19 +106,17 @@ async function problemsWith(wanted: Wanted, api: Api): Promise<string[]> {
     typeof ha_enabled === "boolean" &&
       ha_enabled !== source.haEnabled &&
       `ha_enabled must be the source's, ${source.haEnabled}.`,
-    isKnown(storage_gb) && problemWithSize(storage_gb, source),
-    isKnown(name) && Buffer.byteLength(name) > MOST_NAME_BYTES && `name must have at most ${MOST_NAME_BYTES} bytes.`,
+    storage_gb !== undefined && problemWithSize(storage_gb, source),
+    Buffer.byteLength(name ?? "") > MOST_NAME_BYTES && `name must have at most ${MOST_NAME_BYTES} bytes.`,
     typeof time === "string" && problemWithTime(time, source),
     typeof backup === "string" && (await problemWithBackup(id, backup, api)),
   );
   return problems.filter((problem) => typeof problem === "string");
 }
 
-export async function verifyRestore(planned: Plan<Postgres>, api: Api): Promise<Objection<Postgres> | undefined> {
-  const problems = await problemsWith(planned, api);
-  if (problems.length === 0) return undefined;
-  const detail = `${problems.join("\n")}\n\nFor a new, empty instance, remove restore_from.`;
-  return { summary: "The restore would fail", detail, at: "restore_from" };
+export async function verifyRestore(wanted: Wanted, api: Api) {
+  const problems = (await problemsWith(wanted, api)).join("\n");
+  return { restore_from: problems && `${problems}\n\nFor a new, empty instance, remove restore_from.` };
 }
 
 export async function restoreRequest(input: Input<Postgres>, api: Api, tags: Tags | undefined): Promise<Creation> {

@@ -1,13 +1,10 @@
-// Values that the platform once took and no longer does. An object that has one must go on planning.
-import type { Objection } from "../../engine";
-import type { Report } from "../../framework";
+import type { Name, Objection, Planning } from "../../engine";
 
-/** Fails the plan of a create. For an object that has the value already it only warns. */
+/** For a value that the platform once took and no longer does. An object that has it already must go on planning. */
 export function reportRetired<S>(
-  { summary, detail, at }: Objection<S>,
-  { prior, changed }: { readonly prior: object | null; changed: boolean },
-  { error, warn }: Report<S>,
+  objection: Objection<S> & { at: Name<S> },
+  { changed, refuse, warn }: Planning<S>,
 ): void {
-  if (!prior) error(summary, detail, at);
-  else if (!changed) warn(summary, detail, at);
+  if (changed(objection.at)) refuse(objection);
+  else warn(objection.summary, objection.detail, objection.at);
 }

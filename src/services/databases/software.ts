@@ -1,4 +1,5 @@
 import { path } from "../../api/endpoint";
+import type { TypeName } from "../../engine";
 
 /** The two kinds of database, which share one collection. */
 export interface Software {
@@ -6,7 +7,7 @@ export interface Software {
   readonly type: string;
   readonly title: string;
   /** How its resource types begin. */
-  readonly prefix: string;
+  readonly prefix: TypeName;
 }
 
 export const POSTGRES: Software = { type: "postgresql", title: "PostgreSQL", prefix: "frostmoln_postgres" };

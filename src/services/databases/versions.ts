@@ -1,14 +1,12 @@
-import type { Api } from "../../api/api";
-import { listOnce } from "../../api/paging";
 import {
   bool,
   catalog,
   catalogLookup,
   computed,
   listOf,
-  notOffered,
   nullableString,
   object,
+  offeredIn,
   string,
 } from "../../engine";
 import { MYSQL, POSTGRES, type Software } from "./software";
@@ -22,13 +20,8 @@ const versionAttributes = {
 const versionsOf = ({ type }: Software) =>
   catalog({ path: "/v1/databases/versions", query: { type }, key: "versions" }, versionAttributes);
 
-export function verifyVersion(software: Software) {
-  const versions = versionsOf(software);
-  return async (wanted: string, api: Api) => {
-    const offered = (await listOnce(api, versions)).map(({ version }) => version);
-    return notOffered(`${software.title} version`, wanted, offered);
-  };
-}
+export const offeredVersions = (software: Software) =>
+  offeredIn(`${software.title} version`, versionsOf(software), ({ version }) => version);
 
 const versionsLookup = (software: Software) =>
   catalogLookup(versionsOf(software), {
@@ -41,7 +34,7 @@ export const postgresVersions = versionsLookup(POSTGRES);
 export const mysqlVersions = versionsLookup(MYSQL);
 
 const typesRoute = { path: "/v1/databases/types", key: "types" };
-const type = computed(string, "`postgresql` or `mysql`.", { readAs: ["type", "engine"] });
+const type = computed(string, "`postgresql` or `mysql`.", { read: ["type", "engine"] });
 const isDefault = computed(bool, "Whether the platform recommends it.");
 const versions = computed(listOf(object({ ...versionAttributes, is_default: isDefault })), "Its versions.");
 

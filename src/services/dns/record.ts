@@ -1,9 +1,7 @@
 import { isIP } from "node:net";
 import {
-  createdAt,
   entity,
   identifier,
-  mustExist,
   number,
   oneOf,
   optional,
@@ -13,10 +11,10 @@ import {
   setOf,
   strictTags,
   string,
-  updatedAt,
+  timestamps,
   wholeNumber,
 } from "../../engine";
-import { dnsZone, resentTtl } from "./zone";
+import { resentTtl } from "./zone";
 
 /** The platform stores a CAA value without its quotes: `0 issue "ca.example"` reads back as `0 issue ca.example`. */
 const storedCaa = (value: string) => value.replace(/^\s*(\S+)\s+(\S+)\s+"([^"]+)"\s*$/, "$1 $2 $3");
@@ -44,14 +42,12 @@ export const dnsRecord = entity({
   notes: `MX and SRV values start with their priority, as in \`10 mail.example.com.\`. A TXT value is stored as you write it, quotes included. A CAA value may be written with or without quotes.
 
 A name has one record of each type, and a CNAME cannot share its name with another type. So \`create_before_destroy\` only works if the name changes.`,
-  version: 1,
-  route: { path: "/dns/zones/{zone_id}/records", list: { partial: true }, update: "PUT" },
+  path: "/dns/zones/{zone_id}/records",
+  list: { use: "search" },
   tags: strictTags,
   attributes: {
     id: identifier("ID of the record."),
-    zone_id: parentId("Zone that it is in.", replace, {
-      verify: mustExist("DNS zone", (id) => dnsZone.pathOf({ id })),
-    }),
+    zone_id: parentId("frostmoln_dns_zone", "Zone that it is in.", replace),
     name: required(string, "Name within the zone, such as `www`, or `@` for the zone itself.", {
       replace,
       check: checkName,
@@ -64,16 +60,13 @@ A name has one record of each type, and a CNAME cannot share its name with anoth
       alwaysSend: true,
       check: (values) =>
         values.length === 0 || values.includes("") ? "Give at least one value, and no empty one." : undefined,
-      matches: (shown, wanted) => sorted(shown) === sorted(wanted ?? []) || isStoredCaa(shown, wanted ?? []),
     }),
     ttl: optionalComputed(number, "TTL in seconds. Left out, a new record takes the zone's.", {
       ...resentTtl,
-      stable: true,
       check: wholeNumber(1, 2 ** 31 - 1),
     }),
     comment: optional(string, "What the record is for.", { alwaysSend: true }),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
   validate({ type, records }, { error }) {
     const family = typeof type === "string" && ADDRESS_FAMILY.get(type);
@@ -86,6 +79,7 @@ A name has one record of each type, and a CNAME cannot share its name with anoth
         "records",
       );
   },
+  matches: ({ shown }, { records }) => ({ records: isStoredCaa(shown.records ?? [], records ?? []) || undefined }),
   observe: ({ shown }, { records }) =>
     shown.type === "CAA" && records && isStoredCaa(shown.records ?? [], records) ? { records } : {},
   update: ({ changed, send }) => send(CONTENT.some(changed) ? [...CONTENT, "tags"] : ["tags"]),

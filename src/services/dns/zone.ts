@@ -1,6 +1,21 @@
-import { entity, lookupOf, notEmpty, strictTags, updatedAt, wholeNumber } from "../../engine";
-import { computed, createdAt, identifier, KEEP, optional, optionalComputed, required } from "../../engine/attributes";
-import { listOf, nullable, number, string } from "../../framework";
+import {
+  computed,
+  entity,
+  identifier,
+  KEEP,
+  listOf,
+  lookupOf,
+  notEmpty,
+  nullable,
+  number,
+  optional,
+  optionalComputed,
+  required,
+  strictTags,
+  string,
+  timestamps,
+  wholeNumber,
+} from "../../engine";
 
 const storedName = (name: string) => name.trim().toLowerCase().replace(/\.?$/, ".");
 
@@ -18,8 +33,8 @@ export const dnsZone = entity({
   noun: "DNS zone",
   doc: "A DNS zone that the platform's name servers answer for. Destroying it deletes all its records.",
   notes: "Each zone gets name servers of its own. After a replacement, give the new `name_servers` to your registrar.",
-  version: 1,
-  route: { path: "/dns/zones", list: { key: "zones", filters: { name: "name" } }, update: "PUT" },
+  path: "/dns/zones",
+  list: { key: "zones", filters: { name: "name" } },
   tags: strictTags,
   loses: "all its records, and perhaps its name servers, which breaks the delegation at your registrar",
   attributes: {
@@ -31,17 +46,17 @@ export const dnsZone = entity({
     email: required(string, "Contact address for the zone's SOA record.", { check: notEmpty, alwaysSend: true }),
     description: optional(string, "What the zone is for.", { alwaysSend: true }),
     ttl: optionalComputed(number, "Default TTL in seconds.", {
-      stable: true,
       check: wholeNumber(1, 2 ** 31 - 1),
       ...resentTtl,
     }),
-    name_servers: computed(listOf(string), "Give these to your registrar.", { stable: true, absent: KEEP }),
-    type: computed(nullable(string), "Always `primary`.", { stable: true }),
+    name_servers: computed(listOf(string), "Give these to your registrar.", { absent: KEEP }),
+    type: computed(nullable(string), "Always `primary`."),
     status: computed(nullable(string), "`active`, or `pending` for a while after a record has changed."),
-    serial: computed(number, "Serial number of the SOA record. It rises when a record changes."),
+    serial: computed(number, "Serial number of the SOA record. It rises when a record changes.", {
+      changesWith: ["email", "ttl"],
+    }),
     record_count: computed(number, "Number of records that can be edited."),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
 });
 

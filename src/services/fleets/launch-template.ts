@@ -1,6 +1,5 @@
 import * as v from "valibot";
 import {
-  createdAt,
   entity,
   identifier,
   idType,
@@ -12,11 +11,11 @@ import {
   setOf,
   slot,
   string,
-  updatedAt,
+  timestamps,
   writeOnlyTwin,
   writeOnlyVersion,
 } from "../../engine";
-import { reportUserData, userDataLimit } from "../compute/shared";
+import { checkLikelyLimits, reportUserData } from "../compute/shared";
 import { fleetTags } from "./tags";
 
 /** Set before `user_data_wo` is sent. If that update fails, state still has `user_data`, and no refresh may fill it in. */
@@ -29,10 +28,10 @@ export const launchTemplate = entity({
 
 User data is checked like an instance's whenever it is about to be sent. The platform returns it in every read, so
 whoever can read the template can read \`user_data_wo\` too, though it stays out of state.`,
-  version: 1,
-  route: { path: "/launch-templates", list: { partial: true }, update: "PATCH" },
+  path: "/launch-templates",
+  list: { use: "search" },
+  updateMethod: "PATCH",
   tags: fleetTags,
-  inferredLimits: [userDataLimit],
   attributes: {
     id: identifier("ID of the template."),
     name: required(string, "Name of the template.", { check: notEmpty }),
@@ -45,31 +44,22 @@ whoever can read the template can read \`user_data_wo\` too, though it stays out
     user_data_wo: writeOnlyTwin("user_data"),
     user_data_wo_version: writeOnlyVersion("user_data"),
     metadata: optional(mapOf(string), "Metadata for the instances. It is separate from the template's tags."),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
   advice: (verb) => ({
     resource_in_use: verb === "delete" && "Destroy the scale groups that use it first, or give them another template.",
   }),
   observe: (_, prior, { privateState }) => (privateState.get(mayHoldSecret) ? { user_data: prior.user_data } : {}),
-  async plan({ config, changed }, context) {
+  async plan(planning) {
+    const { config, changed } = planning;
+    checkLikelyLimits(planning, ["user_data"]);
     if (!changed("user_data") && !changed("user_data_wo_version")) return;
     const hasSshKeys = !isBlank(config.ssh_key_ids);
-    await reportUserData(config, { hasSshKeys, platformMerges: hasSshKeys }, context);
+    await reportUserData(config, { hasSshKeys, platformMerges: hasSshKeys }, planning);
   },
-  async update({ input, changed, send, privateState }) {
+  async update({ input, changed, sendChanged, privateState }) {
     if (input.user_data_wo !== null) privateState.set(mayHoldSecret, true);
-    await send([
-      "name",
-      "flavor_id",
-      "image_id",
-      "vpc_id",
-      "ssh_key_ids",
-      "security_group_ids",
-      "user_data",
-      "metadata",
-      "tags",
-    ]);
+    await sendChanged();
     if (input.user_data_wo === null && changed("user_data")) privateState.set(mayHoldSecret, undefined);
   },
 });

@@ -1,27 +1,23 @@
-import { ApiError } from "../../api/api-error";
-import { sameId } from "../../api/ids";
 import {
   allTimeouts,
   computed,
-  createdAt,
   defaulted,
   entity,
-  type Found,
   identifier,
   idType,
+  isAsSent,
   notEmpty,
   nullableString,
   number,
   optional,
   required,
+  sameTags,
   setOf,
   string,
+  timestamps,
   type Update,
-  updatedAt,
   wholeNumber,
 } from "../../engine";
-import { means } from "../../engine/match";
-import { sameTags } from "../../engine/tags";
 import { fleetTags } from "./tags";
 
 const HEALTH_CHECKS = ["instance", "lb", "both"];
@@ -58,10 +54,11 @@ const settingNames = Object.keys(settings) as (keyof typeof settings)[];
 const attributes = {
   id: identifier("ID of the group."),
   ...settings,
-  current_size: computed(number, "Number of instances that it has now."),
+  current_size: computed(number, "Number of instances that it has now.", {
+    changesWith: ["desired_capacity", "min_size", "max_size"],
+  }),
   status: computed(nullableString, "Status, such as `active`."),
-  created_at: createdAt,
-  updated_at: updatedAt,
+  ...timestamps,
 };
 type Attributes = typeof attributes;
 
@@ -70,21 +67,14 @@ export const scaleGroup = entity({
   doc: "A group of identical instances that the platform keeps at a size. Destroying it destroys its instances.",
   notes: `An apply does not wait for the instances, so \`current_size\` may lag behind \`desired_capacity\`. If something else
 sets the capacity, name \`desired_capacity\` in \`ignore_changes\`, or each apply puts it back.`,
-  version: 1,
-  route: { path: "/scale-groups", list: { key: "data", partial: true }, update: "PATCH" },
+  path: "/scale-groups",
+  list: { key: "data", use: "search" },
+  updateMethod: "PATCH",
   attributes,
   tags: fleetTags,
   timeouts: allTimeouts("10m"),
-  statuses: { ready: ["active"], failed: ["error"], deleted: ["deleted"] },
   // A create ends with its operation. The group may then have any status while its instances start.
-  async find({ id, read }) {
-    const found = await read();
-    if (found && !sameId(found.id, id))
-      throw new ApiError(`Asked for ${id}, the platform answered with another scale group.`);
-    return !found || ["error", "deleting", "deleted"].includes(found.status ?? "")
-      ? found
-      : { ...found, status: "active" };
-  },
+  statuses: { failed: ["error"], deleted: ["deleted"] },
   validate({ min_size, max_size, health_check_type }, { error, warn }) {
     if (typeof min_size === "number" && typeof max_size === "number" && min_size > max_size) {
       error(
@@ -99,7 +89,7 @@ sets the capacity, name \`desired_capacity\` in \`ignore_changes\`, or each appl
     }
   },
   // The plan has the capacity that will be sent, which under ignore_changes is not the configured one.
-  plan({ planned: { min_size, max_size, desired_capacity: desired } }, { warn }) {
+  plan({ planned: { min_size, max_size, desired_capacity: desired }, warn }) {
     if (typeof min_size !== "number" || typeof max_size !== "number" || typeof desired !== "number") return;
     if (desired >= min_size && desired <= max_size) return;
     const detail = `It is ${desired}. Keep it from min_size to max_size, which is ${min_size} to ${max_size}.`;
@@ -109,16 +99,16 @@ sets the capacity, name \`desired_capacity\` in \`ignore_changes\`, or each appl
 });
 
 /** The platform answers a PATCH before it has made the change, and may name no operation. */
-function patchAndAwait({ step, write, waitFor, path, prior, input }: Update<Attributes, undefined>): Promise<void> {
-  const changing = settingNames.filter((name) => !means(settings[name], prior[name], input[name]));
-  return step([...settingNames, "tags"], async (body) => {
-    const showsChange = ({ shown, tags }: Found<Attributes, undefined>) =>
-      changing.every((name) => !means(settings[name], shown[name] ?? null, prior[name])) &&
-      (!(body.tags instanceof Map) || !tags || sameTags(tags, body.tags));
-    await write({ method: "PATCH", path, body });
-    await waitFor(
-      `the platform, which accepted the change, to show the new ${changing.join(" and ") || "tags"}`,
-      showsChange,
-    );
-  });
+function patchAndAwait({ sendChanged, change, path, prior, input }: Update<Attributes, undefined>): Promise<void> {
+  const changing = settingNames.filter((name) => !isAsSent(settings[name], prior[name], input[name]));
+  return sendChanged((body) =>
+    change({
+      what: `the platform, which accepted the change, to show the new ${changing.join(" and ") || "tags"}`,
+      send: { method: "PATCH", path, body },
+      isDone: ({ shown, tags }) =>
+        changing.every((name) => !isAsSent(settings[name], shown[name] ?? null, prior[name])) &&
+        (!(body.tags instanceof Map) || !tags || sameTags(tags, body.tags)),
+      failure: ({ status }) => status === "error" && "The group's status became error.",
+    }),
+  );
 }

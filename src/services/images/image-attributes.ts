@@ -16,7 +16,7 @@ import {
   string,
   wholeNumber,
 } from "../../engine";
-import { byteSize } from "../../engine/managed-sizes";
+import { byteSize } from "../managed/shared";
 
 /** The platform converts what it is given, so what it shows later says nothing about these. */
 const describesUpload = { replace: "it describes the upload, which cannot be done again", showDrift: "never" } as const;
@@ -45,7 +45,7 @@ export const attributes = {
   architecture: optional(string, "Only `x86_64` is supported.", { ...describesUpload, check: oneOf(["x86_64"]) }),
   default_user: optional(string, "The user that SSH keys are installed for.", {
     // The reply's own `defaultUser` is a guess of the platform's where none was set.
-    readAs: "metadata.default_user",
+    read: "metadata.default_user",
     check: matching(
       /^[A-Za-z_][\w-]{0,31}$/,
       "It must be 1 to 32 letters, digits, _ and -, and start with a letter or _.",
@@ -56,24 +56,20 @@ export const attributes = {
     "Least root disk that it needs, in GB. The platform raises it to fit the image.",
     {
       field: "minDisk",
-      stable: true,
       check: wholeNumber(0),
     },
   ),
-  min_disk_bytes: byteSize("Least root disk that it needs, in bytes.", { changesWith: ["min_disk_gb"] }),
+  min_disk_bytes: byteSize("Least root disk that it needs, in bytes.", ["min_disk_gb"]),
   min_ram_mb: optionalComputed(number, "Least memory that it needs, in MB.", {
     field: "minRam",
-    stable: true,
     check: wholeNumber(0),
   }),
   status: computed(nullableString, "Status, such as `active`."),
-  size: computed(number, "Size of the stored data, in bytes.", { stable: true }),
-  virtual_size: computed(number, "Size of the disk, in bytes.", { stable: true }),
-  checksum: computed(string, "MD5 of the stored data. A qcow2 file is stored as raw, so its own differs.", {
-    stable: true,
-  }),
-  visibility: computed(nullableString, "Always `private`.", { stable: true }),
-  owner: computed(nullableString, "Project that owns it.", { stable: true }),
+  size: computed(number, "Size of the stored data, in bytes."),
+  virtual_size: computed(number, "Size of the disk, in bytes."),
+  checksum: computed(string, "MD5 of the stored data. A qcow2 file is stored as raw, so its own differs."),
+  visibility: computed(nullableString, "Always `private`."),
+  owner: computed(nullableString, "Project that owns it."),
   created_at: createdAt,
 };
 export type Attributes = typeof attributes;

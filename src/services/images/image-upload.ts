@@ -1,11 +1,13 @@
 // What follows the create's request. The image is in state by then, so any failure leaves it tainted.
+
 import * as v from "valibot";
+import type { Api } from "../../api/api";
 import { ApiError, factsOf, interrupted } from "../../api/api-error";
-import { briefly } from "../../api/poll";
-import { redact } from "../../api/redact";
+import type { Limit } from "../../api/poll";
+import { excerpt } from "../../api/redact";
 import { numberOrZero, textOrEmpty } from "../../api/shapes";
 import { formFields, formUrl, sizeOfFile, uploadFile } from "../../api/upload";
-import { type Created, type Found, isRefusal } from "../../engine";
+import { type Created, isRefusal } from "../../engine";
 import { sleep } from "../../runtime/abort";
 import type { Attributes, ImportOutcome } from "./image-attributes";
 
@@ -19,14 +21,16 @@ const isAnotherImporting = (error: unknown) => factsOf(error).details?.cap === "
 
 export async function uploadAndImport(created: NewImage): Promise<void> {
   await upload(created);
-  await startImport(created);
-  // A failed import goes back to `queued`, so the status alone would be waited on for ever.
-  const { extra } = await created.waitFor("the image to be converted", hasEnded);
-  if (extra.importFailed) throw new ApiError(`The platform could not convert the file. ${explainFailure(extra)}`);
+  const { api, path, limit } = created;
+  await created.change({
+    what: "the image to be converted",
+    send: () => startImport(api, path, limit()),
+    hasBegun: (found) => found.status !== "queued" || found.extra.importFailed,
+    isDone: ({ status, extra }) => !extra.importFailed && ["active", "killed", "deactivated"].includes(status ?? ""),
+    // A failed import goes back to `queued`, so the status alone would be waited on for ever.
+    failure: ({ extra }) => extra.importFailed && `The platform could not convert the file. ${explainFailure(extra)}`,
+  });
 }
-
-const hasEnded = ({ status, extra }: Found<Attributes, ImportOutcome>) =>
-  extra.importFailed || ["active", "killed", "deactivated"].includes(status ?? "");
 
 async function upload({ api, path, reply, input: { source_file } }: NewImage): Promise<void> {
   // A tenant gets only a few forms an hour, so one is asked for only if the create's reply had none.
@@ -50,24 +54,19 @@ async function upload({ api, path, reply, input: { source_file } }: NewImage): P
   }
 }
 
-async function startImport({ api, path, limit, waitFor }: NewImage): Promise<void> {
-  const deadline = performance.now() + limit().ms;
+/** A tenant converts one image at a time, so this waits for its turn. */
+async function startImport(api: Api, path: string, limit: Limit): Promise<null> {
+  const deadline = performance.now() + limit.ms;
   const isFinal = (error: ApiError) => isSwitchedOff(error) || isAnotherImporting(error);
   for (;;) {
     try {
       await api.send({ method: "POST", path: `${path}/import`, isFinal });
-      return;
+      return null;
     } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      if (error.facts.outcomeUnknown) {
-        const hasBegun = (found: Found<Attributes, ImportOutcome>) => found.status !== "queued" || hasEnded(found);
-        await waitFor("the conversion to begin", hasBegun, briefly()).catch(() => Promise.reject(error));
-        return;
-      }
-      if (!isAnotherImporting(error)) throw error;
+      if (!(error instanceof ApiError) || !isAnotherImporting(error)) throw error;
       const pause = 10_000 + Math.random() * 5000;
       if (performance.now() + pause > deadline)
-        throw error.with(`Other images were still being converted after ${limit().label}.`);
+        throw error.with(`Other images were still being converted after ${limit.label}.`);
       await sleep(pause, api.signal).catch(() => Promise.reject(interrupted(false)));
     }
   }
@@ -83,6 +82,6 @@ const CAUSES = new Map(
 );
 
 function explainFailure({ importFailureReason: reason, importFailedStores: stores }: ImportOutcome): string {
-  const said = redact(reason ?? [stores].flat().join(", "), []);
+  const said = excerpt(reason ?? [stores].flat().join(", "));
   return CAUSES.get(reason ?? "") ?? `Ask Frostmoln's support${said && `, and quote ${JSON.stringify(said)}`}.`;
 }

@@ -1,6 +1,5 @@
 import { sizeOfFile } from "../../api/upload";
-import { allTimeouts, entity, strictTags } from "../../engine";
-import { findMindingHomeTenant } from "../../engine/home-tenant";
+import { allTimeouts, entity, findOrRefuseHomeTenant, strictTags } from "../../engine";
 import { attributes, ImportOutcome } from "./image-attributes";
 import { IMPORTED, planImage } from "./image-plan";
 import { warnOfConvertedTwins } from "./image-twins";
@@ -22,15 +21,16 @@ The file is streamed to the platform's object storage, which is another host. Th
 If either step fails, the image stays in state as tainted, since it counts against the quota until it is deleted.
 
 After \`terraform import\`, the first \`source_file\` and \`disk_format\` are taken on trust, and nothing is uploaded.`,
-  version: 1,
-  route: { path: "/images", list: { key: "images", partial: true }, update: "PUT", ignoreOperations: true },
+  path: "/images",
+  list: { key: "images", use: "search" },
+  operations: "ignored",
   attributes,
   extra: ImportOutcome,
   tags: { ...strictTags, field: "resourceTags" },
   timeouts: allTimeouts("60m"),
   statuses: { ready: ["active"], failed: ["killed", "deactivated"], deleted: ["deleted", "pending_delete"] },
   loses: "the stored image and its ID, and the old one cannot be deleted while instances launched from it exist",
-  retryable: [
+  retries: [
     {
       method: "DELETE",
       status: 409,
@@ -48,11 +48,11 @@ After \`terraform import\`, the first \`source_file\` and \`disk_format\` are ta
     resource_in_use: "Replace or destroy the instances that were launched from it first.",
     import_running: "It can be deleted once its conversion has ended.",
   }),
-  find: findMindingHomeTenant("image", "/images"),
-  otherType: ({ id, shown }) =>
-    shown.visibility === "public"
-      ? `${id} is one of the platform's public images. Use the data source frostmoln_image for it.`
-      : undefined,
+  find: findOrRefuseHomeTenant("image", "/images"),
+  judge: ({ id, shown }) =>
+    shown.visibility === "public" && {
+      otherType: `${id} is one of the platform's public images. Use the data source frostmoln_image for it.`,
+    },
   matches: ({ status }) => status === "queued",
   observe: (_, prior) => ({ source_file: prior.source_file ?? IMPORTED }),
   plan: planImage,

@@ -15,12 +15,12 @@ import {
   nullable,
   object,
   type Reading,
+  type Report,
   required,
   string,
   UNKNOWN,
   type Update,
 } from "../../engine";
-import type { Report } from "../../framework";
 import { messageOf } from "../../runtime/errors";
 import type { Cluster, Upgrade } from "./cluster-attributes";
 import { clusterPath } from "./status";

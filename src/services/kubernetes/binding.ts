@@ -1,7 +1,7 @@
 import {
   computed,
-  createdAt,
   entity,
+  findOrRefuseHomeTenant,
   identifier,
   idType,
   isBlank,
@@ -12,10 +12,8 @@ import {
   required,
   strictTags,
   string,
-  updatedAt,
+  timestamps,
 } from "../../engine";
-import { findMindingHomeTenant } from "../../engine/home-tenant";
-import { clusters } from "./cluster-attributes";
 import { isDnsLabel, isDnsSubdomain } from "./node-labels";
 
 const NOUN = "workload identity binding";
@@ -30,16 +28,15 @@ export const binding = entity({
   notes: `A binding with no policy attached can do nothing.
 
 The platform refuses to detach a binding's last policy, and Terraform destroys the attachment first. To destroy both, take the attachment out of state with \`terraform state rm\`: deleting the binding removes it.`,
-  version: 1,
-  route: { path: BINDINGS, list: { partial: true }, update: "PATCH" },
+  path: BINDINGS,
+  list: { use: "search" },
+  updateMethod: "PATCH",
   nameAttribute: "service_account",
   tags: strictTags,
   loses: "its policy attachments, so its pods have no rights until those are made again",
   attributes: {
     id: identifier("ID of the binding."),
-    cluster_id: parentId("ID of the cluster.", FIXED, {
-      verify: async (id, api) => ((await clusters.find(api, { id })) ? undefined : `There is no cluster ${id}.`),
-    }),
+    cluster_id: parentId("frostmoln_kubernetes_cluster", "ID of the cluster.", FIXED),
     namespace: required(string, "Kubernetes namespace of the service account.", {
       replace: FIXED,
       check: (name) =>
@@ -55,14 +52,13 @@ The platform refuses to detach a binding's last policy, and Terraform destroys t
     scopes: optional(listOf(string), "Rights of an older binding. The platform takes no new ones: attach a policy.", {
       deprecated: true,
       check: ({ length }) => (length === 0 ? "It must not be empty. Leave it out for no scopes." : undefined),
-      verify: async () => RETIRED,
+      references: async () => RETIRED,
     }),
-    tenant_id: computed(nullable(idType), "ID of the tenant.", { stable: true }),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    tenant_id: computed(nullable(idType), "ID of the tenant."),
+    ...timestamps,
   },
-  plan({ prior, planned, changed, replacedBy }, { warn }) {
-    const isReplaced = replacedBy().length > 0;
+  plan({ prior, planned, changed, action, warn }) {
+    const isReplaced = action() === "replace";
     if (planned.scopes !== null && (isReplaced || changed("scopes"))) {
       warn("The platform will probably refuse these scopes", RETIRED, "scopes");
     } else if (prior && changed("scopes")) {
@@ -77,7 +73,7 @@ The platform refuses to detach a binding's last policy, and Terraform destroys t
     BINDING_SCOPES_RETIRED: RETIRED,
     BINDING_WOULD_HAVE_NO_GRANT: "Attach a policy in one apply, and remove scopes in the next.",
   }),
-  find: findMindingHomeTenant(NOUN, BINDINGS),
+  find: findOrRefuseHomeTenant(NOUN, BINDINGS),
   // Replies may hide the scopes that an older binding holds. As drift, that would plan a write that is refused.
   observe: ({ shown }, prior) => (isBlank(shown.scopes ?? null) ? { scopes: prior.scopes } : {}),
   async update({ send }) {

@@ -1,4 +1,3 @@
-import type { Api } from "../../api/api";
 import { path } from "../../api/endpoint";
 import { listOnce } from "../../api/paging";
 import {
@@ -9,14 +8,14 @@ import {
   listOf,
   lookup,
   matching,
-  notOffered,
   nullableString,
   number,
   object,
+  offeredIn,
   required,
   string,
 } from "../../engine";
-import { byteSize } from "../../engine/managed-sizes";
+import { byteSize } from "../managed/shared";
 
 const versions = catalog(
   { path: "/v1/kubernetes/versions", key: "versions" },
@@ -113,22 +112,9 @@ export const addonVersionsLookup = lookup({
   }),
 });
 
-export async function verifyFlavor(id: string, api: Api) {
-  const offered = (await listOnce(api, flavors)).map((flavor) => flavor.id);
-  return notOffered("node flavor", id, offered);
-}
-
-export async function verifyVersion(version: string, api: Api) {
-  const usable = (await listOnce(api, versions)).filter(({ status }) => status !== "eol").map((row) => row.version);
-  return notOffered("version", version, usable);
-}
-
-export async function verifyTier(key: string, api: Api) {
-  const offered = (await listOnce(api, tiers)).map((tier) => tier.key);
-  return notOffered("tier", key, offered);
-}
-
-export async function verifyAddons(keys: readonly string[], api: Api) {
-  const usable = (await listOnce(api, addons)).filter(({ disabled }) => !disabled).map(({ key }) => key);
-  return keys.map((key) => notOffered("addon", key, usable)).find(Boolean);
-}
+export const offeredFlavors = offeredIn("node flavor", flavors, ({ id }) => id);
+export const offeredVersions = offeredIn("version", versions, ({ status, version }) =>
+  status === "eol" ? [] : version,
+);
+export const offeredTiers = offeredIn("tier", tiers, ({ key }) => key);
+export const offeredAddons = offeredIn("addon", addons, ({ disabled, key }) => (disabled ? [] : key));

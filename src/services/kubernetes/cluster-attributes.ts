@@ -1,11 +1,9 @@
 import * as v from "valibot";
-import { path } from "../../api/endpoint";
 import { many, text, textOrNull } from "../../api/shapes";
 import {
   allTimeouts,
   bool,
   computed,
-  createdAt,
   defaulted,
   entity,
   identifier,
@@ -13,7 +11,6 @@ import {
   KEEP,
   lengthBetween,
   mapOf,
-  mustExist,
   notEmpty,
   nullable,
   nullableString,
@@ -25,10 +22,10 @@ import {
   setOf,
   strictTags,
   string,
-  updatedAt,
+  tagAttributes,
+  timestamps,
 } from "../../engine";
-import { tagAttributes } from "../../engine/tags";
-import { checkAddonKey, verifyAddons, verifyFlavor, verifyTier, verifyVersion } from "./catalogs";
+import { checkAddonKey, offeredAddons, offeredFlavors, offeredTiers, offeredVersions } from "./catalogs";
 import { maintenanceWindow } from "./maintenance-window";
 import { checkEffect, taintsWith } from "./node-labels";
 import { nodeAttributes } from "./pools";
@@ -37,6 +34,7 @@ import { failureAttributes, statusesWith } from "./status";
 const poolTags = tagAttributes(strictTags);
 const initialPool = {
   ...nodeAttributes,
+  kubernetes_version: { ...nodeAttributes.kubernetes_version, changesWith: ["version"] },
   name: optionalComputed(string, "Name of the pool. By default it is `default`.", {
     replace: "a pool cannot be renamed",
   }),
@@ -46,7 +44,7 @@ const initialPool = {
       : (checkEffect(effect) ??
         `The initial pool runs the cluster's own pods, so it takes only PreferNoSchedule. Put ${effect} on a frostmoln_kubernetes_node_pool.`),
   ),
-  tags: { ...poolTags.tags, sendAs: false },
+  tags: { ...poolTags.tags, send: false },
   tags_all: poolTags.tags_all,
 };
 
@@ -57,46 +55,45 @@ function checkPins(pins: ReadonlyMap<string, string>): string | undefined {
   return [...pins].map(checkPin).find(Boolean);
 }
 
-const fixed = (doc: string) => computed(nullableString, doc, { stable: true });
+const fixed = (doc: string) => computed(nullableString, doc);
 
 const attributes = {
   id: identifier("ID of the cluster."),
   name: required(string, "Name of the cluster.", { check: notEmpty }),
   vpc_id: required(idType, "ID of the VPC.", {
     replace: "a cluster cannot move to another VPC",
-    verify: mustExist("VPC", (id) => path`/vpcs/${id}`),
+    references: "frostmoln_vpc",
   }),
   subnet_id: required(idType, "ID of the subnet for its nodes.", {
     replace: "a cluster cannot move to another subnet",
-    verify: mustExist("subnet", (id) => path`/subnets/${id}`),
+    references: "frostmoln_subnet",
   }),
   version: optionalComputed(string, "Kubernetes version, such as `1.35`. Raising it by one minor upgrades in place.", {
     field: "kubernetesVersion",
-    stable: true,
     absent: KEEP,
     check: notEmpty,
-    verify: verifyVersion,
+    references: offeredVersions,
   }),
   control_plane_tier: optionalComputed(string, "Size of the control plane. See `frostmoln_kubernetes_tiers`.", {
     replace: "a control plane cannot be resized",
-    verify: verifyTier,
+    references: offeredTiers,
   }),
   region: optionalComputed(string, "Region of the cluster.", { replace: "a cluster cannot move to another region" }),
   addons: optionalComputed(
     setOf(string),
     "Keys of the addons to install. Unset, a new cluster gets the platform's defaults, and `[]` means none. Removing one deletes what it installed.",
-    { stable: true, sendEmpty: true, verify: verifyAddons },
+    { emptyCounts: true, references: offeredAddons },
   ),
   addon_versions: optional(
     mapOf(string),
     "Versions to pin addons to, by key. Each key must be in `addons`. Dropping a key leaves its pin as it is.",
-    { sendAs: "versions", readAs: false, check: checkPins },
+    { send: "versions", read: false, check: checkPins },
   ),
   maintenance_window: maintenanceWindow,
   initial_node_pool: required(
     object(initialPool),
     "The pool that the cluster is made with. Only its `node_count` and `tags` can change in place.",
-    { readAs: false, verify: ({ flavor_id }, api) => verifyFlavor(flavor_id, api) },
+    { read: false, references: ({ flavor_id }, api) => offeredFlavors(flavor_id, api) },
   ),
   retained_volumes_on_destroy: optional(
     string,
@@ -115,21 +112,20 @@ const attributes = {
     sensitive: true,
     changesWith: ["store_kubeconfig"],
   }),
-  ha_enabled: computed(bool, "Whether the control plane survives the loss of a node.", { stable: true }),
+  ha_enabled: computed(bool, "Whether the control plane survives the loss of a node."),
   pod_cidr: fixed("Address range of the pods."),
   service_cidr: fixed("Address range of the services."),
   endpoint: fixed("URL of the Kubernetes API. That of a new cluster can only be reached from within the VPC."),
   public_ip: fixed("Public address of the Kubernetes API, which only older clusters have."),
   ca_cert_hash: fixed("Hash of the cluster's CA certificate."),
-  load_balancer_id: computed(nullable(idType), "ID of the API's load balancer, if the platform shows it.", {
-    stable: true,
+  load_balancer_id: computed(nullable(idType), "ID of the API's load balancer, if the platform shows it."),
+  tenant_id: computed(nullable(idType), "ID of the tenant."),
+  control_plane_version: computed(nullableString, "The control plane's exact version, which the platform patches.", {
+    changesWith: ["version"],
   }),
-  tenant_id: computed(nullable(idType), "ID of the tenant.", { stable: true }),
-  control_plane_version: computed(nullableString, "The control plane's exact version, which the platform patches."),
   status: computed(nullableString, "`running` once it is ready."),
   ...failureAttributes,
-  created_at: createdAt,
-  updated_at: updatedAt,
+  ...timestamps,
 };
 
 const extra = v.object({
@@ -144,19 +140,15 @@ export type Upgrade = v.InferOutput<typeof extra>;
 export const clusterDeclaration = {
   noun: "Kubernetes cluster",
   doc: "A managed Kubernetes cluster, with its first pool of nodes.",
-  version: 1,
-  route: {
-    path: "/kubernetes-clusters",
-    list: { key: "clusters", paging: "offset", partial: true },
-    update: "PUT",
-    ignoreOperations: true,
-  } as const,
+  path: "/kubernetes-clusters",
+  list: { key: "clusters", paging: "offset", use: "search" },
+  operations: "ignored",
   extra,
   tags: strictTags,
   timeouts: allTimeouts("30m"),
   statuses: statusesWith("running"),
   attributes,
-};
+} as const;
 
 /** Reads clusters, without what takes further requests. */
 export const clusters = entity(clusterDeclaration);

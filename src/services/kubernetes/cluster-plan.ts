@@ -1,7 +1,4 @@
-import { type Draft, type State, UNKNOWN } from "../../engine";
-import type { PlatformProvider } from "../../engine/platform";
-import type { Report, ResourceContext } from "../../framework";
-import { replacements } from "../../framework/replacements";
+import { type Planning, replacements, type State, UNKNOWN } from "../../engine";
 import { type Cluster, clusterDeclaration } from "./cluster-attributes";
 import { poolNeedsTags } from "./initial-pool";
 import { planKubeconfig } from "./kubeconfig";
@@ -9,24 +6,21 @@ import { WINDOW_PERMISSION } from "./maintenance-window";
 import { checkPoolName, warnOfDefaultCount } from "./pools";
 import { planVersion } from "./upgrade";
 
-type Planning = ResourceContext<Cluster, PlatformProvider> & Report<Cluster>;
-
-export function planCluster(draft: Draft<Cluster>, context: Planning): void {
-  planKubeconfig(draft, context.privateState);
-  planVersion(draft, context);
-  if (!draft.prior) refuseDoomedCreate(draft, context);
-  else if (draft.replacedBy().length > 0) warnOfReplacement(draft, context);
-  else planUpdate(draft, draft.prior, context);
+export function planCluster(planning: Planning<Cluster>): void {
+  planKubeconfig(planning);
+  planVersion(planning);
+  if (!planning.prior) refuseDoomedCreate(planning);
+  else if (planning.action() === "replace") warnOfReplacement(planning.prior, planning);
+  else planUpdate(planning.prior, planning);
 }
 
-function planUpdate(draft: Draft<Cluster>, prior: State<Cluster>, context: Planning): void {
-  const { config, planned } = draft;
-  const { warn } = context;
+function planUpdate(prior: State<Cluster>, planning: Planning<Cluster>): void {
+  const { config, planned, set, warn } = planning;
   const pool = prior.initial_node_pool;
   // Any update writes the pool's tags, so this only has to cause one.
-  if (poolNeedsTags(pool, context)) draft.set({ updated_at: UNKNOWN });
+  if (poolNeedsTags(pool, planning)) set({ updated_at: UNKNOWN });
   if (config.initial_node_pool !== UNKNOWN && config.initial_node_pool.node_count === null) {
-    warnOfDefaultCount(pool.name, pool.node_count, context);
+    warnOfDefaultCount(pool.name, pool.node_count, planning);
   }
   if (config.public_ip_id !== null) {
     warn("public_ip_id has no effect", "Remove it. That changes nothing, and replaces nothing.", "public_ip_id");
@@ -41,10 +35,7 @@ function planUpdate(draft: Draft<Cluster>, prior: State<Cluster>, context: Plann
 }
 
 /** These are no part of validation, which would also block the destroy of a cluster that exists with them. */
-function refuseDoomedCreate(
-  { config: { public_ip_id, initial_node_pool: pool } }: Draft<Cluster>,
-  { error }: Planning,
-) {
+function refuseDoomedCreate({ config: { public_ip_id, initial_node_pool: pool }, error }: Planning<Cluster>) {
   if (public_ip_id !== null) {
     const detail = "The platform refuses it, since the API of a new cluster is private to its VPC. Remove it.";
     error("A new cluster cannot have a public_ip_id", detail, "public_ip_id");
@@ -53,7 +44,7 @@ function refuseDoomedCreate(
   if (problem) error("Invalid initial_node_pool.name", problem, ["initial_node_pool", "name"]);
 }
 
-function warnOfReplacement({ config, prior, planned }: Draft<Cluster>, { warn }: Planning): void {
+function warnOfReplacement(prior: State<Cluster>, { config, planned, warn }: Planning<Cluster>): void {
   const { initial_node_pool } = clusterDeclaration.attributes;
   const causes = replacements({ initial_node_pool }, planned, prior).map((path) => path.join("."));
   if (causes.length > 0) {
@@ -63,7 +54,7 @@ function warnOfReplacement({ config, prior, planned }: Draft<Cluster>, { warn }:
       "initial_node_pool",
     );
   }
-  if (prior?.retained_volumes_on_destroy === null) {
+  if (prior.retained_volumes_on_destroy === null) {
     warn(
       "The old cluster's destroy fails if it has retained volumes",
       "It goes by the retained_volumes_on_destroy in state, which is unset. Set that, and apply it before this change.",

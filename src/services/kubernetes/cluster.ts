@@ -6,8 +6,8 @@ import { planCluster } from "./cluster-plan";
 import { finishInitialPool, initialPoolSteps, readInitialPool, requireRoomForPoolTags } from "./initial-pool";
 import { refreshKubeconfig, tryKubeconfig, updateKubeconfig } from "./kubeconfig";
 import { validateWindow, WINDOW_PERMISSION } from "./maintenance-window";
-import { isClusterPastHelp } from "./status";
-import { checkUpgrade, isBelow, noDowngrade, observeVersion, recordVersionSource, upgrade } from "./upgrade";
+import { isClusterFailedOrGone } from "./status";
+import { checkUpgrade, observeVersion, recordVersionSource, upgrade } from "./upgrade";
 
 export const cluster = entity({
   ...clusterDeclaration,
@@ -20,12 +20,12 @@ An upgrade drains and replaces every node. It may take 6 hours unless \`timeouts
 A destroy always deletes the volumes whose reclaim policy is \`Delete\`. \`retained_volumes_on_destroy\` decides on the others.`,
   lock: "id",
   loses: "every workload and object in it, all its node pools, and each volume whose reclaim policy is Delete",
-  retryable: [
+  retries: [
     {
       method: "PUT",
       status: 409,
       code: "invalid_state",
-      when: async (_, { id }, api) => !(await isClusterPastHelp(api, id)),
+      when: async (_, { id }, api) => !(await isClusterFailedOrGone(api, id)),
     },
   ],
   advice: () => ({
@@ -40,12 +40,8 @@ A destroy always deletes the volumes whose reclaim policy is \`Delete\`. \`retai
     validateWindow(config, report);
   },
   plan: planCluster,
-  refuseUpdate: ({ prior, planned }) =>
-    isBelow(planned.version, prior.version) ? noDowngrade(prior.version) : undefined,
-
   observe: observeVersion,
-  async readMore(path, prior, reading) {
-    const id = decodeURIComponent(path.slice(path.lastIndexOf("/") + 1));
+  async readMore({ id }, prior, reading) {
     const [initial_node_pool, addon_versions, kubeconfig] = await Promise.all([
       readInitialPool(id, prior.initial_node_pool, reading),
       readPins(id, prior.addon_versions, reading),
@@ -59,9 +55,10 @@ A destroy always deletes the volumes whose reclaim policy is \`Delete\`. \`retai
     recordVersionSource(privateState, input.version);
     return {};
   },
-  completeCreate: finishInitialPool,
-  async reviewCreate({ id }, created) {
-    if (created.input.store_kubeconfig) created.save({ kubeconfig: await tryKubeconfig(id, created) });
+  async completeCreate(created) {
+    await finishInitialPool(created);
+    await created.settled();
+    if (created.input.store_kubeconfig) created.save({ kubeconfig: await tryKubeconfig(created.id, created) });
   },
 
   async update(update) {

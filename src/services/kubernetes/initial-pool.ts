@@ -1,20 +1,32 @@
 // The pool that a cluster is made with. It has routes of its own, but lives in the cluster's state.
+
 import type { Api } from "../../api/api";
 import { ApiError, nullIfGone } from "../../api/api-error";
 import { sameId } from "../../api/ids";
-import { briefly, pollUntil } from "../../api/poll";
+import { LAG_MS, pollUntil } from "../../api/poll";
 import type { Tags } from "../../api/shapes";
-import { type Created, type Input, type Reading, type State, strictTags, type Update } from "../../engine";
-import { desiredTags, readTags, recordTagWrite, sameTags, taggingOf } from "../../engine/tags";
-import type { PrivateState } from "../../framework";
+import {
+  type Created,
+  desiredTags,
+  type Input,
+  type PrivateState,
+  type Reading,
+  readTags,
+  recordTagWrite,
+  type State,
+  sameTags,
+  strictTags,
+  type TaggingContext,
+  taggingOf,
+  type Update,
+} from "../../engine";
 import { messageOf } from "../../runtime/errors";
 import type { Cluster, Upgrade } from "./cluster-attributes";
-import { anyPool, openPool, scalePool } from "./pools";
-import { isClusterPastHelp } from "./status";
+import { anyPool, scalePool } from "./pools";
+import { isClusterFailedOrGone } from "./status";
 
 type InitialPool = State<Cluster>["initial_node_pool"];
 type LivePool = Awaited<ReturnType<typeof anyPool.get>>;
-type TaggingContext = Parameters<typeof taggingOf>[0];
 
 const NO_TAGS: Tags = new Map();
 
@@ -53,7 +65,7 @@ function toState({ id, shown, tags }: LivePool, prior: InitialPool | null, readi
 export async function readInitialPool(clusterId: string, prior: InitialPool | null, reading: Reading<Cluster>) {
   const pool = await findInitialPool(reading.api, clusterId).catch(nullIfGone);
   if (pool) return toState(pool, prior, reading);
-  if (await isClusterPastHelp(reading.api, clusterId)) return undefined;
+  if (await isClusterFailedOrGone(reading.api, clusterId)) return undefined;
   reading.warn(
     `The initial node pool of the cluster ${clusterId} is gone`,
     "It cannot be made again, so initial_node_pool keeps its stored values. Leave it as it is, and add nodes with frostmoln_kubernetes_node_pool.",
@@ -78,8 +90,8 @@ async function retag(
 ): Promise<LivePool> {
   const tagging = poolTagging(cluster);
   const tags = desiredTags(pool.tags ?? NO_TAGS, prior, wanted, tagging);
-  const { write, path } = openPool(cluster, cluster.id, pool.id);
-  if (!sameTags(tags, pool.tags ?? NO_TAGS)) await write({ method: "PATCH", path, body: { tags } });
+  const { write } = anyPool.open(cluster, { cluster_id: cluster.id, id: pool.id });
+  if (!sameTags(tags, pool.tags ?? NO_TAGS)) await write({ method: "PATCH", body: { tags } });
   recordTagWrite(tagging);
   return { ...pool, tags };
 }
@@ -96,9 +108,9 @@ async function awaitInitialPool(created: Created<Cluster, Upgrade>): Promise<Liv
       if (pool?.status === "active") return { pool };
       const status = (await created.find(api))?.status;
       if (!status || status === "error") await created.awaitReady();
-      if (pool?.status === "error") await openPool(created, created.id, pool.id).awaitReady();
+      if (pool?.status === "error") await anyPool.open(created, { cluster_id: created.id, id: pool.id }).awaitReady();
       if (status === "running") runningSince ??= performance.now();
-      return !pool && performance.now() - (runningSince ?? Infinity) > briefly().ms ? { pool: undefined } : undefined;
+      return !pool && performance.now() - (runningSince ?? Infinity) > LAG_MS ? { pool: undefined } : undefined;
     },
   });
   return outcome.pool;
@@ -145,7 +157,7 @@ export async function initialPoolSteps(update: Update<Cluster, Upgrade>) {
     },
     async scale() {
       if (!scales) return;
-      await scalePool(openPool(update, id, pool.id), prior.node_count, wanted.node_count);
+      await scalePool(anyPool.open(update, { cluster_id: id, id: pool.id }), prior.node_count, wanted.node_count);
       pool = { ...((await findInitialPool(api, id).catch(() => pool)) ?? pool), tags: pool.tags };
       saveWith(wanted.node_count);
       await update.awaitReady();

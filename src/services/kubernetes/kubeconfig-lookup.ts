@@ -3,7 +3,7 @@ import { ApiError } from "../../api/api-error";
 import {
   checkId,
   computed,
-  Failure,
+  ephemeralLookup,
   type Input,
   idType,
   lookup,
@@ -13,8 +13,6 @@ import {
   string,
   theOneNamed,
 } from "../../engine";
-import type { PlatformProvider } from "../../engine/platform";
-import { ephemeralResource } from "../../framework";
 import { clusters } from "./cluster-attributes";
 import { fetchKubeconfig } from "./kubeconfig";
 import { kubeconfigParts } from "./kubeconfig-parts";
@@ -60,24 +58,22 @@ const withParts = {
 
 const NO_PARTS = { host: null, cluster_ca_certificate: null, client_certificate: null, client_key: null, token: null };
 
-export const ephemeralKubeconfig = ephemeralResource<typeof withParts, PlatformProvider>({
+export const ephemeralKubeconfig = ephemeralLookup({
+  noun: "the kubeconfig",
   doc: "The admin's kubeconfig of a Kubernetes cluster, whole and in parts. It is in no plan and no state.",
   notes: `The parts have the names and the form that the \`kubernetes\` and \`helm\` providers take. Pass all five: those that the kubeconfig lacks are null.
 
 Set \`store_kubeconfig = false\` on the cluster too, or its state holds the kubeconfig all the same.`,
   attributes: withParts,
-  async open(input, context) {
-    const api = await context.provider.platform.api(context);
-    const whole = await readKubeconfig(input, api).catch((error: unknown) => {
-      throw error instanceof ApiError ? new Failure("Cannot fetch the kubeconfig", error.message) : error;
-    });
+  async read(input, api, { warn }) {
+    const whole = await readKubeconfig(input, api);
     const parts = await kubeconfigParts(whole.kubeconfig);
-    if (parts) return { result: { ...whole, ...parts } };
-    context.warn(
+    if (parts) return { ...whole, ...parts };
+    warn(
       `The kubeconfig of the cluster "${whole.name}" cannot be split into parts`,
       "It is not YAML whose current context has a token or a client key, so the credentials are null. Use kubeconfig as a whole.",
     );
     // A provider without a host would turn to a default cluster.
-    return { result: { ...whole, ...NO_PARTS, host: whole.endpoint } };
+    return { ...whole, ...NO_PARTS, host: whole.endpoint };
   },
 });

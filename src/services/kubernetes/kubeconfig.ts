@@ -1,10 +1,10 @@
 // The kubeconfig as the cluster resource stores it.
+
 import * as v from "valibot";
 import type { Api } from "../../api/api";
 import { ApiError, isGone } from "../../api/api-error";
 import { textOrNull } from "../../api/shapes";
-import { type Draft, type Reading, type Stored, slot, UNKNOWN, type Update } from "../../engine";
-import type { PrivateState } from "../../framework";
+import { type Planning, type Reading, type Stored, slot, UNKNOWN, type Update } from "../../engine";
 import type { Cluster, Upgrade } from "./cluster-attributes";
 import { clusterPath } from "./status";
 
@@ -38,7 +38,7 @@ export async function refreshKubeconfig({ id, store_kubeconfig }: Stored<Cluster
   return tryKubeconfig(id, reading, (error) => error.facts.status === 409 || isGone(error));
 }
 
-export function planKubeconfig({ planned, set }: Draft<Cluster>, privateState: PrivateState): void {
+export function planKubeconfig({ planned, set, privateState }: Planning<Cluster>): void {
   if (planned.store_kubeconfig === false) set({ kubeconfig: null });
   else if (privateState.get(undecided)) set({ kubeconfig: UNKNOWN });
 }

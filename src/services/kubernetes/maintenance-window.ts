@@ -1,16 +1,16 @@
 import {
   type Config,
+  matching,
   number,
   object,
   oneOf,
   optionalComputed,
+  type Report,
   setOf,
   string,
   UNKNOWN,
   wholeNumber,
 } from "../../engine";
-import { matching } from "../../engine/checks";
-import type { Report } from "../../framework";
 
 const checkDay = oneOf(["mon", "tue", "wed", "thu", "fri", "sat", "sun"]);
 
@@ -27,20 +27,14 @@ function checkTimeZone(timeZone: string): string | undefined {
 
 const parts = {
   days: optionalComputed(setOf(string), "Days on which it opens: `mon` to `sun`.", {
-    stable: true,
     check: (days) => (days.length === 0 ? "Name at least one day." : days.map(checkDay).find(Boolean)),
     send: (days) => days.toSorted(),
   }),
   start_time: optionalComputed(string, "When it opens, such as `02:00`.", {
-    stable: true,
     check: matching(/^([01]\d|2[0-3]):[0-5]\d$/, 'It must be HH:MM on a 24-hour clock, such as "02:00".'),
   }),
-  duration_hours: optionalComputed(number, "How long it stays open, from 6 to 12.", {
-    stable: true,
-    check: wholeNumber(6, 12),
-  }),
+  duration_hours: optionalComputed(number, "How long it stays open, from 6 to 12.", { check: wholeNumber(6, 12) }),
   time_zone: optionalComputed(string, "IANA name of the time zone, such as `Europe/Stockholm`.", {
-    stable: true,
     check: checkTimeZone,
   }),
 };
@@ -50,7 +44,6 @@ export const WINDOW_PERMISSION = "kubernetes:kubernetes-clusters:update-maintena
 export const maintenanceWindow = optionalComputed(
   object(parts),
   `When the platform may patch the cluster. Give all four attributes, or leave it out and the platform chooses. Setting it takes the permission \`${WINDOW_PERMISSION}\`.`,
-  { stable: true },
 );
 
 type WithWindow = { maintenance_window: typeof maintenanceWindow };

@@ -1,8 +1,6 @@
 import { entity } from "../../engine";
+import { statusAt } from "../managed/shared";
 import { poolDeclaration, scalePool, warnOfDefaultCount } from "./pools";
-import { statusAt, whileClusterIsBusy } from "./status";
-
-type Attributes = typeof poolDeclaration.attributes;
 
 export const nodePool = entity({
   ...poolDeclaration,
@@ -13,18 +11,19 @@ A pool takes no tags from its cluster. The cluster's initial pool cannot be impo
 Under \`create_before_destroy\`, leave \`name\` unset or change it too, since two pools cannot share one.`,
   lock: "cluster_id",
   loses: "its nodes and what is on their own disks, and stops the pods that run there",
-  retryable: [whileClusterIsBusy<Attributes>(({ cluster_id, id }) => [cluster_id, id])],
-  otherType: ({ id, extra }) =>
-    extra.isInitial ? `${id} is the cluster's initial pool. Manage it in the cluster's initial_node_pool.` : undefined,
+  judge: ({ id, extra }) =>
+    extra.isInitial && {
+      otherType: `${id} is the cluster's initial pool. Manage it in the cluster's initial_node_pool.`,
+    },
   // A create that names a failed pool makes the platform try that one again.
-  takesOver: ({ status }) => status === "error",
+  uniqueBy: ["name"],
   advice: () => ({
     only_tainted_nodes: "The cluster's own pods need a pool without NoSchedule and NoExecute taints. Keep or add one.",
     node_meta_retry_mismatch:
       "A failed pool has this name, with other labels or taints. Delete it in the portal, or choose another name.",
   }),
-  plan({ config, prior }, report) {
-    if (prior && config.node_count === null) warnOfDefaultCount(prior.name, prior.node_count, report);
+  plan({ config, prior, warn }) {
+    if (prior && config.node_count === null) warnOfDefaultCount(prior.name, prior.node_count, { warn });
   },
   async update(update) {
     const { send, step, prior, input } = update;

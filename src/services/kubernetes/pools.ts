@@ -1,31 +1,29 @@
 // What a cluster's initial pool and its further pools share.
+
 import * as v from "valibot";
-import { briefly } from "../../api/poll";
+import { asSentence } from "../../api/redact";
 import { flag } from "../../api/shapes";
 import {
   allTimeouts,
   computed,
-  createdAt,
   defaulted,
   entity,
   identifier,
   nullableString,
   number,
+  type ObjectHandle,
   optionalComputed,
   parentId,
+  type Report,
   required,
   strictTags,
   string,
-  updatedAt,
-  type Writing,
+  timestamps,
   wholeNumber,
 } from "../../engine";
-import { withRefusalRules } from "../../engine/refusals";
-import { openTarget } from "../../engine/target";
-import type { Report, Schema } from "../../framework";
-import { verifyFlavor } from "./catalogs";
+import { offeredFlavors } from "./catalogs";
 import { checkEffect, isDnsLabel, labels, taintsWith } from "./node-labels";
-import { failureAttributes, statusesWith, whileClusterIsBusy } from "./status";
+import { failureAttributes, reasonOf, statusesWith, whileClusterIsBusy } from "./status";
 
 export const checkPoolName = (name: string) =>
   isDnsLabel(name) && name.length <= 18
@@ -36,7 +34,7 @@ export const nodeAttributes = {
   id: identifier("ID of the pool."),
   flavor_id: required(string, "Size of each node, from `frostmoln_kubernetes_flavors`.", {
     replace: "a pool's nodes cannot be resized",
-    verify: verifyFlavor,
+    references: offeredFlavors,
   }),
   node_count: defaulted(number, 1, "Number of nodes, from 1 to 100.", { check: wholeNumber(1, 100) }),
   labels,
@@ -48,59 +46,42 @@ export const nodeAttributes = {
 export const poolDeclaration = {
   noun: "node pool",
   doc: "More nodes for a Kubernetes cluster, beside its initial pool.",
-  version: 1,
-  route: {
-    path: "/kubernetes-clusters/{cluster_id}/node-pools",
-    list: { key: "nodePools" },
-    update: "PATCH",
-    ignoreOperations: true,
-  } as const,
+  path: "/kubernetes-clusters/{cluster_id}/node-pools",
+  list: { key: "nodePools" },
+  updateMethod: "PATCH",
+  operations: "ignored",
   extra: v.object({ isInitial: flag }),
   tags: strictTags,
   timeouts: allTimeouts("30m"),
   statuses: statusesWith("active"),
+  retries: [whileClusterIsBusy],
   attributes: {
     ...nodeAttributes,
-    cluster_id: parentId("ID of the cluster.", "a pool cannot move to another cluster"),
+    cluster_id: parentId("frostmoln_kubernetes_cluster", "ID of the cluster.", "a pool cannot move to another cluster"),
     name: optionalComputed(string, "Name of the pool, unique in its cluster. By default the platform makes one up.", {
       replace: "a pool cannot be renamed",
       check: checkPoolName,
     }),
     taints: taintsWith("`NoSchedule`, `PreferNoSchedule` or `NoExecute`.", checkEffect),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
-};
+} as const;
 
 /** Reads any pool, the initial one included. */
 export const anyPool = entity(poolDeclaration);
 
-export function openPool(writing: Writing<Schema>, clusterId: string, id: string) {
-  const known = { cluster_id: clusterId };
-  const rules = { timeouts: poolDeclaration.timeouts, retryable: [whileClusterIsBusy<Schema>(() => [clusterId, id])] };
-  return openTarget(anyPool.type, known, id, {
-    ...writing,
-    api: withRefusalRules(writing.api, rules, known, writing.limit),
+export function scalePool<X>(pool: ObjectHandle<typeof poolDeclaration.attributes, X>, from: number, to: number) {
+  return pool.change({
+    what: `the pool to have ${to} nodes`,
+    send: { method: "POST", path: `${pool.path}/scale`, body: { nodeCount: to }, repeatable: true },
+    hasBegun: ({ status, shown }) => status !== "active" || shown.node_count !== from,
+    isDone: ({ status, shown }) => status === "active" && shown.node_count === to,
+    failure: (found) =>
+      ["active", "error"].includes(found.status ?? "") &&
+      asSentence(
+        `Scaling the pool ${found.id} ended with ${found.shown.node_count} nodes and the status ${[found.status, reasonOf(found)].filter(Boolean).join(": ")}`,
+      ),
   });
-}
-
-type Scalable = Pick<ReturnType<typeof openPool>, "path" | "api"> & {
-  waitFor(
-    what: string,
-    test: (pool: { status: string | null; shown: { node_count?: unknown } }) => boolean,
-  ): Promise<unknown>;
-  awaitReady(): Promise<unknown>;
-};
-
-export async function scalePool(pool: Scalable, from: number, to: number): Promise<void> {
-  await pool.api.send({ method: "POST", path: `${pool.path}/scale`, body: { nodeCount: to }, repeatable: true });
-  // A read that lags still shows the pool as active at its old size.
-  const lagEnds = performance.now() + briefly().ms;
-  await pool.waitFor(
-    "the pool to start scaling",
-    ({ status, shown }) => status !== "active" || shown.node_count !== from || performance.now() > lagEnds,
-  );
-  await pool.awaitReady();
 }
 
 /** `count` is what state holds for a pool whose configuration names none. */

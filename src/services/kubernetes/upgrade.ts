@@ -1,14 +1,21 @@
 import * as v from "valibot";
-import { ApiError, factsOf } from "../../api/api-error";
+import { ApiError } from "../../api/api-error";
 import { findOperation, operationIdOf } from "../../api/operations";
-import { briefly } from "../../api/poll";
-import { redact } from "../../api/redact";
+import { excerpt } from "../../api/redact";
 import { someText, textOrNull } from "../../api/shapes";
-import { type Draft, type Found, type Reading, type Stored, slot, UNKNOWN, type Update } from "../../engine";
-import type { PrivateState, Report } from "../../framework";
+import {
+  type ApiObject,
+  type Planning,
+  type PrivateState,
+  type Reading,
+  type Stored,
+  slot,
+  UNKNOWN,
+  type Update,
+} from "../../engine";
 import type { Cluster, Upgrade } from "./cluster-attributes";
 
-type Live = Found<Cluster, Upgrade>;
+type Live = ApiObject<Cluster, Upgrade>;
 
 /** The vendor's key. Absent counts as 1. */
 const versionConfigured = slot("version_configured", v.picklist([0, 1]));
@@ -19,7 +26,7 @@ export const recordVersionSource = (privateState: PrivateState, configured: unkn
   privateState.set(versionConfigured, configured === null ? 0 : 1);
 
 /** False for any form but MAJOR.MINOR, which is left to the platform to judge. */
-export function isBelow(a: unknown, b: unknown): boolean {
+function isBelow(a: unknown, b: unknown): boolean {
   const rank = (version: unknown) => {
     const [, major, minor] = /^(\d+)\.(\d+)$/.exec(typeof version === "string" ? version : "") ?? [];
     return Number(major) * 1e6 + Number(minor);
@@ -27,7 +34,7 @@ export function isBelow(a: unknown, b: unknown): boolean {
   return rank(a) < rank(b);
 }
 
-export const noDowngrade = (running: unknown) => ({
+const noDowngrade = (running: unknown) => ({
   summary: "A Kubernetes cluster cannot be downgraded",
   detail: `It runs ${running}. Set version to that or higher, or leave it out.`,
   at: "version" as const,
@@ -54,13 +61,21 @@ export function observeVersion(found: Live, prior: Stored<Cluster>, { privateSta
   return { version: prior.version };
 }
 
-export function planVersion(draft: Draft<Cluster>, context: Report<Cluster> & { privateState: PrivateState }): void {
-  const { config, prior, planned } = draft;
-  const { privateState, warn } = context;
-  if (!prior || draft.replacedBy().length > 0) return;
+export function planVersion({
+  config,
+  prior,
+  planned,
+  privateState,
+  action,
+  set,
+  refuse,
+  warn,
+}: Planning<Cluster>): void {
+  if (!prior || action() === "replace") return;
+  if (isBelow(planned.version, prior.version)) refuse(noDowngrade(prior.version));
   recordVersionSource(privateState, config.version);
   const isBehind = privateState.get(upgradedElsewhere);
-  if (config.version === null && isBehind) draft.set({ version: UNKNOWN });
+  if (config.version === null && isBehind) set({ version: UNKNOWN });
   if (!isBelow(prior.version, planned.version)) return;
   warn(
     `This plan upgrades the cluster "${prior.name}" to ${String(planned.version)}`,
@@ -106,7 +121,6 @@ function explainRefusal(error: ApiError): ApiError {
   if (code === "addon_not_verified") return error.with(adviceOnAddons(details?.addons));
   const poolAdvice = POOL_ADVICE.get(code ?? "");
   if (poolAdvice) return error.with(poolAdvice);
-  if (status === 403) return error.with("If an API key may not upgrade, apply with a user's login.");
   if (status === 400) return error.with("A cluster goes up one minor version at a time.");
   return status === 409 && code !== "too_many_pools" ? error.with(TRY_LATER) : error;
 }
@@ -122,8 +136,7 @@ export async function checkUpgrade({ get }: Update<Cluster, Upgrade>, target: st
 }
 
 export async function upgrade(update: Update<Cluster, Upgrade>, target: string): Promise<void> {
-  const { api, path, save, waitFor } = update;
-  const limit = update.limit("6h");
+  const { api, path, save, limit } = update;
   const isSettled = ({ status, extra }: Live) => status !== "upgrading" || extra.upgradeFailure !== null;
   const hasArrived = ({ shown, extra }: Live) => shown.version === target && extra.upgradeFailure === null;
 
@@ -134,32 +147,26 @@ export async function upgrade(update: Update<Cluster, Upgrade>, target: string):
   if (before.shown.version !== target) save({ version: before.shown.version });
 
   let operationId: string | null = null;
-  if (!isUnderWay) {
-    let doubt: ApiError | undefined;
-    const body = { kubernetesVersion: target };
-    try {
-      const isFinal = ({ facts }: ApiError) => facts.status === 501;
-      operationId = operationIdOf(await api.send({ method: "POST", path: `${path}/upgrade`, body, isFinal }));
-    } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      if (!error.facts.outcomeUnknown || api.signal.aborted) throw explainRefusal(error);
-      doubt = error;
-    }
-    // Reads may lag, and show the cluster as it was before the request.
-    const hasMoved = (now: Live) =>
-      !isSettled(now) || hasArrived(now) || now.extra.upgradeFailure !== before.extra.upgradeFailure;
-    await waitFor("the upgrade to start", hasMoved, briefly(limit)).catch((error: unknown) => {
-      if (!factsOf(error).timedOut) throw error;
-      if (doubt) throw doubt.with("The cluster shows no upgrade. Apply again.");
+  // The operation is only asked for the cause of a failure. The cluster shows how the upgrade goes.
+  async function send(): Promise<null> {
+    const isFinal = ({ facts }: ApiError) => facts.status === 501;
+    const request = { method: "POST", path: `${path}/upgrade`, body: { kubernetesVersion: target }, isFinal } as const;
+    operationId = await api.send(request).then(operationIdOf, (error: unknown) => {
+      throw error instanceof ApiError && !error.facts.outcomeUnknown ? explainRefusal(error) : error;
     });
+    return null;
   }
-
-  const after = await waitFor(`the upgrade to ${target}, which goes on. Apply again to wait for it`, isSettled, limit);
-  if (hasArrived(after)) return;
-  const failure = after.extra.upgradeFailure;
-  const operation = operationId ? await findOperation(api, operationId).catch(() => null) : null;
-  const cause = redact([failure, operation?.error].filter(Boolean).join(": "), api.connection.secrets());
-  throw new ApiError(
-    `The upgrade to ${target} stopped${cause && ` (${cause})`}, and the cluster runs ${after.shown.version}. ${NEXT_STEPS.get(failure ?? "") ?? "Apply again to resume it."}`,
-  );
+  async function explainStop({ shown, extra: { upgradeFailure } }: Live): Promise<string> {
+    const operation = operationId ? await findOperation(api, operationId).catch(() => null) : null;
+    const cause = excerpt([upgradeFailure, operation?.error].filter(Boolean).join(": "));
+    return `The upgrade to ${target} stopped${cause && ` (${cause})`}, and the cluster runs ${shown.version}. ${NEXT_STEPS.get(upgradeFailure ?? "") ?? "Apply again to resume it."}`;
+  }
+  const upgrading = {
+    what: `the upgrade to ${target}, which goes on. Apply again to wait for it`,
+    send: isUnderWay ? undefined : send,
+    hasBegun: (now: Live) => !isSettled(now) || now.extra.upgradeFailure !== before.extra.upgradeFailure,
+    isDone: (now: Live) => isSettled(now) && hasArrived(now),
+    failure: (now: Live) => (isSettled(now) ? explainStop(now) : undefined),
+  };
+  await update.change(upgrading, limit("6h"));
 }

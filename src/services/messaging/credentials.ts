@@ -2,12 +2,12 @@ import * as v from "valibot";
 import type { Api } from "../../api/api";
 import { ApiError } from "../../api/api-error";
 import { path } from "../../api/endpoint";
-import { briefly, pollUntil } from "../../api/poll";
+import { pollUntil, shortLimit } from "../../api/poll";
 import { numberOrZero, someText, text, textOrNull } from "../../api/shapes";
 import {
   checkId,
   computed,
-  Failure,
+  ephemeralLookup,
   idType,
   isKnown,
   isRefusal,
@@ -17,8 +17,6 @@ import {
   optionalComputed,
   string,
 } from "../../engine";
-import type { PlatformProvider } from "../../engine/platform";
-import { ephemeralResource } from "../../framework";
 import { checkName } from "./objects";
 
 const Credentials = v.object({
@@ -44,7 +42,7 @@ export function awaitCredentials(api: Api, instanceId: string, name: string) {
       if (isNotReady(error)) return undefined;
       throw error;
     });
-  return pollUntil(api, briefly(), { look, describe: () => `The user ${name} was still not ready.` });
+  return pollUntil(api, shortLimit(), { look, describe: () => `The user ${name} was still not ready.` });
 }
 
 function checkUserId(id: string): string | undefined {
@@ -65,7 +63,8 @@ const attributes = {
   amqps_port: computed(nullable(number), "Port for AMQP with TLS. Null if it is not offered."),
 };
 
-export const userCredentials = ephemeralResource<typeof attributes, PlatformProvider>({
+export const userCredentials = ephemeralLookup({
+  noun: "the password of a messaging user",
   doc: "A messaging user's password, with the host and ports to connect to.",
   notes:
     "For a user that the same apply makes, set `id`: Terraform then waits for the user. Set `store_password = false` on the user's resource, or that stores the password itself.",
@@ -75,17 +74,10 @@ export const userCredentials = ephemeralResource<typeof attributes, PlatformProv
     if (id === null ? instance_id === null || name === null : instance_id !== null || name !== null)
       error("Cannot tell which messaging user is meant", "Set either id, or both instance_id and name.");
   },
-  async open(input, context) {
+  async read(input, api) {
     const [instance_id = input.instance_id ?? "", name = input.name ?? ""] = input.id?.split("/") ?? [];
     const id = `${instance_id}/${name}`;
-    const api = await context.provider.platform.api(context);
-    const { password, host, amqpPort, amqpsPort } = await awaitCredentials(api, instance_id, name).catch(
-      (error: unknown) => {
-        throw error instanceof ApiError ? new Failure(`Cannot read the password of ${id}`, error.message) : error;
-      },
-    );
-    return {
-      result: { id, instance_id, name, password, host, amqp_port: amqpPort || null, amqps_port: amqpsPort || null },
-    };
+    const { password, host, amqpPort, amqpsPort } = await awaitCredentials(api, instance_id, name);
+    return { id, instance_id, name, password, host, amqp_port: amqpPort || null, amqps_port: amqpsPort || null };
   },
 });

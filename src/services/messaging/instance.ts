@@ -13,24 +13,26 @@ import {
   optionalComputed,
   required,
   string,
+  versionType,
 } from "../../engine";
 import {
   adminPasswordNote,
+  allocatedBytes,
+  changeSettings,
   fixedFlavor,
   managedAdvice,
   managedAttributes,
+  managedService,
   portNumber,
   softwareVersion,
-} from "../../engine/managed-attributes";
-import { changeSettings, managedService } from "../../engine/managed-service";
+} from "../managed/shared";
 
 const LAVINMQ = "lavinmq";
-const software = { check: oneOf([LAVINMQ]), readAs: ["type", "engine"] } as const;
+const software = { check: oneOf([LAVINMQ]), read: ["type", "engine"] } as const;
 
 /** Replies have the port even where it is closed. */
 const plainPort = (field: "port" | "managementPort", doc: string) =>
   computed(nullable(number), `${doc} Null if TLS is required.`, {
-    stable: true,
     read: v.pipe(
       v.object({ requireTls: flag, port: numberOrZero, managementPort: numberOrZero }),
       v.transform((reply) => (!reply.requireTls && reply[field]) || null),
@@ -44,19 +46,23 @@ export const broker = managedService({
 
 The first part of \`hostname\` comes from the name that the instance is made with, and must be unique in the VPC. So \`create_before_destroy\` needs a new name.`,
   version: 2,
-  collection: "/messaging",
+  path: "/messaging",
   software: LAVINMQ,
   loses: "all its messages, vhosts, users and permissions",
   attributes: {
     ...managedAttributes,
     type: defaulted(string, LAVINMQ, "The broker's software.", { ...software, replace: "it is other software" }),
     engine: defaulted(string, LAVINMQ, "The older name of `type`.", { ...software, local: true, deprecated: true }),
-    version: optionalComputed(nullableString, "LavinMQ version, such as `2.3`. Left out, the platform picks one.", {
-      ...softwareVersion,
-      // State without a version shows no change.
-      replaceIf: (planned, prior) => Boolean(planned && prior),
-      unchangeable: "for another version, replace the instance with -replace",
-    }),
+    version: optionalComputed(
+      nullable(versionType),
+      "LavinMQ version, such as `2.3`. Left out, the platform picks one.",
+      {
+        ...softwareVersion,
+        // State without a version shows no change.
+        replaceIf: (planned, prior) => Boolean(planned && prior),
+        unchangeable: "for another version, replace the instance with -replace",
+      },
+    ),
     flavor_id: required(
       string,
       "Flavor, such as `mq.gp1.small`. It also sets the storage, and cannot be changed.",
@@ -65,8 +71,9 @@ The first part of \`hostname\` comes from the name that the instance is made wit
     persistence_mode: optionalComputed(
       string,
       "`persistent` keeps messages on disk, and `none` does not. Left out, a new instance gets `persistent`.",
-      { stable: true, absent: "persistent", check: oneOf(["persistent", "none"]) },
+      { absent: "persistent", check: oneOf(["persistent", "none"]) },
     ),
+    size_bytes: allocatedBytes("flavor_id"),
     port: plainPort("port", "Port for AMQP without TLS."),
     management_port: plainPort("managementPort", "Port of the management interface without TLS."),
     amqps_port: portNumber("Port for AMQP with TLS."),
@@ -81,9 +88,9 @@ The first part of \`hostname\` comes from the name that the instance is made wit
       at: "name",
     },
   }),
-  plan({ prior, planned, config, set, replacedBy }, { error, warn }) {
+  plan({ prior, planned, config, set, action, error, warn }) {
     if (prior) {
-      if (prior.persistence_mode !== "persistent" || planned.persistence_mode !== "none" || replacedBy().length > 0)
+      if (prior.persistence_mode !== "persistent" || planned.persistence_mode !== "none" || action() === "replace")
         return;
       const detail = "persistence_mode becomes none. That loses its messages whenever the broker restarts.";
       return warn("This plan stops keeping messages on disk", detail, "persistence_mode");
@@ -100,5 +107,5 @@ export const brokerLookup = lookupOf(broker, {
   doc: "Finds a messaging instance by its ID.",
   omit: ["size_bytes"],
   emptyTags: true,
-  attributes: { engine: computed(string, "The older name of `type`.", { readAs: software.readAs, deprecated: true }) },
+  attributes: { engine: computed(string, "The older name of `type`.", { read: software.read, deprecated: true }) },
 });

@@ -1,9 +1,7 @@
-import { ApiError } from "../../api/api-error";
 import { keyed, lookupOf, required, string } from "../../engine";
-import { awaitOutcome, changeFailed, deleteObject } from "./changes";
-import { nameAttribute, objectAttributes, objectDeclaration, objectRoute, type Progress } from "./objects";
+import { deleteObject, progressFrom } from "./changes";
+import { nameAttribute, objectAttributes, objectDeclaration } from "./objects";
 
-const id = "{instance_id}/{user}/{vhost}";
 const listPath = "/messaging/{instance_id}/users/{user}/permissions";
 const PATTERNS = ["configure", "write", "read"] as const;
 
@@ -17,13 +15,11 @@ const pattern = (what: string) =>
   required(
     string,
     `Regular expression for the queues and exchanges that the user may ${what}. \`^$\` grants nothing.`,
-    {
-      check: checkPattern,
-    },
+    { check: checkPattern },
   );
 
 const attributes = {
-  ...objectAttributes(id),
+  ...objectAttributes("{instance_id}/{user}/{vhost}"),
   user: nameAttribute("Name of the user.", "a permission belongs to its user"),
   vhost: nameAttribute("Name of the vhost.", "a permission belongs to its vhost"),
   configure: pattern("make and delete"),
@@ -31,24 +27,28 @@ const attributes = {
   read: pattern("consume from"),
 };
 
-export const permission = keyed<typeof attributes, Progress>({
+export const permission = keyed({
   ...objectDeclaration("messaging permission"),
   doc: "What one user may do in one vhost of a messaging instance.",
   key: ["instance_id", "user", "vhost"],
-  id,
-  route: { ...objectRoute, path: `${listPath}/{vhost}`, list: { path: listPath, key: "permissions", partial: true } },
+  path: `${listPath}/{vhost}`,
+  list: { path: listPath, key: "permissions", use: "search" },
   attributes,
-  update: (update) =>
-    update.step(PATTERNS, async (body) => {
-      // The PUT would make it anew if it had gone.
-      const before = await update.get();
-      await update.write({ method: "PUT", path: update.path, body });
-      const isDone = ({ shown }: typeof before) => PATTERNS.every((name) => shown[name] === update.input[name]);
-      const found = await awaitOutcome(update, before, isDone);
-      if (!found) throw new ApiError("Someone else deleted it meanwhile. Plan again to have it made anew.");
-      if (!found.shown.failure_reason) return;
-      update.save(found.shown);
-      throw changeFailed(update.api, found);
+  update: ({ input, path, get, change, save, sendChanged }) =>
+    sendChanged(async (body) => {
+      // The PUT would recreate it if it had gone.
+      const { hasBegun, failure } = progressFrom(await get());
+      await change({
+        what: "the broker to make the change",
+        send: { method: "PUT", path, body },
+        hasBegun,
+        isDone: ({ status, shown }) =>
+          status === "ready" && !shown.failure_reason && PATTERNS.every((name) => shown[name] === input[name]),
+        failure(now) {
+          if (failure(now)) save(now.shown);
+          return failure(now);
+        },
+      });
     }),
   delete: deleteObject,
 });

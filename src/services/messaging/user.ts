@@ -16,14 +16,13 @@ import {
 import { messageOf } from "../../runtime/errors";
 import { deleteObject } from "./changes";
 import { awaitCredentials, isNotReady, readCredentials } from "./credentials";
-import { checkName, objectAttributes, objectDeclaration, objectRoute, type Progress } from "./objects";
+import { checkName, objectAttributes, objectDeclaration, type Progress } from "./objects";
 
-const id = "{instance_id}/{name}";
 const createPath = "/messaging/{instance_id}/users";
 const common = objectDeclaration("messaging user");
 
 const attributes = {
-  ...objectAttributes(id),
+  ...objectAttributes("{instance_id}/{name}"),
   name: required(string, "Name of the user.", {
     replace: "the broker cannot rename a user",
     check: (name) => (name === "guest" ? "The broker reserves this name. Choose another." : checkName(name)),
@@ -31,7 +30,6 @@ const attributes = {
   password: computed(nullableString, "Its password. Null if `store_password` is false.", {
     field: false,
     sensitive: true,
-    stable: true,
   }),
   store_password: defaulted(bool, true, "Whether `password` is read into state.", { local: true }),
 };
@@ -43,23 +41,22 @@ const unreadable = (name: string | null, error: unknown) =>
     `${messageOf(error)}\n\nState keeps what it has, and the next refresh tries again.`,
   ] as const;
 
-export const user = keyed<User, Progress>({
+export const user = keyed({
   ...common,
   doc: "A user of a messaging instance. The platform makes its password. It can do nothing until it has a `frostmoln_messaging_permission`.",
   notes:
     "To keep the password out of state, set `store_password = false` and read it with the ephemeral `frostmoln_messaging_user`.",
   key: ["instance_id", "name"],
-  id,
   createPath,
-  route: { ...objectRoute, path: `${createPath}/{name}`, list: { key: "users", partial: true } },
+  path: `${createPath}/{name}`,
+  list: { key: "users", use: "search" },
   loses: ({ status }) =>
     status === "error" ? "nothing, since the broker never had it" : "its password, so its clients need the new one",
   attributes,
-  plan(draft) {
-    const { store_password } = draft.planned;
-    common.plan(draft);
-    if (store_password === false) draft.set({ password: null });
-    else if (!isKnown(store_password) || draft.changed("store_password")) draft.set({ password: UNKNOWN });
+  plan({ prior, planned: { store_password }, changed, set, replace }) {
+    common.plan({ prior, replace });
+    if (store_password === false) set({ password: null });
+    else if (!isKnown(store_password) || changed("store_password")) set({ password: UNKNOWN });
   },
   async readMore(_, { instance_id, name, store_password }, { api, warn, listing }) {
     if (store_password === false || listing) return {};
@@ -71,7 +68,7 @@ export const user = keyed<User, Progress>({
       return {};
     }
   },
-  reviewCreate: (_, created) => savePassword(created),
+  completeCreate: (created) => created.settled().then(() => savePassword(created)),
   update: savePassword,
   delete: deleteObject,
 });

@@ -1,5 +1,8 @@
+import * as v from "valibot";
 import { ApiError } from "../../api/api-error";
+import { path } from "../../api/endpoint";
 import { sameId } from "../../api/ids";
+import { text } from "../../api/shapes";
 import {
   asComputed,
   bool,
@@ -22,7 +25,7 @@ import {
 } from "../../engine";
 
 const ACKNOWLEDGE = "acknowledge_connectivity_loss";
-const changesWith = ["vpc_id", "mode", "public_ip_id"];
+const changesWith = ["vpc_id", "mode", "public_ip_id"] as const;
 
 const CHANGE_REFUSED = {
   summary: "Changing the gateway's address cuts the VPC's connections",
@@ -37,13 +40,14 @@ const DELETE_REFUSED = {
 export const gateway = entity({
   noun: "gateway",
   doc: "A VPC's way to the internet and to DNS. Attaching a public IP in a VPC that has none makes one, so give whatever attaches it a `depends_on` on this. It can also be imported by its VPC's ID.",
-  version: 1,
-  route: { path: "/gateways", list: { key: "gateways", within: { vpc_id: "vpcId" }, partial: true }, update: "PATCH" },
+  path: "/gateways",
+  list: { key: "gateways", path: "/gateways?vpcId={vpc_id}", use: "search" },
+  updateMethod: "PATCH",
   tags: strictTags,
   uniqueBy: ["vpc_id"],
   attributes: {
     id: identifier("ID of the gateway."),
-    vpc_id: parentId("VPC that it serves.", "a gateway belongs to its VPC"),
+    vpc_id: parentId("frostmoln_vpc", "VPC that it serves.", "a gateway belongs to its VPC"),
     mode: required(string, "Only `public_ip`. For a VPC with no internet, declare no gateway.", {
       check: oneOf(["public_ip"]),
       alwaysSend: true,
@@ -51,9 +55,7 @@ export const gateway = entity({
     public_ip_id: optionalComputed(
       nullable(idType),
       "Public IP to send from. Once set, it cannot go back to the platform's choice.",
-      {
-        changesWith: ["vpc_id", "mode"],
-      },
+      { changesWith: ["vpc_id", "mode"], references: "frostmoln_public_ip" },
     ),
     [ACKNOWLEDGE]: optional(
       bool,
@@ -64,38 +66,41 @@ export const gateway = entity({
     status: computed(nullableString, "`active` or `detached`.", { changesWith }),
     origin: computed(nullableString, "How it came to be, such as `explicit` or `implicit_public_ip`.", { changesWith }),
   },
-  takesOver: ({ shown }) => ["implicit_public_ip", "vpc_create", "legacy"].includes(shown.origin ?? ""),
-  finalRefusals: [{ code: "GATEWAY_POOL_EXHAUSTED" }],
+  judge: ({ shown }) => ["implicit_public_ip", "vpc_create", "legacy"].includes(shown.origin ?? "") && "platformMade",
+  retries: [{ code: "GATEWAY_POOL_EXHAUSTED", never: true }],
   advice: (_, { vpc_id }) => ({
     GATEWAY_EXISTS: `A VPC has one gateway. Import it by the VPC's ID: terraform import frostmoln_gateway.NAME ${vpc_id}`,
     GATEWAY_IN_USE: "Detach the public IPs in the VPC first; they need not be released.",
     GATEWAY_PUBLIC_IP_UNAVAILABLE: "Name a public IP that is attached to nothing.",
     GATEWAY_POOL_EXHAUSTED: "The region has no free address just now. Nothing was changed; try again later.",
     GATEWAY_BLOCKED_BY_DEFAULT_ROUTE: "Leave at most one plain 0.0.0.0/0 among the VPC's routes to the internet.",
-    GATEWAY_ROUTE_TABLE_UNREADABLE: "Only Frostmoln's support can mend this.",
+    GATEWAY_ROUTE_TABLE_UNREADABLE: "Only Frostmoln's support can fix this.",
   }),
-  refuseUpdate: ({ planned, changed }) =>
-    (changed("mode") || changed("public_ip_id")) && !planned[ACKNOWLEDGE] ? CHANGE_REFUSED : undefined,
-  refuseDelete: (prior) => (prior[ACKNOWLEDGE] ? undefined : DELETE_REFUSED),
-  matches: ({ shown }, { public_ip_id }) => !public_ip_id || sameId(shown.public_ip_id, public_ip_id),
-
-  async find({ id, known, read }) {
-    // The path takes the VPC's ID too, which is how an import by it works.
-    const found = await read();
-    const vpcId = found?.shown.vpc_id;
-    const isNamed = sameId(found?.id, id) || sameId(vpcId, id);
-    if (!found || (isNamed && sameId(vpcId, known.vpc_id ?? vpcId))) return found;
-    throw new ApiError(`Asked for ${id}, the platform answered with gateway ${found.id} of VPC ${vpcId}.`);
+  plan({ planned, changed, action, refuse }) {
+    const isNewAddress = action() === "update" && (changed("mode") || changed("public_ip_id"));
+    if (isNewAddress && !planned[ACKNOWLEDGE]) refuse(CHANGE_REFUSED);
   },
-  async completeCreate({ tags, find, write, path }) {
+  planDestroy: (prior, { refuse }) => (prior[ACKNOWLEDGE] ? undefined : refuse(DELETE_REFUSED)),
+  matches: ({ shown }, { public_ip_id }) => ({
+    public_ip_id: !public_ip_id || sameId(shown.public_ip_id, public_ip_id),
+  }),
+
+  async locate(id, api) {
+    // The path takes the VPC's ID too, which is how an import by it works.
+    const found = await api.find(path`/gateways/${id}`, v.object({ id: text, vpcId: text }));
+    if (!found || sameId(found.id, id) || sameId(found.vpcId, id))
+      return found && { id: found.id, vpc_id: found.vpcId };
+    throw new ApiError(`Asked for ${id}, the platform answered with gateway ${found.id} of VPC ${found.vpcId}.`);
+  },
+  async completeCreate({ tags, find, write }) {
     // The gateway that a public IP brought with it is handed over as it is, without our tags.
     const current = tags && (await find().catch(() => null))?.tags;
     if (!current || [...tags].every(([key, value]) => current.get(key) === value)) return;
-    await write({ method: "PATCH", path, body: { tags: new Map([...current, ...tags]) } });
+    await write({ method: "PATCH", body: { tags: new Map([...current, ...tags]) } });
   },
-  async update({ step, send, write, path }) {
+  async update({ step, send, write }) {
     await step(["mode", "public_ip_id"], (body) =>
-      write({ method: "PATCH", path, body: { ...body, acknowledgeConnectivityLoss: true } }),
+      write({ method: "PATCH", body: { ...body, acknowledgeConnectivityLoss: true } }),
     );
     await send(["tags"]);
   },

@@ -2,17 +2,16 @@ import { ApiError } from "../../api/api-error";
 import { sameId } from "../../api/ids";
 import {
   allTimeouts,
+  checkWith,
   hasId,
   identifier,
   idType,
   keyed,
-  mustExist,
   nullable,
   optionalComputed,
   parentId,
 } from "../../engine";
-import { checkWith } from "../../engine/check/probe";
-import { instancePorts, requirePorts, verifyInstance } from "../compute/shared";
+import { instancePorts, requirePorts } from "../compute/shared";
 import { publicIp } from "./public-ip";
 import { isHeld, publicIpAdvice } from "./public-ip-attachment";
 
@@ -21,18 +20,14 @@ const replace = "the address is detached and attached again";
 export const publicIpAssociation = keyed({
   noun: "public IP association",
   doc: "Attaches an existing public IP to an instance. It never allocates or releases an address, and cannot be used with `create_before_destroy`.",
-  version: 1,
   key: ["public_ip_id", "instance_id"],
-  id: "{public_ip_id}/{instance_id}",
-  route: { path: "/public-ips/{public_ip_id}" },
+  path: "/public-ips/{public_ip_id}",
   createPath: "/public-ips/{public_ip_id}/associate",
   timeouts: allTimeouts("5m"),
   attributes: {
     id: identifier("`{public_ip_id}/{instance_id}`."),
-    public_ip_id: parentId("The public IP. Leave its own `instance_id` out.", replace, {
-      verify: mustExist("public IP", (id) => publicIp.pathOf({ id })),
-    }),
-    instance_id: parentId("Instance to attach it to.", replace, { field: false, verify: verifyInstance }),
+    public_ip_id: parentId("frostmoln_public_ip", "The public IP. Leave its own `instance_id` out.", replace),
+    instance_id: parentId("frostmoln_instance", "Instance to attach it to.", replace, { field: false }),
     port_id: optionalComputed(nullable(idType), "Port of the instance. Left out, its first.", { replace }),
   },
   advice: publicIpAdvice,

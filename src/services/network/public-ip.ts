@@ -14,21 +14,21 @@ import {
   lookupOf,
   looseTags,
   nullableString,
+  type ObjectHandle,
   optional,
   string,
-  type Target,
 } from "../../engine";
 import { instancePorts, requirePorts } from "../compute/shared";
 import { attachmentType, isHeld, publicIpAdvice, readAttachment } from "./public-ip-attachment";
 
-const changesWith = ["instance_id"];
+const changesWith = ["instance_id"] as const;
 
 /** With null, it removes whatever binding the address has, so the caller must have looked first. */
-async function bindTo<S>(portId: string | null, { path, write, waitFor }: Target<S, { portId: string | null }>) {
+async function bindTo<S>(portId: string | null, { path, change, waitFor }: ObjectHandle<S, { portId: string | null }>) {
   const request = portId ? { path: `${path}/associate`, body: { portId } } : { path: `${path}/disassociate` };
   const isDone = ({ extra }: { extra: { portId: string | null } }) =>
     portId ? sameId(extra.portId, portId) : !extra.portId;
-  await write({ method: "POST", ...request }, isDone);
+  await change({ what: "the change to show", send: { method: "POST", ...request }, isDone });
   // State takes the attachment from the next read, which must not be an old one. If reads fail, that one warns.
   await waitFor("the change to show", isDone).catch(() => {});
 }
@@ -36,8 +36,8 @@ async function bindTo<S>(portId: string | null, { path, write, waitFor }: Target
 export const publicIp = entity({
   noun: "public IP",
   doc: "A public address. No edit replaces it, and destroying it gives the address up for good.",
-  version: 1,
-  route: { path: "/public-ips", list: { key: "publicIps", filters: { address: "publicIpAddress" } }, update: "PUT" },
+  path: "/public-ips",
+  list: { key: "publicIps", filters: { address: "publicIpAddress" } },
   extra: v.object({ portId: textOrNull }),
   nameAttribute: "address",
   tags: looseTags,
@@ -47,14 +47,14 @@ export const publicIp = entity({
     instance_id: optional(
       idType,
       "Instance to attach it to. Use this or a `frostmoln_public_ip_association`, not both.",
-      { field: false },
+      { field: false, references: "frostmoln_instance" },
     ),
     acknowledge_address_loss: optional(
       bool,
       "Must have been applied as `true` to release an address that a gateway holds.",
       { local: true },
     ),
-    address: computed(string, "The public address.", { field: "publicIpAddress", stable: true }),
+    address: computed(string, "The public address.", { field: "publicIpAddress" }),
     private_ip: computed(nullableString, "Private address that it leads to.", { field: "fixedIpAddress", changesWith }),
     attachment: computed(attachmentType, "What holds the address.", { read: readAttachment, changesWith }),
     status: computed(nullableString, "Status, such as `available` or `in_use`.", { changesWith }),
@@ -62,17 +62,15 @@ export const publicIp = entity({
   },
   advice: publicIpAdvice,
   observe: ({ extra }) => (extra.portId ? {} : { instance_id: null }),
-  // An address has no name, so a new one may as well be somebody else's.
-  neverAdopt: true,
   matches: ({ shown, extra }, { instance_id }) => !isHeld(shown.attachment?.kind) && (!extra.portId || !!instance_id),
 
   // The platform cannot catch this: Terraform removes the gateway first, and the address then looks idle.
-  refuseDelete({ address, attachment, acknowledge_address_loss }) {
-    if (acknowledge_address_loss || !isHeld(attachment?.kind)) return undefined;
-    return {
+  planDestroy({ address, attachment, acknowledge_address_loss }, { refuse }) {
+    if (acknowledge_address_loss || !isHeld(attachment?.kind)) return;
+    refuse({
       summary: `Releasing ${address} gives it up for good`,
       detail: `A ${attachment?.kind} holds it, so others may have it on their allow-lists. It is not released until acknowledge_address_loss = true is in state. Set that, apply, and then destroy it.`,
-    };
+    });
   },
   async completeCreate(created) {
     const { instance_id } = created.input;

@@ -4,7 +4,9 @@ import {
   allTimeouts,
   asComputed,
   catalog,
+  checkCidr,
   checkId,
+  cidrType,
   computed,
   entity,
   identifier,
@@ -12,7 +14,6 @@ import {
   isBlank,
   listOf,
   lookup,
-  mustExist,
   number,
   object,
   oneOf,
@@ -22,33 +23,25 @@ import {
   string,
   wholeNumber,
 } from "../../engine";
-import { checkCidr, cidrType } from "../../engine/addresses";
 
 const replace = "the platform cannot edit a rule";
 // A reply leaves out whatever the rule does not have, so a missing field shows that it was cleared.
 const fixed = { replace, absent: null };
 const port = (doc: string) => optional(number, doc, { ...fixed, check: wholeNumber(0, 65535) });
-const groupPath = (id: string) => path`/security-groups/${id}`;
 
 export const securityGroupRule = entity({
   noun: "security group rule",
   doc: "Lets one kind of traffic into or out of the members of a security group.",
-  version: 1,
-  route: {
-    path: "/security-groups/{security_group_id}/rules",
-    list: {
-      path: "/security-groups/{security_group_id}",
-      key: "rules",
-      inParents: { path: "/security-groups", key: "securityGroups" },
-    },
-    read: "list",
+  path: "/security-groups/{security_group_id}/rules",
+  list: {
+    path: "/security-groups/{security_group_id}",
+    key: "rules",
+    use: "read",
   },
   timeouts: allTimeouts("5m"),
   attributes: {
     id: identifier("ID of the rule."),
-    security_group_id: parentId("Group that it belongs to.", replace, {
-      verify: mustExist("security group", groupPath),
-    }),
+    security_group_id: parentId("frostmoln_security_group", "Group that it belongs to.", replace),
     direction: required(string, "`ingress` or `egress`.", {
       replace,
       check: oneOf(["ingress", "egress"], { in: "ingress", inbound: "ingress", out: "egress", outbound: "egress" }),
@@ -69,13 +62,13 @@ export const securityGroupRule = entity({
     port_range_max: port("Last port."),
     remote_cidr: optional(cidrType, "Addresses at the other end. Set this or `remote_group_id`.", {
       ...fixed,
-      sendAs: "remoteIpPrefix",
+      send: "remoteIpPrefix",
       check: (cidr) => (cidr === "" ? undefined : checkCidr(cidr)),
     }),
     remote_group_id: optional(idType, "Group whose members are at the other end.", {
       ...fixed,
-      readAs: "remoteSecurityGroupId",
-      verify: mustExist("security group", groupPath),
+      read: "remoteSecurityGroupId",
+      references: "frostmoln_security_group",
     }),
     description: optional(string, "What the rule is for.", fixed),
   },
@@ -94,7 +87,7 @@ export const securityGroupRule = entity({
       );
     }
   },
-  plan({ prior, planned }, { error }) {
+  plan({ prior, planned, error }) {
     // Not in validation, since the platform's own egress rules have no remote and can be imported.
     if (prior || !isBlank(planned.remote_cidr) || !isBlank(planned.remote_group_id)) return;
     error(
@@ -125,6 +118,6 @@ export const securityGroupRulesLookup = lookup({
   },
   read: async ({ security_group_id: id }, api) => ({
     id,
-    rules: await listAll(api, catalog({ path: groupPath(id), key: "rules" }, rule)),
+    rules: await listAll(api, catalog({ path: path`/security-groups/${id}`, key: "rules" }, rule)),
   }),
 });

@@ -1,6 +1,6 @@
 import { nullIfGone } from "../../api/api-error";
-import { path } from "../../api/endpoint";
-import { perform } from "../../api/operations";
+import { change } from "../../api/change";
+import { sameId } from "../../api/ids";
 import {
   allTimeouts,
   bool,
@@ -13,19 +13,23 @@ import {
   lengthBetween,
   lookupOf,
   looseTags,
-  mustExist,
   nullable,
+  type ObjectHandle,
   optional,
   required,
   string,
-  type Target,
   updatedAt,
 } from "../../engine";
 import { messageOf } from "../../runtime/errors";
 import { securityGroupRule } from "./security-group-rule";
 
-async function removeDefaultEgress<S, X>({ id: security_group_id, api, limit, waitFor }: Target<S, X>): Promise<void> {
-  await waitFor("the group to show", () => true);
+async function removeDefaultEgress<S, X>({
+  id: security_group_id,
+  api,
+  limit,
+  get,
+}: ObjectHandle<S, X>): Promise<void> {
+  await get();
   const defaults = (await securityGroupRule.findAll(api, { security_group_id })).filter(
     ({ shown }) =>
       shown.direction === "egress" && shown.protocol === "any" && !shown.remote_cidr && !shown.remote_group_id,
@@ -33,22 +37,20 @@ async function removeDefaultEgress<S, X>({ id: security_group_id, api, limit, wa
   if (defaults.length === 0) throw new Error("The group has no such rule.");
   for (const { id } of defaults) {
     const rule = { security_group_id, id };
-    const request = { method: "DELETE", path: securityGroupRule.pathOf(rule) } as const;
-    await perform(api, request, limit(), async (bounded) => !(await securityGroupRule.find(bounded, rule))).catch(
-      nullIfGone,
-    );
+    await change(api, limit(), {
+      what: `the rule ${id} to go`,
+      send: { method: "DELETE", path: securityGroupRule.pathOf(rule) },
+      read: (bounded) => securityGroupRule.find(bounded, rule),
+      isDone: (found) => !found,
+    }).catch(nullIfGone);
   }
 }
 
 export const securityGroup = entity({
   noun: "security group",
   doc: "A firewall for instances. A new one lets nothing in and everything out; add `frostmoln_security_group_rule`s to it.",
-  version: 1,
-  route: {
-    path: "/security-groups",
-    list: { key: "securityGroups", filters: { name: "name", vpc_id: "vpcId" } },
-    update: "PUT",
-  },
+  path: "/security-groups",
+  list: { key: "securityGroups", filters: { name: "name", vpc_id: "vpcId" } },
   tags: looseTags,
   timeouts: allTimeouts("5m"),
   attributes: {
@@ -61,7 +63,7 @@ export const securityGroup = entity({
     vpc_id: optional(idType, "VPC that it belongs to.", {
       replace: "a group cannot move between VPCs",
       showDrift: "ifSet",
-      verify: mustExist("VPC", (id) => path`/vpcs/${id}`),
+      references: "frostmoln_vpc",
     }),
     delete_default_egress: defaulted(
       bool,
@@ -69,7 +71,7 @@ export const securityGroup = entity({
       "Whether to remove the two rules that let all traffic out of a new group. It only acts at creation.",
       { local: true },
     ),
-    is_default: computed(bool, "Whether this is the tenant's default group.", { stable: true }),
+    is_default: computed(bool, "Whether this is the tenant's default group."),
     created_at: createdAt,
   },
   advice: () => ({
@@ -77,10 +79,10 @@ export const securityGroup = entity({
       "A group cannot be deleted while an instance has it, and one that a managed service owns is read-only.",
   }),
   observe: ({ shown }, _, { importing }) => (importing ? { vpc_id: shown.vpc_id } : {}),
-  matches: ({ shown }, { vpc_id }) => !vpc_id || shown.vpc_id != null,
+  matches: ({ shown }, { vpc_id }) => ({ vpc_id: !vpc_id || sameId(shown.vpc_id, vpc_id) }),
 
-  plan({ prior, changed, replacedBy }, { warn }) {
-    if (!prior || !changed("delete_default_egress") || replacedBy().length > 0) return;
+  plan({ prior, changed, action, warn }) {
+    if (!prior || !changed("delete_default_egress") || action() === "replace") return;
     warn(
       "delete_default_egress only acts when a group is created",
       `The rules of "${prior.name}" stay as they are. To apply it, replace the group with -replace.`,

@@ -4,7 +4,12 @@ import { ApiError, isGone } from "../../api/api-error";
 import { path } from "../../api/endpoint";
 import { many, text } from "../../api/shapes";
 import {
+  addressType,
+  canonicalAddress,
+  canonicalCidr,
+  checkCidr,
   checkId,
+  cidrType,
   computed,
   identifier,
   idType,
@@ -15,14 +20,16 @@ import {
   object,
   parentId,
   required,
+  sameCidr,
   string,
   UNKNOWN,
 } from "../../engine";
-import { addressType, canonicalAddress, canonicalCidr, checkCidr, cidrType, sameCidr } from "../../engine/addresses";
 import { vpc } from "./vpc";
 
 const Routes = v.object({ routes: many(v.object({ destination: text, nextHop: text })) });
-const SWITCHED_OFF = [{ code: "ROUTES_UNAVAILABLE" }, { code: "ROUTE_INTERNET_UNAVAILABLE" }];
+const SWITCHED_OFF = ["ROUTES_UNAVAILABLE", "ROUTE_INTERNET_UNAVAILABLE"].map(
+  (code) => ({ code, never: true }) as const,
+);
 
 /** Null if the VPC is gone. */
 async function findRoutes(api: Api, id: string | null) {
@@ -47,19 +54,18 @@ const insistOn = (canonical: string | undefined, written: string) =>
 
 const replace = "the platform cannot edit a route";
 const OTHER_ROUTE =
-  "A delete rechecks all of the VPC's routes, so this is about another one. Mend or remove that first.";
+  "A delete rechecks all of the VPC's routes, so this is about another one. Fix or remove that first.";
 
 export const vpcRoute = keyed({
   noun: "route",
   doc: "A static route in a VPC.",
-  version: 1,
   key: ["vpc_id", "destination"],
-  id: "{vpc_id}/{destination}",
-  route: { path: "/vpcs/{vpc_id}/routes", list: { key: "routes" }, read: "list" },
+  path: "/vpcs/{vpc_id}/routes",
+  list: { key: "routes", use: "read" },
   createPath: "/vpcs/{vpc_id}/routes",
   attributes: {
     id: identifier("`{vpc_id}/{destination}`."),
-    vpc_id: parentId("VPC that it is in.", replace),
+    vpc_id: parentId("frostmoln_vpc", "VPC that it is in.", replace),
     destination: required(cidrType, "Range to route, such as `192.168.0.0/24`. It cannot be `::/0`.", {
       replace,
       check: (cidr) => checkCidr(cidr) ?? insistOn(canonicalCidr(cidr), cidr),
@@ -71,8 +77,7 @@ export const vpcRoute = keyed({
   },
   // Each write rewrites the VPC's whole table, so writers collide.
   lock: "vpc_id",
-  retryable: [{ code: "ROUTE_WRITE_CONFLICT" }],
-  finalRefusals: SWITCHED_OFF,
+  retries: [{ code: "ROUTE_WRITE_CONFLICT" }, ...SWITCHED_OFF],
   advice: (verb, { vpc_id, destination }): Record<string, string> =>
     verb === "delete"
       ? { ROUTE_NEXT_HOP_UNREACHABLE: OTHER_ROUTE, ROUTE_QUOTA_EXCEEDED: OTHER_ROUTE, invalid_input: OTHER_ROUTE }
@@ -96,7 +101,7 @@ export const vpcRoute = keyed({
       "next_hop",
     );
   },
-  plan({ prior, planned }, { error }) {
+  plan({ prior, planned, error }) {
     if (prior || planned.destination !== "::/0") return;
     error("The platform refuses a route to ::/0", "Route a narrower range, or remove the resource.", "destination");
   },

@@ -1,8 +1,9 @@
 import {
   allTimeouts,
   bool,
+  checkCidr,
+  cidrType,
   computed,
-  createdAt,
   entity,
   identifier,
   KEEP,
@@ -17,15 +18,14 @@ import {
   optionalComputed,
   required,
   string,
-  updatedAt,
+  timestamps,
 } from "../../engine";
-import { checkCidr, cidrType } from "../../engine/addresses";
 
 export const vpc = entity({
   noun: "VPC",
   doc: "A private network. It has neither internet nor DNS until it has a `frostmoln_gateway`.",
-  version: 1,
-  route: { path: "/vpcs", list: { key: "vpcs" }, update: "PUT" },
+  path: "/vpcs",
+  list: { key: "vpcs" },
   tags: looseTags,
   timeouts: allTimeouts("5m"),
   attributes: {
@@ -41,7 +41,6 @@ export const vpc = entity({
       nullableString,
       "Label in its DNS domain. By default it is made from the name. It cannot be changed later.",
       {
-        stable: true,
         unchangeable: "for another label, replace the VPC with -replace",
         check: matching(
           /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/,
@@ -50,16 +49,14 @@ export const vpc = entity({
       },
     ),
     enable_dns_hostnames: optionalComputed(nullable(bool), "Has no effect: instances always have DNS names.", {
-      stable: true,
       local: true,
       deprecated: true,
     }),
-    dns_domain: computed(nullableString, "Internal DNS domain, with its final dot.", { stable: true, absent: KEEP }),
-    status: computed(nullableString, "Status, such as `active`.", { stable: true }),
-    is_default: computed(bool, "Whether this is the tenant's default VPC.", { stable: true }),
+    dns_domain: computed(nullableString, "Internal DNS domain, with its final dot.", { absent: KEEP }),
+    status: computed(nullableString, "Status, such as `active`."),
+    is_default: computed(bool, "Whether this is the tenant's default VPC."),
     subnet_count: computed(number, "Number of subnets in it."),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
   advice: () => ({ VPCDNSLabelTaken: "Choose another dns_label, or leave it out." }),
   delete: ({ remove }) => remove({ query: { force: "true" } }),

@@ -5,9 +5,8 @@ import {
   keyed,
   lengthBetween,
   notOffered,
-  nullable,
+  nullableNonZero,
   nullableString,
-  number,
   optional,
   required,
   slot,
@@ -31,42 +30,38 @@ export const cache = keyed({
   notes: `The platform never checks or shows the credentials. A wrong password only shows when a pull fails.
 
 After an import, the configured credentials are taken on trust and nothing is sent. To send them, apply with \`-replace\`.`,
-  version: 1,
   key: ["upstream"],
-  id: "{upstream}",
   createPath: CACHES,
-  route: { path: CACHES, list: { key: "data" }, read: "list", update: "PATCH" },
+  path: CACHES,
+  list: { key: "data", use: "read" },
+  updateMethod: "PATCH",
   nameAttribute: "upstream",
   tags: registryTags,
   loses: "its cached images, which are then pulled from the upstream again",
   attributes: {
-    id: computed(string, "The same as `upstream`.", { stable: true }),
+    id: computed(string, "The same as `upstream`."),
     upstream: required(string, "Key of the upstream, from `frostmoln_container_registry_cache_upstreams`.", {
       replace: "a cache serves one upstream",
       check: lengthBetween(1, 64),
     }),
     username: optional(string, "User name at the upstream. It needs `password` or `password_wo`.", {
       replace: FIXED,
-      readAs: false,
+      read: false,
       check: lengthBetween(1, 255),
     }),
     password: optional(string, "Password or token at the upstream.", {
       replace: FIXED,
-      readAs: false,
+      read: false,
       sensitive: true,
       check: lengthBetween(1, 1024),
     }),
     password_wo: { ...writeOnlyTwin("password"), check: lengthBetween(1, 1024) },
     password_wo_version: writeOnlyVersion("password", FIXED),
-    tenant_id: computed(idType, "ID of the tenant.", { stable: true, field: false }),
-    namespace: computed(nullableString, "The cache's namespace in the registry.", { stable: true }),
-    pull_path: computed(nullableString, "Put this before an image's name to pull it through the cache.", {
-      stable: true,
-    }),
+    tenant_id: computed(idType, "ID of the tenant.", { field: false }),
+    namespace: computed(nullableString, "The cache's namespace in the registry."),
+    pull_path: computed(nullableString, "Put this before an image's name to pull it through the cache."),
     display: computed(nullableString, "Name of the upstream for people."),
-    used_bytes: computed(nullable(number), "Size of the cached images, or null if there are none.", {
-      zeroIsAbsent: true,
-    }),
+    used_bytes: computed(nullableNonZero, "Size of the cached images, or null if there are none."),
   },
 
   validate({ username, password, password_wo }, { error }) {
@@ -78,24 +73,22 @@ After an import, the configured credentials are taken on trust and nothing is se
       username === null ? undefined : "username",
     );
   },
-  plan({ prior, replacedBy, adopt }, { privateState, warn }) {
-    if (!prior || !privateState.get(imported) || replacedBy().includes("upstream")) return;
-    const added = CREDENTIALS.filter((name) => prior[name] === null && replacedBy().includes(name));
-    for (const name of added) adopt(name);
-    if (added.length === 0) return;
-    warn(
+  plan({ prior, privateState, replaces, takeOnTrust }) {
+    if (!prior || !privateState.get(imported) || replaces("upstream")) return;
+    takeOnTrust(
+      CREDENTIALS.filter((name) => prior[name] === null),
       `The credentials of the imported cache "${prior.upstream}" are taken on trust`,
       "The platform does not show them, so they go into state and are not sent. If the cache has others, apply with -replace.",
-      added[0],
     );
   },
   async verify({ upstream, username }, api) {
-    if (upstream === UNKNOWN) return undefined;
+    if (!upstream) return undefined;
     const { upstreams } = await readUpstreams(api);
     const keys = upstreams.map(({ key }) => key);
     const lacksLogin = username === null && upstreams.some((one) => one.key === upstream && one.requires_credentials);
-    const detail = lacksLogin ? `${upstream} needs a username and a password.` : notOffered("upstream", upstream, keys);
-    return detail ? { summary: "The platform would refuse the new cache", detail, at: "upstream" } : undefined;
+    return {
+      upstream: lacksLogin ? `${upstream} needs a username and a password.` : notOffered("upstream", upstream, keys),
+    };
   },
   advice: () => ({
     ...enableFirst,

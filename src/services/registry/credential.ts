@@ -15,8 +15,8 @@ import {
   required,
   shapeOf,
   string,
+  temporaryCredential,
 } from "../../engine";
-import { temporaryCredential } from "../../engine/temporary-credential";
 import { enableFirst, registryTags } from "./common";
 
 const CREDENTIALS = "/registry/credentials";
@@ -24,9 +24,9 @@ const CAPABILITY = "`pull`, or `push`, which may also pull.";
 const checkCapability = oneOf(["pull", "push"], { read: "pull", write: "push" });
 
 const login = {
-  username: computed(string, "User name to log in with. It starts with `robot$`.", { stable: true }),
-  endpoint: computed(nullableString, "Host name to log in to.", { stable: true }),
-  namespaces: computed(listOf(string), "Namespaces that it reaches. Each new cache adds one.", { stable: true }),
+  username: computed(string, "User name to log in with. It starts with `robot$`."),
+  endpoint: computed(nullableString, "Host name to log in to."),
+  namespaces: computed(listOf(string), "Namespaces that it reaches. Each new cache adds one."),
 };
 
 const advice = {
@@ -38,12 +38,13 @@ export const credential = entity({
   noun: "registry credential",
   doc: "A user name and a secret for the tenant's container registry. It never expires.",
   notes: `The platform gives \`secret\` once. It is stored in state, and is null after an import. To rotate it, apply with \`-replace\`. For a credential that only one run needs, use the ephemeral resource of the same name, which stores nothing.`,
-  version: 1,
-  route: { path: CREDENTIALS, list: { partial: true }, update: "PATCH" },
+  path: CREDENTIALS,
+  list: { use: "search" },
+  updateMethod: "PATCH",
   tags: registryTags,
   loses: "its secret, so that whatever logs in with it is locked out until it has the new one",
   attributes: {
-    id: computed(string, "ID of the credential, a whole number.", { stable: true }),
+    id: computed(string, "ID of the credential, a whole number."),
     name: required(string, "Name of the credential.", {
       replace: "a credential cannot be renamed",
       check: lengthBetween(1, 128),
@@ -53,7 +54,7 @@ export const credential = entity({
       check: checkCapability,
     }),
     ...login,
-    secret: computed(nullableString, "Password to log in with.", { stable: true, sensitive: true, returnedOnce: true }),
+    secret: computed(nullableString, "Password to log in with.", { sensitive: true, returnedOnce: true }),
     disabled: computed(bool, "True while the registry is suspended."),
     created_at: createdAt,
   },

@@ -12,11 +12,11 @@ import {
   nullable,
   nullableString,
   number,
+  sameTags,
   shapeOf,
   string,
+  visibleTags,
 } from "../../engine";
-import { visibleTags } from "../../engine/tag-families";
-import { sameTags } from "../../engine/tags";
 import { messageOf } from "../../runtime/errors";
 import { registryTags, requireOwnTenant } from "./common";
 
@@ -32,17 +32,14 @@ const storageFigure = (field: "storageLimitBytes" | "storageUsedBytes") =>
 const attributes = {
   id: identifier("ID of the tenant."),
   enabled: computed(bool, "Whether the tenant has a registry.", {
-    stable: true,
     // A reply that does not say must not pass for "no".
     read: v.pipe(
       v.object({ enabled: v.boolean() }),
       v.transform(({ enabled }) => enabled),
     ),
   }),
-  endpoint: computed(nullableString, "Host name to log in to.", { stable: true }),
-  namespace: computed(nullableString, "The tenant's part of an image's name: `ENDPOINT/NAMESPACE/IMAGE`.", {
-    stable: true,
-  }),
+  endpoint: computed(nullableString, "Host name to log in to."),
+  namespace: computed(nullableString, "The tenant's part of an image's name: `ENDPOINT/NAMESPACE/IMAGE`."),
   storage_limit_bytes: computed(nullable(number), "Room for the registry and its caches, or null if not known.", {
     read: storageFigure("storageLimitBytes"),
   }),
@@ -56,12 +53,10 @@ export const containerRegistry = keyed({
   doc: "The tenant's container registry. Creating it starts billing, and takes over a registry that is enabled already.",
   notes:
     "The platform cannot turn a registry off. A destroy only removes it from state: images, credentials and billing remain.",
-  version: 1,
   key: [],
-  identity: ["id"],
-  id: (_, api) => api.connection.tenantId,
   createPath: SETTINGS,
-  route: { path: SETTINGS, update: "PATCH" },
+  path: SETTINGS,
+  updateMethod: "PATCH",
   tags: registryTags,
   attributes,
   async find({ api, known, read }) {
@@ -83,12 +78,12 @@ export const containerRegistry = keyed({
     });
     return null;
   },
-  async completeCreate({ tags, path, waitFor, write }) {
-    const { tags: current } = await waitFor("the registry to show", () => true);
+  async completeCreate({ tags, get, write }) {
+    const { tags: current } = await get();
     // Tags that cannot be read are left for the next plan, since a write would replace them all.
     if (!tags || !current) return;
     const all: Tags = new Map([...current, ...tags]);
-    if (!sameTags(all, current)) await write({ method: "PATCH", path, body: { tags: all } });
+    if (!sameTags(all, current)) await write({ method: "PATCH", body: { tags: all } });
   },
   async delete({ warn }) {
     warn(

@@ -1,29 +1,23 @@
 import * as v from "valibot";
-import { identifier, isRefusal, keyed, number, optional, UNKNOWN, wholeNumber } from "../../engine";
+import { identifier, isRefusal, nonZero, optional, setting, UNKNOWN, wholeNumber } from "../../engine";
 import { enableFirst, isNotEnabled, requireOwnTenant } from "./common";
 
 const RULES = ["keep_last_tagged", "delete_untagged_after_days"] as const;
 
-export const retention = keyed({
+export const retention = setting({
   noun: "retention policy",
   doc: "The rules by which the tenant's registry deletes old images each night. Deleted images cannot be restored.",
   notes: `It covers every repository, but no cache. Creating it overwrites any policy that the tenant has. A policy whose rules the platform cannot show reads as having none, so the next apply overwrites it too.`,
-  version: 1,
   key: [],
-  identity: ["id"],
-  id: (_, api) => api.connection.tenantId,
-  route: { path: "/registry/retention" },
-  overwrites: true,
+  path: "/registry/retention",
   extra: v.object({ configured: v.boolean() }),
   attributes: {
     id: identifier("ID of the tenant."),
-    keep_last_tagged: optional(number, "How many of the newest tagged images each repository keeps.", {
+    keep_last_tagged: optional(nonZero, "How many of the newest tagged images each repository keeps.", {
       check: wholeNumber(1, 1000),
-      zeroIsAbsent: true,
     }),
-    delete_untagged_after_days: optional(number, "Age at which an image without a tag is deleted.", {
+    delete_untagged_after_days: optional(nonZero, "Age at which an image without a tag is deleted.", {
       check: wholeNumber(1, 365),
-      zeroIsAbsent: true,
     }),
   },
 
@@ -31,7 +25,7 @@ export const retention = keyed({
     if (RULES.some((name) => config[name] !== null)) return;
     error("A retention policy needs a rule", `Set ${RULES.join(" or ")}. To keep all images, remove the resource.`);
   },
-  plan({ prior, planned }, { warn }) {
+  plan({ prior, planned, warn }) {
     const tightened = RULES.filter((name) => {
       const value = planned[name];
       return value === UNKNOWN || (value !== null && value < (prior?.[name] ?? Infinity));

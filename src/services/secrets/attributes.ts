@@ -1,6 +1,5 @@
 import {
   computed,
-  createdAt,
   identifier,
   KEEP,
   notEmpty,
@@ -10,7 +9,7 @@ import {
   optionalComputed,
   required,
   string,
-  updatedAt,
+  timestamps,
   wholeNumber,
   writeOnlyTwin,
   writeOnlyVersion,
@@ -20,7 +19,6 @@ import {
 export const PENDING_DELETION = "pendingDeletion";
 
 const fixed = {
-  stable: true,
   absent: KEEP,
   unchangeable: "to change it, give the secret a new name too, which makes a new one",
 } as const;
@@ -52,10 +50,11 @@ export const attributes = {
     "How many days a deleted secret holds its name. At most 30, and a new secret has 7 by default. Whether 0 frees the name at once is not known.",
     { ...fixed, check: wholeNumber(0, 30) },
   ),
-  current_version: computed(number, "Rises each time that a value is written."),
+  current_version: computed(number, "Rises each time that a value is written.", {
+    changesWith: ["secret_value", "secret_value_wo_version"],
+  }),
   status: computed(nullableString, "`active`, or `pendingDeletion` once it has been deleted."),
-  created_at: createdAt,
-  updated_at: updatedAt,
+  ...timestamps,
 };
 
 export type SecretSchema = typeof attributes;

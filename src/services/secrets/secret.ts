@@ -1,5 +1,4 @@
-import { entity, lookupOf, UNKNOWN } from "../../engine";
-import type { ObjectResource } from "../../engine/object-resource";
+import { entity, lookupOf, type ObjectResource } from "../../engine";
 import { attributes, PENDING_DELETION, type SecretSchema } from "./attributes";
 import { deleteSecret, updateSecret } from "./writes";
 
@@ -18,8 +17,8 @@ export const secret: ObjectResource<SecretSchema, undefined> = entity({
 ${heldFor(null)} So a secret cannot be replaced under the same name, and a destroyed one cannot be made again at once. To rotate it, change the value.
 
 \`content_type\`, \`max_versions\` and \`recovery_window_days\` are fixed at creation. Changing one fails, unless \`name\` changes too.`,
-  version: 1,
-  route: { path: "/secrets", list: { partial: true }, update: "PUT" },
+  path: "/secrets",
+  list: { use: "search" },
   // The platform keeps no tags of its own here.
   tags: { reserved: /(?!)/ },
   loses: "every version of its value, and its name until the recovery window ends",
@@ -50,15 +49,12 @@ ${heldFor(null)} So a secret cannot be replaced under the same name, and a destr
     );
   },
   async verify({ name }, api) {
-    if (name === UNKNOWN) return undefined;
     const holder = (await secret.findAll(api)).find((found) => found.name === name);
-    const days = holder?.shown.recovery_window_days;
-    if (!holder) return undefined;
-    const detail = `${holder.id} has that name. ${heldFor(days)} Choose another name, or change the value in place.`;
+    const held = heldFor(holder?.shown.recovery_window_days);
     return {
-      summary: `The name "${name}" ${days === 0 ? "may" : "will"} not be free for the new secret`,
-      detail,
-      at: "name",
+      name:
+        holder &&
+        `The name "${name}" is not free: ${holder.id} has it. ${held} Choose another name, or change the value in place.`,
     };
   },
   advice: (verb, { status }) => ({
@@ -74,7 +70,6 @@ ${heldFor(null)} So a secret cannot be replaced under the same name, and a destr
         `${heldFor(shown.recovery_window_days)} After that, a plan makes it again. To have it sooner, give it a new name.`,
       );
     }
-    return {};
   },
   matches: ({ status }) => status !== PENDING_DELETION,
   // A tainted secret would be deleted, and its successor refused the name.

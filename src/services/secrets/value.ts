@@ -3,16 +3,16 @@ import { ApiError } from "../../api/api-error";
 import {
   checkId,
   computed,
-  Failure,
+  ephemeralLookup,
+  type Input,
   idType,
+  isKnown,
   notEmpty,
   number,
   optionalComputed,
   string,
   theOneNamed,
 } from "../../engine";
-import type { PlatformProvider } from "../../engine/platform";
-import { ephemeralResource, type Input, isKnown } from "../../framework";
 import { PENDING_DELETION } from "./attributes";
 import { secret } from "./secret";
 
@@ -24,7 +24,7 @@ const attributes = {
   current_version: computed(number, "The version that was read."),
 };
 
-async function readValue(api: Api, { id, name }: Input<typeof attributes>) {
+async function readValue({ id, name }: Input<typeof attributes>, api: Api) {
   const wanted = id ?? theOneNamed(await secret.findAll(api), { noun: "secret", id, name }).id;
   const found = await secret.get(api, { id: wanted });
   const { secret_value, content_type, current_version } = found.shown;
@@ -40,7 +40,8 @@ async function readValue(api: Api, { id, name }: Input<typeof attributes>) {
   };
 }
 
-export const secretValue = ephemeralResource<typeof attributes, PlatformProvider>({
+export const secretValue = ephemeralLookup({
+  noun: "the value of a secret",
   doc: "A secret's value, for a write-only argument or a provider's settings.",
   notes: `For a secret that the same apply makes, set \`id\`: Terraform then waits for the secret.
 
@@ -51,12 +52,5 @@ Terraform cannot see an ephemeral value change. To write it again whenever it do
       error("Cannot tell which secret is meant", "Set exactly one of id and name.");
     }
   },
-  async open(input, context) {
-    const api = await context.provider.platform.api(context);
-    const result = await readValue(api, input).catch((error: unknown) => {
-      const summary = `Cannot read the secret ${JSON.stringify(input.name ?? input.id)}`;
-      throw error instanceof ApiError ? new Failure(summary, error.message) : error;
-    });
-    return { result };
-  },
+  read: readValue,
 });

@@ -27,15 +27,15 @@ export async function findSnapshot(id: string, api: Api) {
   return null;
 }
 
-export async function verifyRestore({ snapshot_id, size_gb }: { snapshot_id: unknown; size_gb: unknown }, api: Api) {
-  if (typeof snapshot_id !== "string" || !snapshot_id) return undefined;
-  const summary = "The restore would fail";
+export async function verifyRestore(
+  { snapshot_id, size_gb = Infinity }: { snapshot_id?: string | null; size_gb?: number },
+  api: Api,
+) {
+  if (!snapshot_id) return undefined;
   const snapshot = await findSnapshot(snapshot_id, api);
-  if (!snapshot) {
-    const detail = `There is no snapshot ${snapshot_id}. For a new, empty volume, remove snapshot_id.`;
-    return { summary, detail, at: "snapshot_id" as const };
-  }
-  if (typeof size_gb !== "number" || size_gb >= (snapshot.leastSize ?? 0)) return undefined;
-  const detail = `A volume from this snapshot needs ${snapshot.leastSize} GB. Set size_gb to that or more.`;
-  return { summary, detail, at: "size_gb" as const };
+  const least = snapshot?.leastSize ?? 0;
+  return {
+    snapshot_id: !snapshot && `There is no snapshot ${snapshot_id}. For a new, empty volume, remove snapshot_id.`,
+    size_gb: size_gb < least && `A volume from this snapshot needs ${least} GB. Set size_gb to that or more.`,
+  };
 }

@@ -6,14 +6,12 @@ import {
   allTimeouts,
   identifier,
   keyed,
-  mustExist,
   nullableString,
   optionalComputed,
   parentId,
   slot,
   type Writing,
 } from "../../engine";
-import { verifyInstance } from "../compute/shared";
 import { volume } from "./volume";
 
 /** Waits until the volume has left a status. A read that is refused is no reason to doubt a confirmed write. */
@@ -47,31 +45,26 @@ const replace = "the volume is detached and attached again";
 export const volumeAttachment = keyed({
   noun: "volume attachment",
   doc: "Attaches a volume to an instance.",
-  version: 1,
   key: ["volume_id", "instance_id"],
-  id: "{volume_id}/{instance_id}",
-  route: {
-    path: "/volumes/{volume_id}",
-    list: { path: "/volumes/{volume_id}", key: "attachments", inParents: { path: "/volumes", key: "volumes" } },
-    read: "list",
-  },
+  path: "/volumes/{volume_id}",
+  list: { path: "/volumes/{volume_id}", key: "attachments", use: "read" },
   createPath: "/volumes/{volume_id}/attach",
   timeouts: allTimeouts("5m"),
   attributes: {
     id: identifier("`{volume_id}/{instance_id}`."),
-    volume_id: parentId("The volume.", replace, { verify: mustExist("volume", (id) => volume.pathOf({ id })) }),
-    instance_id: parentId("Instance to attach it to.", replace, { verify: verifyInstance }),
+    volume_id: parentId("frostmoln_volume", "The volume.", replace),
+    instance_id: parentId("frostmoln_instance", "Instance to attach it to.", replace),
     device_path: optionalComputed(
       nullableString,
       "Device on the instance, such as `/dev/vdb`. Left out, the platform chooses.",
       {
         field: "device",
         replace,
-        // The platform may pick another device than the one asked for.
-        matches: () => true,
       },
     ),
   },
+  // The platform may pick another device than the one asked for.
+  matches: () => ({ device_path: true }),
   observe({ shown }, prior, { privateState }) {
     // Only a later move is drift.
     const first = privateState.get(firstDevice) ?? shown.device_path ?? undefined;
@@ -87,7 +80,7 @@ export const volumeAttachment = keyed({
   async delete(deletion) {
     const { prior, path, find, remove } = deletion;
     // Detach names no instance, so it must not be sent once the volume is on another.
-    if (!((await find()) ?? (await find()))) return;
+    if (!(await find())) return;
     await remove({ method: "POST", path: `${path}/detach`, body: { force: false } });
     await awaitStatusOtherThan(["detaching"], prior.volume_id, deletion);
   },

@@ -1,6 +1,4 @@
-import type { Api } from "../../api/api";
-import { listOnce } from "../../api/paging";
-import { bool, catalog, catalogLookup, computed, notOffered, number, string } from "../../engine";
+import { bool, catalog, catalogLookup, computed, number, offeredIn, string } from "../../engine";
 
 const tiers = catalog(
   { path: "/v1/volume-tiers", key: "data" },
@@ -21,7 +19,4 @@ export const volumeTiersLookup = catalogLookup(tiers, {
   doc: "The tiers of block storage.",
 });
 
-export async function verifyTier(key: string | null, api: Api): Promise<string | undefined> {
-  const offered = (await listOnce(api, tiers)).filter(({ status }) => status === "offered").map((tier) => tier.key);
-  return notOffered("tier", key ?? "", offered);
-}
+export const offeredTiers = offeredIn("tier", tiers, ({ status, key }) => (status === "offered" ? key : []));

@@ -12,17 +12,17 @@ import {
   nullable,
   nullableString,
   number,
+  offeredZones,
   optional,
   optionalComputed,
   required,
   string,
-  verifyZone,
   wholeNumber,
 } from "../../engine";
-import { byteSize, warnOfSmallGrowth } from "../../engine/managed-sizes";
+import { byteSize, planGrowth } from "../managed/shared";
 import { verifyRestore } from "./restore";
 import { storageTags } from "./tags";
-import { verifyTier } from "./volume-tiers";
+import { offeredTiers } from "./volume-tiers";
 
 const replace = "the platform fixes it when the volume is made";
 
@@ -32,8 +32,9 @@ export const volume = entity({
   notes: `A volume that is made from a snapshot needs at least the snapshot's \`min_volume_size_gb\`, which can be more than the size of the volume that it was taken of. If the new volume does not show the snapshot as its source, the apply fails and the volume is tainted.
 
 Space is allocated in steps of 2^30 bytes, and a resize must ask for more than \`size_bytes\`.`,
-  version: 1,
-  route: { path: "/volumes", list: { key: "volumes", filters: { name: "name" } }, update: "PATCH" },
+  path: "/volumes",
+  list: { key: "volumes", filters: { name: "name" } },
+  updateMethod: "PATCH",
   tags: storageTags,
   timeouts: allTimeouts("5m"),
   loses: "all the data on it",
@@ -43,19 +44,18 @@ Space is allocated in steps of 2^30 bytes, and a resize must ask for more than \
     description: optional(string, "What the volume is for.", { showDrift: "ifSet" }),
     size_gb: required(number, "Size in GB of 10^9 bytes. It grows in place, and cannot shrink.", {
       field: "size",
-      growOnly: "for a smaller one, make a new volume and copy the data",
       check: wholeNumber(1),
     }),
-    size_bytes: byteSize("Space that is allocated, in bytes.", { changesWith: ["size_gb"] }),
+    size_bytes: byteSize("Space that is allocated, in bytes.", ["size_gb"]),
     volume_type: optionalComputed(
       nullableString,
       "Key of its tier, from `frostmoln_volume_tiers`. Left out, the default one.",
-      { replace, verify: verifyTier },
+      { replace, references: offeredTiers },
     ),
     zone: optionalComputed(nullableString, "Availability zone.", {
       field: "availabilityZone",
       replace,
-      verify: verifyZone,
+      references: offeredZones,
     }),
     encrypted: optionalComputed(bool, "Whether it is encrypted at rest.", {
       absent: false,
@@ -63,29 +63,30 @@ Space is allocated in steps of 2^30 bytes, and a resize must ask for more than \
       replaceIf: (planned, prior) => Boolean(planned) !== Boolean(prior),
     }),
     snapshot_id: optional(idType, "Snapshot that it starts from. Removing it later keeps the volume.", {
-      sendAs: "snapshotId",
-      readAs: "sourceSnapshotId",
+      send: "snapshotId",
+      read: "sourceSnapshotId",
       showDrift: "never",
-      matches: (shown, wanted) => sameId(shown, wanted),
       replace,
       replaceIf: (planned) => Boolean(planned),
     }),
-    iops: computed(number, "Operations per second that it is allowed.", { stable: true }),
-    throughput: computed(number, "Throughput that it is allowed.", { stable: true }),
+    iops: computed(number, "Operations per second that it is allowed."),
+    throughput: computed(number, "Throughput that it is allowed."),
     attached_to: computed(nullable(idType), "Instance that it is attached to.", { field: "attachments.0.instanceId" }),
     device_path: computed(nullableString, "Device on that instance.", { field: "attachments.0.device" }),
     status: computed(nullableString, "Status, such as `available` or `in-use`."),
     created_at: createdAt,
   },
   advice: () => ({ resource_in_use: "Detach the volume and delete its snapshots first." }),
-  matches: ({ shown }, { snapshot_id }) => !snapshot_id || shown.snapshot_id != null,
-  plan: (draft, report) => warnOfSmallGrowth("size_gb", draft, report),
+  matches: ({ shown }, { snapshot_id }) => ({
+    snapshot_id: snapshot_id ? sameId(shown.snapshot_id, snapshot_id) : !shown.snapshot_id,
+  }),
+  plan: (planning) => planGrowth("A volume", "size_gb", planning),
   verify: verifyRestore,
   create: (_, { request }) => ({ body: { encrypted: false, ...request.body } }),
   // The platform drops what it does not understand, and then makes an empty volume.
-  async completeCreate({ input: { snapshot_id }, waitFor }) {
+  async completeCreate({ input: { snapshot_id }, get }) {
     if (!snapshot_id) return;
-    const { shown } = await waitFor("the new volume to show its source", () => true);
+    const { shown } = await get();
     if (sameId(shown.snapshot_id, snapshot_id)) return;
     throw new ApiError(
       `The platform made the volume, but does not show the snapshot ${snapshot_id} as its source. So the volume does not have the snapshot's data, and is probably empty. Keep the snapshot.`,
@@ -94,17 +95,18 @@ Space is allocated in steps of 2^30 bytes, and a resize must ask for more than \
   },
   // It may hold newer data by now, so this is never a reason to replace it.
   observe({ name, shown }, { snapshot_id }, { warn }) {
-    if (!snapshot_id || shown.snapshot_id) return {};
+    if (!snapshot_id || shown.snapshot_id) return;
     warn(
       `The volume "${name}" was probably not restored from its snapshot`,
       `The platform shows no source for it, so it most likely began empty. Keep the snapshot ${snapshot_id}, and restore it into a new volume to get its data. To keep this volume as it is, remove snapshot_id, which replaces nothing.`,
       "snapshot_id",
     );
-    return {};
   },
-  async update({ input, path, send, step, write }) {
+  async update({ input, path, send, step, change }) {
     await send(["name", "description", "tags"]);
     const request = { method: "POST", path: `${path}/resize`, body: { newSizeGb: input.size_gb } } as const;
-    await step(["size_gb"], () => write(request, ({ shown }) => shown.size_gb === input.size_gb));
+    await step(["size_gb"], () =>
+      change({ what: "the new size to show", send: request, isDone: ({ shown }) => shown.size_gb === input.size_gb }),
+    );
   },
 });

@@ -1,8 +1,9 @@
 // The platform's run that adds the tenant's default tags to the objects that exist already.
+
 import * as v from "valibot";
 import { ApiError, factsOf } from "../../api/api-error";
 import { awaitEnd, operationError, operationIdOf } from "../../api/operations";
-import { redact } from "../../api/redact";
+import { excerpt } from "../../api/redact";
 import { many, numberOrZero, textOrEmpty } from "../../api/shapes";
 import { isRefusal, type Writing } from "../../engine";
 import { messageOf } from "../../runtime/errors";
@@ -43,11 +44,13 @@ export async function applyToExisting(run: Run): Promise<void> {
   const { summary, failures } = result.output;
   const failed = Math.max(summary.failed, failures.length);
   if (failed === 0) return;
-  const lines = failures.slice(0, MOST_NAMED).map((one) => `  ${one.resourceType} ${one.resourceId}: ${one.message}`);
+  const lines = failures
+    .slice(0, MOST_NAMED)
+    .map((one) => `  ${one.resourceType} ${one.resourceId}: ${excerpt(one.message)}`);
   if (failed > lines.length) lines.push(`  and ${failed - lines.length} more`);
   warn(
     `The default tags did not reach ${failed} of the objects that exist`,
-    `Tag these yourself, or leave it to the next change of tags:\n${redact(lines.join("\n"), api.connection.secrets())}`,
+    `Tag these yourself, or leave it to the next change of tags:\n${lines.join("\n")}`,
   );
 }
 

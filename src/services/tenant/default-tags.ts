@@ -8,29 +8,34 @@ import {
   allTimeouts,
   bool,
   checkId,
+  checkWith,
   computed,
   defaulted,
   identifier,
   idType,
   isKnown,
-  keyed,
   lookup,
+  MAX_DEFAULTS,
   mapOf,
+  type ObjectHandle,
   optionalComputed,
+  problemWith,
   required,
+  sameTags,
+  setting,
   string,
-  type Target,
 } from "../../engine";
-import { checkWith } from "../../engine/check/probe";
-import { MAX_DEFAULTS, problemWith } from "../../engine/default-tags";
-import { sameTags } from "../../engine/tags";
 import { applyToExisting, isUnconfirmed, warnOfRun } from "./default-tags-run";
 
 const readSet = async (api: Api, tenantId: string) =>
   (await api.get(path`/v1/tenants/${tenantId}/default-tags`, v.object({ tags }))).tags;
 
-const writeSet = <S>({ write, path }: Target<S, { tags: Tags }>, wanted: Tags) =>
-  write({ method: "PUT", path, body: { tags: wanted } }, ({ extra }) => sameTags(extra.tags, wanted));
+const writeSet = <S>({ change, path }: ObjectHandle<S, { tags: Tags }>, wanted: Tags) =>
+  change({
+    what: "the new set to show",
+    send: { method: "PUT", path, body: { tags: wanted } },
+    isDone: ({ extra }) => sameTags(extra.tags, wanted),
+  });
 
 function checkSet(tags: Tags): string | undefined {
   if (tags.size > MAX_DEFAULTS) return `There are ${tags.size} tags, and a tenant takes at most ${MAX_DEFAULTS}.`;
@@ -56,27 +61,24 @@ function warnOfOverwrite(current: Tags | undefined, wanted: Tags, warn: (summary
   );
 }
 
-export const defaultTags = keyed({
+export const defaultTags = setting({
   noun: "set of default tags",
   doc: "Tags that the platform copies onto every new object in the tenant, whoever makes it. Destroying it empties the set.",
   notes: `A tenant has one set, so declare this once. Creating it overwrites what is there, and the plan warns of each key that is lost. The API key needs the scopes \`organizations:read\` and \`organizations:write\`.
 
 The copies show in each object's \`tags_all\`. Give objects a \`depends_on\` on this resource, and mind that a change can take 30 seconds to reach new objects. For tags that Terraform keeps up to date, use the provider's \`default_tags\`.`,
-  version: 1,
   key: ["tenant_id"],
-  id: "{tenant_id}",
-  route: { path: "/v1/tenants/{tenant_id}/default-tags" },
+  path: "/v1/tenants/{tenant_id}/default-tags",
   extra: v.object({ tags }),
-  overwrites: true,
   timeouts: allTimeouts("30m"),
-  finalRefusals: [{ code: "NOT_AVAILABLE" }],
+  retries: [{ code: "NOT_AVAILABLE", never: true }],
   advice: () => ({ INSUFFICIENT_SCOPE: "The API key needs organizations:read and organizations:write." }),
   attributes: {
     id: identifier("The same as `tenant_id`."),
-    tenant_id: computed(idType, "The provider's tenant.", { stable: true, field: false }),
+    tenant_id: computed(idType, "The provider's tenant.", { field: false }),
     tags: required(mapOf(string), "The whole set, of at most 10 tags.", {
       check: checkSet,
-      sendEmpty: true,
+      emptyCounts: true,
       absent: new Map(),
     }),
     apply_to_existing_on_change: defaulted(
@@ -87,26 +89,21 @@ The copies show in each object's \`tags_all\`. Give objects a \`depends_on\` on 
     ),
   },
 
-  async plan({ prior, planned, set, replace }, context) {
-    const { platform } = context.provider;
-    if (platform.unknownSettings.length > 0) return;
-    // For a set that exists this only checks the tenant, which a plan with no refresh can do without.
-    const api = prior ? await platform.api(context).catch(() => null) : await platform.api(context);
-    if (!api) return;
-    const { tenantId } = api.connection;
+  async plan({ prior, planned, set, replace, ask, warn }) {
+    const tenantId = await ask(async (api) => api.connection.tenantId);
+    if (!tenantId) return;
     if (!prior) {
       set({ id: tenantId, tenant_id: tenantId });
-      if (!isKnown(planned.tags)) return;
-      warnOfOverwrite(await readSet(api, tenantId).catch(() => undefined), planned.tags, context.warn);
+      if (isKnown(planned.tags)) warnOfOverwrite(await ask((api) => readSet(api, tenantId)), planned.tags, warn);
     } else if (!sameId(prior.tenant_id, tenantId)) {
       replace("tenant_id");
-      context.warn(
+      warn(
         "This plan empties the default tags of another tenant",
         `They were set in ${prior.tenant_id}, and the provider now uses ${tenantId}. To leave the first tenant's tags as they are, run terraform state rm on this resource first.`,
       );
     }
   },
-  async readMore(_path, { tenant_id }, { api, importing }) {
+  async readMore(_, { tenant_id }, { api, importing }) {
     const { tenantId } = api.connection;
     if (!importing || sameId(tenant_id, tenantId)) return {};
     throw new ApiError(`Only the provider's own tenant can be imported, and that is ${tenantId}.`);
@@ -116,9 +113,9 @@ The copies show in each object's \`tags_all\`. Give objects a \`depends_on\` on 
     return {};
   },
   // An error would taint the resource, and its replacement would empty the set for a moment.
-  async reviewCreate(_found, created) {
+  async completeCreate(created) {
     const { tags, apply_to_existing_on_change } = created.input;
-    if (!apply_to_existing_on_change || tags.size === 0) return;
+    if (!apply_to_existing_on_change || tags.size === 0 || !(await created.settled())) return;
     await applyToExisting(created).catch((error: unknown) => warnOfRun(error, created.warn));
   },
   async update(update) {

@@ -3,7 +3,6 @@ import type { Api } from "../../api/api";
 import { ApiError } from "../../api/api-error";
 import { textOrNull } from "../../api/shapes";
 import { matching } from "../../engine";
-import { perRun } from "../../engine/platform";
 
 export const checkOrganizationId = matching(
   /^(org_[1-9A-HJ-NP-Za-km-z]{22}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})$/,
@@ -18,6 +17,3 @@ export async function tenantsOrganization(api: Api): Promise<string> {
   if (!organizationId) throw new ApiError("The platform does not say which organization owns this tenant.");
   return organizationId;
 }
-
-/** Lets all the rules of a plan share one request. */
-export const askedOnce = perRun((): { organization?: Promise<string> } => ({}));

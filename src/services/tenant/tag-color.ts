@@ -1,11 +1,12 @@
 import * as v from "valibot";
+import { cached } from "../../api/api";
 import { path } from "../../api/endpoint";
 import { sameId } from "../../api/ids";
 import { many, text } from "../../api/shapes";
 import {
   asComputed,
+  checkWith,
   computed,
-  createdAt,
   entity,
   identifier,
   idType,
@@ -20,11 +21,10 @@ import {
   required,
   shapeOf,
   string,
-  updatedAt,
+  timestamps,
 } from "../../engine";
-import { checkWith } from "../../engine/check/probe";
 import { messageOf } from "../../runtime/errors";
-import { askedOnce, checkOrganizationId, Owner, tenantsOrganization } from "./organization";
+import { checkOrganizationId, Owner, tenantsOrganization } from "./organization";
 
 const checkVisible = matching(/^[^\p{Cc}\p{Cf}\p{Zl}\p{Zp}]*$/u, "It must have no line break or invisible character.");
 const checkUnreserved = matching(/^(?!frostmoln[_-])/, "The platform reserves keys with this prefix. Choose another.");
@@ -41,8 +41,8 @@ export const tagColor = entity({
   doc: "The color in which the portal shows a tag, for a whole organization.",
   notes:
     "An organization has one rule for each key and value, and at most 200 rules. A rule of the tenant's own organization can also be imported by its ID alone.",
-  version: 1,
-  route: { path: "/v1/organizations/{organization_id}/tag-colors", list: { key: "rules" }, update: "PUT" },
+  path: "/v1/organizations/{organization_id}/tag-colors",
+  list: { key: "rules" },
   nameAttribute: "key",
   attributes: {
     id: identifier("ID of the rule."),
@@ -61,31 +61,28 @@ export const tagColor = entity({
     color: required(string, "Color, such as `#1f77b4`.", {
       check: matching(/^#[\da-f]{6}$/i, 'Write # and six hexadecimal digits, as in "#1f77b4".'),
     }),
-    created_at: createdAt,
-    updated_at: updatedAt,
+    ...timestamps,
   },
-  parseImportId: (id) => (id.includes("/") ? undefined : { id }),
   locate: async (_id, api) => ({ organization_id: await tenantsOrganization(api) }),
-  matches: ({ shown }, { value }) => shown.value === value,
+  matches: ({ shown }, { value }) => ({ value: shown.value === value }),
   advice: (_verb, { organization_id }, { details }) => ({
     TAG_COLOR_RULE_EXISTS: `Choose another key or value, or import that rule: terraform import frostmoln_tag_color.NAME ${organization_id}/${details?.ruleId ?? "ID"}`,
     TAG_COLOR_RULE_LIMIT_REACHED: `An organization can have ${details?.max ?? 200} rules. Remove one first.`,
     PERMISSION_DENIED: "An API key only reaches the organization of its own tenant.",
   }),
 
-  async plan({ config, prior, set }, context) {
-    const { provider } = context;
-    if (config.organization_id !== null || provider.platform.unknownSettings.length > 0) return;
-    const asked = askedOnce(provider);
-    asked.organization ??= provider.platform.api(context).then(tenantsOrganization);
-    const organization_id = await asked.organization.catch((error: unknown) => {
-      if (!prior)
-        context.error("Cannot find the organization", `${messageOf(error)} Set organization_id.`, "organization_id");
-    });
+  async plan({ config, prior, set, ask, error, warn }) {
+    if (config.organization_id !== null) return;
+    const organization_id = await ask((api) =>
+      cached(api, "organization", () => tenantsOrganization(api)).catch((cause: unknown) => {
+        if (!prior)
+          error("Cannot find the organization", `${messageOf(cause)} Set organization_id.`, "organization_id");
+      }),
+    );
     if (!organization_id) return;
     if (!prior) set({ organization_id });
     else if (!sameId(prior.organization_id, organization_id)) {
-      context.warn(
+      warn(
         "The tag color is not in the tenant's organization",
         `It stays in ${prior.organization_id}. To move it, set organization_id = "${organization_id}".`,
         "organization_id",

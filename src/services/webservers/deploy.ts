@@ -1,10 +1,10 @@
 // One deploy: the platform's record of an archive on its way to an instance.
+
 import * as v from "valibot";
-import { ApiError, factsOf } from "../../api/api-error";
+import { ApiError } from "../../api/api-error";
 import { path } from "../../api/endpoint";
-import { briefly } from "../../api/poll";
-import { asSentence, redact } from "../../api/redact";
-import { parsePart, someText, type Tags, textOrNull } from "../../api/shapes";
+import { asSentence, excerpt } from "../../api/redact";
+import { someText, type Tags, textOrNull } from "../../api/shapes";
 import { formFields, formUrl, sizeOfFile, uploadFile } from "../../api/upload";
 import {
   allTimeouts,
@@ -13,14 +13,15 @@ import {
   identifier,
   nullableString,
   parentId,
+  type Schema,
   strictTags,
   type Writing,
 } from "../../engine";
-import { openTarget } from "../../engine/target";
-import type { Schema } from "../../framework";
 
 export const TIMEOUTS = allTimeouts("2h");
 const UPLOAD_LIMIT = { ms: 15 * 60_000, label: "15m" };
+export const WEB_SERVERS = ["frostmoln_nginx_instance", "frostmoln_apache_instance"] as const;
+
 export const NOT_STARTED = "pending_upload";
 
 const Outcome = v.object({ errorMessage: textOrNull });
@@ -28,16 +29,16 @@ const Outcome = v.object({ errorMessage: textOrNull });
 export const deploy = entity({
   noun: "deployment",
   doc: "The record of one deploy. Terraform sees it only through `frostmoln_webserver_deployment`.",
-  version: 1,
-  route: { path: "/webservers/{instance_id}/deploys", update: "PATCH" },
+  path: "/webservers/{instance_id}/deploys",
+  updateMethod: "PATCH",
   nameAttribute: "instance_id",
   tags: strictTags,
   timeouts: TIMEOUTS,
   extra: Outcome,
   attributes: {
     id: identifier("ID of the deploy."),
-    instance_id: parentId("The Nginx or Apache instance.", "content belongs to one instance"),
-    status: computed(nullableString, "Status of the latest deploy, such as `succeeded`.", { stable: true }),
+    instance_id: parentId(WEB_SERVERS, "The Nginx or Apache instance.", "content belongs to one instance"),
+    status: computed(nullableString, "Status of the latest deploy, such as `succeeded`."),
   },
 });
 
@@ -82,20 +83,20 @@ export async function runDeploy(
     );
   }
   track({ source_hash: digest, status: "deploying" });
-  const target = openTarget(deploy.type, { instance_id }, deployId, writing);
-  await api.send({ method: "POST", path: `${target.path}/start`, body: { sha256: digest } }).catch((error: unknown) => {
-    if (!factsOf(error).outcomeUnknown) throw error;
-    const hasBegun = target.waitFor("the deploy to begin", ({ status }) => status !== NOT_STARTED, briefly());
-    return hasBegun.catch(() => Promise.reject(error));
+  const { path: own, change, get } = deploy.open(writing, { instance_id, id: deployId });
+  await change({
+    what: "the deploy to end",
+    send: { method: "POST", path: `${own}/start`, body: { sha256: digest } },
+    hasBegun: ({ status }) => status !== NOT_STARTED,
+    isDone: ({ status }) => status === "succeeded",
+    failure: ({ status, extra }) =>
+      status === "failed" &&
+      asSentence(`The deploy ${deployId} failed: ${excerpt(extra.errorMessage ?? "the platform gave no reason")}`),
   });
-  const found = await target
-    .waitFor("the deploy to end", ({ status }) => status === "succeeded" || status === "failed")
-    .catch((error: unknown) => {
-      throw error instanceof ApiError ? error.with("", { outcomeUnknown: true }) : error;
-    });
-  if (found.status === "failed") {
-    const reason = redact(parsePart(Outcome, found.extra).errorMessage ?? "the platform gave no reason", []);
-    throw new ApiError(asSentence(`The deploy ${deployId} failed: ${reason}`));
-  }
-  return { deploy_id: deployId, source_hash: digest, status: found.status, tags_all: found.tags };
+  return {
+    deploy_id: deployId,
+    source_hash: digest,
+    status: "succeeded",
+    tags_all: (await get().catch(() => null))?.tags,
+  };
 }

@@ -2,16 +2,16 @@ import {
   bool,
   createdAt,
   entity,
+  hostNameType,
   identifier,
   matching,
   optionalComputed,
   parentId,
   required,
-  spelled,
   strictTags,
 } from "../../engine";
+import { WEB_SERVERS } from "./deploy";
 
-const domainName = spelled((a, b) => a.toLowerCase() === b.toLowerCase());
 const unchanging = "the platform changes only a binding's tags";
 const NO_TLS = "A binding sets up no certificate. Remove tls_enabled.";
 
@@ -19,14 +19,15 @@ export const webserverDomain = entity({
   noun: "web server domain",
   doc: "Records a domain name on an Nginx or Apache instance.",
   notes: "The platform only stores the binding. It sets up no virtual host, no certificate and no DNS record.",
-  version: 1,
-  route: { path: "/webservers/{instance_id}/domains", list: { key: "domains" }, read: "list", update: "PATCH" },
+  path: "/webservers/{instance_id}/domains",
+  list: { key: "domains", use: "read" },
+  updateMethod: "PATCH",
   nameAttribute: "domain_name",
   tags: strictTags,
   attributes: {
     id: identifier("ID of the binding."),
-    instance_id: parentId("The Nginx or Apache instance.", unchanging),
-    domain_name: required(domainName, "The name, such as `www.example.com`.", {
+    instance_id: parentId(WEB_SERVERS, "The Nginx or Apache instance.", unchanging),
+    domain_name: required(hostNameType, "The name, such as `www.example.com`.", {
       replace: unchanging,
       check: matching(/^[^\s/]+$/, 'It must be a bare domain name, such as "www.example.com".'),
     }),
@@ -45,13 +46,10 @@ export const webserverDomain = entity({
   validate({ tls_enabled }, { warn }) {
     if (tls_enabled === true) warn("tls_enabled turns nothing on", NO_TLS, "tls_enabled");
   },
-  refuseUpdate: ({ planned, changed }) =>
-    changed("tls_enabled") && planned.tls_enabled === true
-      ? { summary: "A domain cannot be given TLS", detail: NO_TLS, at: "tls_enabled" }
-      : undefined,
-  plan({ prior, config, replacedBy }, { error, warn }) {
-    if (!prior && config.tls_enabled === true) error("A domain cannot be given TLS", NO_TLS, "tls_enabled");
-    if (!prior || config.is_default !== true || !replacedBy().includes("is_default")) return;
+  plan({ prior, config, changed, replaces, refuse, warn }) {
+    if (changed("tls_enabled") && config.tls_enabled === true)
+      refuse({ summary: "A domain cannot be given TLS", detail: NO_TLS, at: "tls_enabled" });
+    if (!prior || config.is_default !== true || !replaces("is_default")) return;
     warn(
       `This plan replaces the binding of ${prior.domain_name}`,
       "It is not the default, and only a new binding can be made so. If it was before, another domain has been made the default since. Set is_default on one domain of the instance only.",

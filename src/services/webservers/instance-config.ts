@@ -1,10 +1,10 @@
 // The platform stores a `config` at once, and tries it on the server afterwards. One that is rejected stays stored.
+
 import * as v from "valibot";
-import { ApiError } from "../../api/api-error";
-import { pollUntil } from "../../api/poll";
-import { redact } from "../../api/redact";
+import { change } from "../../api/change";
+import { excerpt } from "../../api/redact";
 import { numberOrZero, textOrEmpty } from "../../api/shapes";
-import type { Reading, Stored, Target } from "../../engine";
+import type { ObjectHandle, Reading, Stored } from "../../engine";
 import type { Attributes } from "./instance-attributes";
 
 const Progress = v.object({ configVersion: numberOrZero, configStatus: textOrEmpty, configError: textOrEmpty });
@@ -14,26 +14,23 @@ type Progress = v.InferOutput<typeof Progress>;
 const LEAST_LIMIT = { ms: 2 * 3_600_000, label: "2h (timeouts.update)" };
 const ERROR_BYTES = 512;
 
-export async function applyConfig<X>({ api, path, limit }: Target<Attributes, X>, body: object): Promise<void> {
+export async function applyConfig<X>({ api, path, limit }: ObjectHandle<Attributes, X>, body: object): Promise<void> {
   const accepted = (await api.send({ method: "PUT", path: `${path}/config`, body })).parse(Progress);
-  function isApplied(progress: Progress): true | undefined {
-    if (progress.configVersion < accepted.configVersion) return undefined;
-    if (progress.configVersion > accepted.configVersion) {
-      throw new ApiError("Somebody else replaced the config while it was being applied. Plan again to see theirs.");
-    }
-    if (progress.configStatus === "failed") throw new ApiError(`The server rejected the config. ${causeOf(progress)}`);
-    return progress.configStatus === "applied" || undefined;
-  }
-  if (isApplied(accepted)) return;
-  await pollUntil(api, limit().ms > LEAST_LIMIT.ms ? limit() : LEAST_LIMIT, {
-    look: async (bounded) => isApplied(await bounded.get(`${path}/config`, Progress)),
-    describe: () => "It was still waiting for the config to be applied.",
+  const isOurs = ({ configVersion }: Progress) => configVersion === accepted.configVersion;
+  await change(api, limit().ms > LEAST_LIMIT.ms ? limit() : LEAST_LIMIT, {
+    what: "the config to be applied",
+    read: async (bounded) => (accepted.configStatus === "applied" ? accepted : bounded.get(`${path}/config`, Progress)),
+    isDone: (now) => isOurs(now) && now.configStatus === "applied",
+    failure: (now) =>
+      now.configVersion > accepted.configVersion
+        ? "Somebody else replaced the config while it was being applied. Plan again to see theirs."
+        : isOurs(now) && now.configStatus === "failed" && `The server rejected the config. ${causeOf(now)}`,
   });
 }
 
 /** Keeps a config that the server does not run out of state, where it would make the next plan empty. */
 export async function holdBackUnappliedConfig(
-  path: string,
+  { path }: { path: string },
   { name, config }: Stored<Attributes>,
   { api, importing, warn }: Reading<Attributes>,
 ): Promise<Partial<Stored<Attributes>>> {
@@ -48,5 +45,5 @@ export async function holdBackUnappliedConfig(
 function causeOf({ configError }: Progress): string {
   const { read } = new TextEncoder().encodeInto(configError, new Uint8Array(ERROR_BYTES));
   if (read === 0) return "It gave no reason.";
-  return `It said: ${redact(configError.slice(0, read), [])}${read < configError.length ? "…" : ""}`;
+  return `It said: ${excerpt(configError.slice(0, read))}${read < configError.length ? "…" : ""}`;
 }

@@ -1,19 +1,13 @@
-import * as v from "valibot";
 import { ApiError } from "../../api/api-error";
 import { path } from "../../api/endpoint";
-import { awaitOperation } from "../../api/operations";
-import { textOrEmpty, textOrNull } from "../../api/shapes";
-import { type Draft, isRefusal, lookupOf, type Target } from "../../engine";
-import { changeSettings, managedService, resize } from "../../engine/managed-service";
-import { warnOfSmallGrowth } from "../../engine/managed-sizes";
-import type { Report } from "../../framework";
+import { operationIdOf } from "../../api/operations";
+import { isRefusal, lookupOf, type ObjectHandle, type Planning } from "../../engine";
+import { changeSettings, managedService, planGrowth, resize, statusAt } from "../managed/shared";
 import { type Attributes, attributesFor } from "./instance-attributes";
 import { applyConfig, holdBackUnappliedConfig } from "./instance-config";
 
 const PHP_VERSIONS = ["8.1", "8.2", "8.3"];
 const BUSY = ["provisioning", "resizing"];
-const Status = v.object({ status: textOrEmpty });
-
 const webServer = (name: string, versions: readonly [string, ...string[]]) =>
   managedService({
     noun: `${name} instance`,
@@ -27,19 +21,19 @@ If the server rejects a \`config\`, state keeps the one before, and each plan wa
 Where the platform offers TLS, every new instance serves HTTPS under its \`hostname\`. \`require_tls\` only turns port 80
 into a redirect. \`public = true\` gives the VPC a gateway if it has none.`,
     version: 2,
-    collection: "/webservers",
+    path: "/webservers",
     software: name.toLowerCase(),
     siblings: { nginx: "frostmoln_nginx_instance", apache: "frostmoln_apache_instance" },
-    route: { list: { key: "instances", partial: true } },
+    list: { key: "instances", use: "search" },
     attributes: attributesFor(versions[0]),
     loses: "the site's content and its public address",
     upgrade: ({ flavor, ...stored }) => ({ ...stored, flavor_id: stored.flavor_id ?? flavor }),
-    retryable: [
+    retries: [
       {
         status: 409,
         code: "invalid_state",
         when: async (_, { id }, api) =>
-          id !== null && BUSY.includes((await api.find(path`/webservers/${id}`, Status))?.status ?? ""),
+          id !== null && BUSY.includes((await statusAt(api, path`/webservers/${id}`)) ?? ""),
       },
     ],
     advice: () => ({
@@ -52,14 +46,16 @@ into a redirect. \`public = true\` gives the VPC a gateway if it has none.`,
         "The platform decides whether an instance serves HTTPS, and an apply fails if this one does not. Remove tls_enabled.";
       warn("tls_enabled turns nothing on", detail, "tls_enabled");
     },
-    plan(draft, context) {
-      warnOfSmallGrowth("storage_gb", draft, context);
-      warnOfUnknownVersion(draft, "version", versions, context);
-      warnOfUnknownVersion(draft, "php_version", PHP_VERSIONS, context);
-      if (draft.prior || draft.config.tls_enabled !== false) return;
+    plan(planning) {
+      planGrowth("A web server", "storage_gb", planning);
+      warnOfUnknownVersion(planning, "version", versions);
+      warnOfUnknownVersion(planning, "php_version", PHP_VERSIONS);
+      if (planning.prior || planning.config.tls_enabled !== false) return;
       const detail = "Where the platform offers it, every new instance serves HTTPS. Remove tls_enabled.";
-      context.error("TLS cannot be turned off", detail, "tls_enabled");
+      planning.error("TLS cannot be turned off", detail, "tls_enabled");
     },
+    // A new instance is exposed only once it runs.
+    matches: ({ shown }, _, isFinished) => ({ public: (!shown.public && !isFinished) || undefined }),
     readMore: holdBackUnappliedConfig,
     async completeCreate({ input, awaitReady, waitFor }) {
       if (!input.public && !input.tls_enabled) return;
@@ -71,7 +67,7 @@ into a redirect. \`public = true\` gives the VPC a gateway if it has none.`,
     },
     async update(update) {
       const { input } = update;
-      await resize(update, ["storage_gb"], ({ shown }) => shown.storage_gb === input.storage_gb);
+      await resize(update, "storage_gb");
       await changeSettings(update, ["name"]);
       await update.step(["config"], (body) => applyConfig(update, body));
       await update.step(["public"], () => setExposure(update, input.public === true));
@@ -80,31 +76,27 @@ into a redirect. \`public = true\` gives the VPC a gateway if it has none.`,
 
 /** The platform has no list of versions to ask, and a replacement destroys before it is refused. */
 function warnOfUnknownVersion(
-  { planned, replacedBy }: Draft<Attributes>,
+  { planned, replaces, warn }: Planning<Attributes>,
   name: "version" | "php_version",
   known: readonly string[],
-  { warn }: Report<Attributes>,
 ): void {
   const wanted = planned[name];
-  if (!replacedBy().includes(name) || typeof wanted !== "string" || known.includes(wanted)) return;
+  if (!replaces(name) || typeof wanted !== "string" || known.includes(wanted)) return;
   const detail = `${JSON.stringify(wanted)} is not among those known here: ${known.join(", ")}. If it is refused, the old instance is gone by then. Check it, or set create_before_destroy.`;
   warn(`The platform may not offer this ${name}`, detail, name);
 }
 
-async function setExposure<X>({ api, path, limit, waitFor }: Target<Attributes, X>, exposed: boolean): Promise<void> {
-  try {
-    const reply = await api.send({
-      method: "POST",
-      path: `${path}/${exposed ? "expose" : "unexpose"}`,
-      repeatable: true,
-    });
-    const operationId = reply.isEmpty ? null : reply.parse(v.object({ operationId: textOrNull })).operationId;
-    if (operationId) await awaitOperation(api, operationId, limit());
-  } catch (error) {
-    // It is so already, or on its way there.
-    if (!isRefusal(error, { status: 409, code: "conflict" })) throw error;
-  }
-  await waitFor(`its public address${exposed ? "" : " to go"}`, ({ shown }) => shown.public === exposed);
+function setExposure<X>({ api, path, change }: ObjectHandle<Attributes, X>, exposed: boolean): Promise<void> {
+  const request = { method: "POST", path: `${path}/${exposed ? "expose" : "unexpose"}`, repeatable: true } as const;
+  // A conflict means that it is so already, or on its way there.
+  const ignoreConflict = (error: unknown) =>
+    isRefusal(error, { status: 409, code: "conflict" }) ? null : Promise.reject(error);
+  return change({
+    what: `its public address${exposed ? "" : " to go"}`,
+    send: () => api.send(request).then(operationIdOf, ignoreConflict),
+    isDone: ({ shown }) => shown.public === exposed,
+    failure: ({ status }) => status === "error" && "Its status became error.",
+  });
 }
 
 export const nginxInstance = webServer("Nginx", ["1.31", "1.30"]);

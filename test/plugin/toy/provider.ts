@@ -21,7 +21,7 @@ import {
 import { sleep } from "../../../src/runtime/abort";
 
 const record = (event) => appendFileSync("events.log", `${event}\n`);
-const id = computed(string, "", { stable: true });
+const id = computed(string, "", { changesWith: [] });
 const nothing = async () => {};
 
 const lease = ephemeralResource({

@@ -195,7 +195,7 @@ test("an attachment is found on a later page of a server that ignores the filter
   const groups = await mock.seed("iamGroups", { count: 6 });
   for (const { id } of groups.slice(0, 5))
     await mock.seed("iamPolicyAttachments", { policyId, attacheeType: "group", attacheeId: id });
-  expect(await tf.configure(attached("group", groups[4].id)).fails("apply")).toContain("attached already");
+  expect(await tf.configure(attached("group", groups[4].id)).fails("apply")).toContain("exists already");
   await deploy(attached("group", groups[5].id));
   await tf.expectEmptyPlan();
   tf.forget(ATTACHMENT);

@@ -74,7 +74,7 @@ test("a replacement that the platform would refuse fails the plan", async () => 
   for (const [address, change, message] of [
     [LISTENER, { max_connections: 200_000 }, "allows at most 40000"],
     [BACKEND, { address: "192.0.2.1" }, "outside the gateway's VPC"],
-    [ROUTE, { backend_pool_id: listener_id }, "has no backend pool"],
+    [ROUTE, { backend_pool_id: listener_id }, "There is no backend pool"],
   ]) {
     expect(await parts({ ...valid, [address]: { ...valid[address], ...change } }).fails("plan")).toContain(message);
   }

@@ -156,9 +156,9 @@ test("a conflict on an idle balancer is not sent again", async () => {
 
 test.each([
   [LISTENER, { protocol: "http" }, "only tcp, udp and sctp"],
-  [LISTENER, { protocol_port: 81, allowed_cidrs: ["10.0.0.0/8"] }, "would refuse this allowed_cidrs"],
+  [LISTENER, { protocol_port: 81, allowed_cidrs: ["10.0.0.0/8"] }, "would refuse allowed_cidrs"],
   [POOL, { protocol: "udp", lb_algorithm: "round_robin" }, "only source_ip_port"],
-  [POOL, { listener_id: "11111111-2222-4333-8444-555555555555" }, "no such listener"],
+  [POOL, { listener_id: "11111111-2222-4333-8444-555555555555" }, "There is no listener"],
   [MEMBER, { address: "192.0.2.1" }, "cross_vpc = true"],
 ])("on an l4 balancer, replacing %s with %j fails in the plan", async (address, values, message) => {
   const { tf, deploy, stack } = await withStack();

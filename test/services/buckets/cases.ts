@@ -42,7 +42,7 @@ export default {
     neverAdopted: true,
     setUp: async () => ({
       values: { name: "it", description: "first", allowed_buckets: ["a", "b"], allowed_actions: ["s3:GetObject"] },
-      local: { allowed_buckets: ["b", "a"] },
+      local: { ip_whitelist: [] },
       replacements: { allowed_actions: ["s3:PutObject"] },
     }),
   },

@@ -26,7 +26,7 @@ test("a secret that comes without an ID is saved, and its credential is never gu
   expect(await mock.writes()).toEqual([]);
 });
 
-test("a list in another order, or empty in place of null, is stored with no request", async () => {
+test("a list in another order, or empty in place of null, makes no write", async () => {
   const { tf, mock, deploy } = await inProcess();
   await deploy(credential({ allowed_buckets: ["a", "b"] }));
   const before = tf.attributes(CREDENTIAL);
@@ -35,8 +35,8 @@ test("a list in another order, or empty in place of null, is stored with no requ
   expect((await deploy(credential(lists), { refresh: false })).text).toContain(
     "An empty allowed_actions allows everything",
   );
-  expect((await mock.requests()).filter(({ path }) => path.includes("/credentials"))).toEqual([]);
-  expect(tf.attributes(CREDENTIAL)).toEqual({ ...before, ...lists });
+  expect(await mock.writes()).toEqual([]);
+  expect(tf.attributes(CREDENTIAL)).toEqual({ ...before, allowed_actions: [] });
   await tf.expectEmptyPlan();
 });
 

@@ -20,6 +20,7 @@ export default {
     setUp: () => ({ values: { name: "it", public_key: `${PUBLIC_KEY}\r\n` }, drift: { tags: {} } }),
   },
   instance_port_security_groups: {
+    isSetting: true,
     // A destroy makes no request, and the port only goes with its instance.
     outlivesDestroy: true,
     find: async (mock, { instance_id }) => (await mock.objects("instances")).find(({ id }) => id === instance_id),

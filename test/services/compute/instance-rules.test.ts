@@ -274,7 +274,7 @@ test("rule 19: timeouts are checked at plan, and each bounds its wait", async ()
   expect(await tf.fails("apply")).toContain("Timed out after 0.3s (timeouts.update)");
   await mock.settle();
   expect(await tf.fails("destroy")).toMatch(
-    /Timed out after 300ms \(timeouts\.delete\)\. The instance was still there/,
+    /Timed out after 300ms \(timeouts\.delete\)\. Operation \S+ was not seen to end/,
   );
   expect(tf.attributes(WEB).name).toBe("web");
 });

@@ -118,7 +118,7 @@ test("a shrink and another flavor only warn in the plan, so destroy works", asyn
   const { tf, mock, deploy, pg } = await withNetwork();
   await deploy(pg());
   const { text } = await tf.configure(pg({ storage_gb: 10, flavor_id: "db.gp1.medium" })).plan();
-  expect(text).toMatch(/flavor_id cannot be changed.*cannot shrink/s);
+  expect(text).toMatch(/cannot shrink.*flavor_id cannot be changed/s);
   await tf.destroy();
   expect(await mock.objects("databases")).toEqual([]);
 });
@@ -201,12 +201,12 @@ test("an instance in error is warned of on every plan, never replaced, and can b
   expect(await mock.objects("databases")).toEqual([]);
 });
 
-test.each([false, true])("a rename keeps private_ip known unless there is a standby (%s)", async (ha_enabled) => {
+test.each([false, true])("a rename keeps private_ip known (with a standby: %s)", async (ha_enabled) => {
   const { tf, deploy, pg } = await withNetwork();
   const user = { "frostmoln_vpc.user": { name: ref(`${PG}.private_ip`), cidr: "10.9.0.0/16" } };
   await deploy({ ...pg({ ha_enabled }), ...user });
   const { actions } = await tf.configure({ ...pg({ ha_enabled, name: "new", tags: { a: "b" } }), ...user }).plan();
-  expect(actions).toEqual({ [PG]: "update", ...(ha_enabled && { "frostmoln_vpc.user": "update" }) });
+  expect(actions).toEqual({ [PG]: "update" });
 });
 
 test("the steps of an update that were done are stored when a later one fails", async () => {

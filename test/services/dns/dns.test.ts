@@ -17,7 +17,9 @@ test("a zone is updated while its records change, and its name servers stay know
   expect(plan.changes[ZONE].after.name_servers).toEqual(name_servers);
   await mock.seed("dnsRecords", { zoneId: tf.attributes(ZONE).id, name: "between-plan-and-apply" });
   await tf.apply({ plan });
-  expect(tf.attributes(ZONE)).toMatchObject({ name_servers, record_count: 2, email: "b@example.com" });
+  expect(tf.attributes(ZONE)).toMatchObject({ name_servers, email: "b@example.com" });
+  await tf.apply({ refreshOnly: true });
+  expect(tf.attributes(ZONE).record_count).toBe(2);
   await tf.expectEmptyPlan();
 });
 

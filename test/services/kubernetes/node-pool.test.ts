@@ -68,12 +68,14 @@ test("the initial pool cannot be imported as a pool", async () => {
   expect(await configure({}, { [POOL]: pool() }).fails("plan", { import: { [POOL]: id } })).toContain("initial pool");
 });
 
-test("a failed pool that a create names is tried again and tracked", async () => {
+test("a failed pool that a create names is not taken over, since it may be another state's", async () => {
   const { tf, mock, configure, state } = await withCluster();
   const { id } = await mock.seed("kubernetesNodePools", { clusterId: state().id, name: "a" });
   await mock.patch("kubernetesNodePools", id, { status: "error" });
-  await configure({}, { [POOL]: pool({ name: "a" }) }).apply();
-  expect(tf.attributes(POOL)).toMatchObject({ id, status: "active" });
+  await mock.forgetRequests();
+  const text = await configure({}, { [POOL]: pool({ name: "a" }) }).fails("apply");
+  expect(text).toContain(`terraform import frostmoln_kubernetes_node_pool.NAME ${state().id}/${id}`);
+  expect([tf.attributes(POOL), await mock.writes()]).toEqual([undefined, []]);
 });
 
 test("a pool that is deleted already gets no DELETE", async () => {

@@ -72,7 +72,7 @@ test("a refused upgrade says what to do", async () => {
   expect(await configure({ ...NEW, ...pinned }).fails("apply")).toContain("move external-dns from v1.0.0 to v2.0.0");
   expect(await configure({ version: "1.36", ...pinned }).fails("apply")).toContain("one minor version at a time");
   await mock.set({ kubernetesKeyGrantedByPolicy: true });
-  expect(await configure({ ...NEW, ...pinned }).fails("apply")).toContain("a user's login");
+  expect(await configure({ ...NEW, ...pinned }).fails("apply")).toContain("sign in as a user");
 });
 
 test("each refusal of an upgrade gets its own advice", async () => {

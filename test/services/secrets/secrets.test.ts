@@ -107,13 +107,15 @@ test("a secret is not deleted for a replacement whose name will not be free", as
   const { tf, mock } = await withSecret();
   await mock.seed("secrets", { name: "taken" });
   expect(await tf.fails("apply", { replace: [SECRET] })).toContain("recovery window of 7 days");
-  expect(await tf.configure(secret({ name: "taken" })).fails("apply")).toContain("will not be free");
+  expect(await tf.configure(secret({ name: "taken" })).fails("apply")).toContain("is not free");
   expect(await mock.writes()).toEqual([]);
 });
 
 test("a window of 0 days is not trusted to free the name at once", async () => {
   const { tf, mock } = await withSecret(secret({ recovery_window_days: 0 }));
-  expect(await tf.fails("plan", { replace: [SECRET] })).toContain("may not be free");
+  expect(await tf.fails("plan", { replace: [SECRET] })).toContain(
+    "Nothing shows that a recovery window of 0 days frees",
+  );
   expect(await mock.writes()).toEqual([]);
   expect((await tf.destroy()).text).toContain("may stay taken");
 });

@@ -1,0 +1,103 @@
+import type { Api } from "../../api/api";
+import { ApiError, nullIfGone } from "../../api/api-error";
+import { path } from "../../api/endpoint";
+import { idKey, sameId } from "../../api/ids";
+import { type ListRoute, listAll, listOnce } from "../../api/paging";
+import { parsePart } from "../../api/shapes";
+import type { Values } from "../../framework";
+import { fillPath, namesIn, pick, textIn } from "../codec/fields";
+import { type AnyObject, keyOf, type ObjectType } from "../declare/object-type";
+import { judgeRow, showsValue } from "./judge";
+import { rowOfSharedList, rowsInParentsList } from "./shared-refresh";
+
+/** The objects of one type under one parent, and the ways to read them. */
+export interface Store {
+  /** The same for all stores that list the same objects. */
+  readonly name: string;
+  readonly canList: boolean;
+  pathOf(id: string): string;
+  /** One read. Null is the service's own word that there is no such object. */
+  find(api: Api, id: string): Promise<AnyObject | null>;
+  /** Like `find`, but it may be served from a list that many refreshes share. */
+  refresh(api: Api, id: string): Promise<AnyObject | null>;
+  /** The server is asked to filter by those of `like` that it can, and may not. */
+  list(api: Api, like?: Partial<Values>): Promise<readonly AnyObject[]>;
+  /** Like `list`, but fetched once until the next write. */
+  listOnce(api: Api, like?: Partial<Values>): Promise<readonly AnyObject[]>;
+  /** For reading page by page. Each page must go through `present`. */
+  listRoute(like?: Partial<Values>): ListRoute<AnyObject>;
+  /** The rows that are live objects of this store. */
+  present(rows: readonly AnyObject[]): readonly AnyObject[];
+}
+
+export const listPath = ({ list, key, createPath, path }: ObjectType) => list?.path ?? (key && createPath) ?? path;
+
+/** The attributes that must be known to list a type's objects. */
+export const listScope = (type: ObjectType): string[] => namesIn(listPath(type));
+
+/** `known` has the parents, and the key of a keyed object. */
+export function openStore(type: ObjectType, known: Partial<Values>): Store {
+  const { list, key, shape } = type;
+  const scope = listScope(type);
+
+  function pathOf(id: string): string {
+    // A gateway that decodes the path before it routes would take such an ID to another object.
+    if (!key && id.includes("/")) throw new ApiError(`${JSON.stringify(id)} is not an ID: it has a slash in it.`);
+    return fillPath(type.path, known) + (key ? "" : path`/${id}`);
+  }
+
+  function listRoute(like: Partial<Values> = {}): ListRoute<AnyObject> {
+    const [path = "", search] = fillPath(listPath(type), known).split("?");
+    const query = Object.fromEntries(new URLSearchParams(search));
+    for (const [name, parameter] of Object.entries(list?.filters ?? {})) {
+      const value = textIn(like, name);
+      if (parameter && value) query[parameter] = value;
+    }
+    return { path, query, key: list?.key, paging: list?.paging, item: shape };
+  }
+
+  const present = (rows: readonly AnyObject[]) =>
+    rows
+      .filter((row) => judgeRow(type, row, pick(known, scope)) === "present")
+      .map((row) => (key ? { ...row, id: keyOf(type, { ...row.shown, ...pick(known, scope) }) } : row));
+
+  /** Throws if the row is another object than the one that was asked for. */
+  function accept(row: AnyObject | null | undefined, id: string): AnyObject | null {
+    const verdict = row ? judgeRow(type, row, key ? pick(known, key) : { ...pick(known, scope), id }) : "gone";
+    if (verdict instanceof ApiError) throw verdict;
+    return row && verdict === "present" ? (key ? { ...row, id } : row) : null;
+  }
+
+  async function find(api: Api, id: string, fetchList: typeof listOnce = listAll): Promise<AnyObject | null> {
+    const isIt = (row: AnyObject) =>
+      key ? key.every((name) => scope.includes(name) || showsValue(type, row, name, known)) : sameId(row.id, id);
+    async function read() {
+      if (list?.use !== "read") return api.get(pathOf(id), shape).catch(nullIfGone);
+      return (await fetchList(api, listRoute()).catch(nullIfGone))?.find(isIt) ?? null;
+    }
+    const parse = (json: unknown) => parsePart(shape, json);
+    return accept(
+      await (type.find?.({ api, id, known, refreshing: fetchList !== listAll, read, parse }) ?? read()),
+      id,
+    );
+  }
+
+  const canList = list !== undefined && scope.every((name) => textIn(known, name));
+  const name = `${type.noun} ${listPath(type)} ${scope.map((one) => idKey(textIn(known, one) ?? "")).join(" ")}`;
+
+  async function findInSharedList(api: Api, id: string): Promise<AnyObject | null> {
+    if (!canList || list.use === "search") return null;
+    const [, parents, parent = ""] = /^(.*)\/\{(\w+)\}$/.exec(listPath(type)) ?? [];
+    if (parents) return find(api, id, (_, rows) => rowsInParentsList(api, parents, textIn(known, parent) ?? "", rows));
+    return key || list.use ? null : accept(await rowOfSharedList(api, name, listRoute(), id, scope.length > 0), id);
+  }
+
+  return {
+    ...{ name, canList, pathOf, listRoute, present },
+    find: (api, id) => find(api, id),
+    list: async (api, like) => present(await listAll(api, listRoute(like))),
+    listOnce: async (api, like) => present(await listOnce(api, listRoute(like))),
+    // A shared list may be cut short, so an object that it lacks is read directly.
+    refresh: async (api, id) => (await findInSharedList(api, id)) ?? find(api, id, listOnce),
+  };
+}

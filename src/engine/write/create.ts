@@ -1,0 +1,89 @@
+import type { Reply, Request } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import { shortLimit } from "../../api/poll";
+import type { Schema, Values } from "../../framework";
+import { messageOf } from "../../runtime/errors";
+import { differences } from "../codec/compare";
+import { fillPath } from "../codec/fields";
+import { wholeBody } from "../codec/request-body";
+import type { Applying, ObjectHandle } from "../declare/contexts";
+import type { Creation } from "../declare/declaration";
+import { type AnyObject, isPutWhole, type ObjectType } from "../declare/object-type";
+import { labelOf } from "../provider/explain";
+import { toState } from "../read/observe";
+import { neverSeen } from "../read/refresh";
+import { desiredTags, recordTagWrite, taggingOf, tagsIn } from "../tags/tags";
+import type { Create } from "../tracking/evidence";
+import { openHandle, readBack } from "./handle";
+
+export interface Made {
+  /** The object's ID, or its key. It is in state by now. */
+  readonly id: string;
+  readonly reply: Reply | null;
+}
+
+/** Gives the request, or null if the object that has the key is to be taken over. */
+export type Prepare = (existing: AnyObject | null) => Promise<Request | null>;
+
+/** A kind's way to send a create and put its object into state. */
+export type Make = (create: Create, prepare: Prepare) => Promise<Made>;
+
+/** Null means made but not read back. */
+export async function createObject(type: ObjectType, make: Make, input: Values, context: Applying) {
+  const desired = type.tags && desiredTags(new Map(), null, tagsIn(input.tags), taggingOf(context));
+  const tags = desired?.size ? desired : undefined;
+  if (type.tags) recordTagWrite(taggingOf(context));
+
+  const body = wholeBody(type.attributes, input);
+  if (type.tags) body[type.tags.createField ?? type.tags.field ?? "tags"] = tags;
+  const path = fillPath(type.createPath ?? type.path, input);
+  const request = { method: isPutWhole(type) ? "PUT" : "POST", path, body } as const;
+  let creation: Creation | null | undefined;
+  const { id, reply } = await make({ type, wanted: input, tags, context }, async (existing) => {
+    creation = type.create ? await type.create(input, { ...context, request, tags, existing }) : {};
+    return creation && { ...request, ...creation };
+  }).finally(() => context.privateState.set(neverSeen, true));
+
+  const handle = openHandle(type, input, id, context, true);
+  let settling: Promise<AnyObject | null> | undefined;
+  const settled = () => (settling ??= type.statuses ? handle.awaitReady() : readNewObject(type, input, handle));
+  try {
+    await type.completeCreate?.({ ...handle, input, tags, reply, settled, save: context.save });
+    const found = await settled();
+    if (found) context.privateState.set(neverSeen, undefined);
+    return found && toState(type, found, { ...input, tags_all: tags ?? null }, context);
+  } catch (error) {
+    if (!creation?.neverTaint) throw error instanceof ApiError ? error.with(inState(id)) : error;
+    context.warn(
+      `The ${labelOf(type, input)} exists, but was not finished`,
+      `${messageOf(error)}\n\nIt is in state as ${id}, and is kept. The next plan shows what remains to be done.`,
+    );
+    return null;
+  }
+}
+
+const inState = (id: string) =>
+  `\n\n${id || "It"} is in state. Terraform marks it as tainted, and the next apply replaces it; to keep it, run terraform untaint.`;
+
+/** If only this read fails, the create still stands. */
+async function readNewObject(type: ObjectType, wanted: Values, handle: ObjectHandle<Schema, unknown>) {
+  const { id, limit, warn } = handle;
+  // An answer with a new ID proves the create. These get none, so the object itself must show that it worked.
+  const mustMatch = type.key !== undefined || (type.uniqueBy && type.judge) !== undefined;
+  const differing = (found: AnyObject) => (mustMatch ? differences(type, found, { wanted }, true) : []);
+  const within = mustMatch ? limit() : shortLimit(limit());
+  const { shows, found } = await readBack(handle, within, (one) => differing(one).length === 0);
+  if (shows) return found;
+  if (found instanceof ApiError) {
+    warn(
+      `The ${labelOf(type, wanted)} was created, but could not be read back`,
+      `${found.message}\n\nIt is in state as ${id}. The next plan fills in what the platform decides.`,
+    );
+  } else if (mustMatch) {
+    const how = found ? ` It differs in ${differing(found).join(", ")}.` : "";
+    throw new ApiError(
+      `The platform accepted the request, but does not show the ${type.noun} as it was asked for.${how}`,
+    );
+  } else warn(`The new ${type.noun} is not visible yet`, `It is in state as ${id} all the same.`);
+  return null;
+}

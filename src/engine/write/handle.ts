@@ -1,0 +1,93 @@
+import { type Api, type Request, readTwice } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import { change, waitFor } from "../../api/change";
+import { awaitOperation, operationIdOf } from "../../api/operations";
+import { type Limit, pollUntil } from "../../api/poll";
+import { asSentence, redact } from "../../api/redact";
+import type { Schema, Values } from "../../framework";
+import type { ObjectHandle, Writing } from "../declare/contexts";
+import { type AnyObject, isBroken, type ObjectType } from "../declare/object-type";
+import { findConfirmed } from "../read/absence";
+import { awaitFirstSight } from "../read/refresh";
+import { openStore } from "../read/store";
+
+export const noLongerExists = ({ noun }: ObjectType) =>
+  new ApiError(`The ${noun} no longer exists. Plan again to have it recreated.`);
+
+export function failedStatus({ noun, statuses }: ObjectType, found: AnyObject, api: Api): ApiError {
+  const reason = redact(statuses?.reason?.(found) ?? "", api.secrets);
+  return new ApiError(
+    asSentence(`The status of the ${noun} ${found.id} became ${found.status}${reason && `: ${reason}`}`),
+  );
+}
+
+/** `isNew` is for an object that was just made, and may take a moment to show in reads. */
+export function openHandle(
+  type: ObjectType,
+  known: Values,
+  id: string,
+  writing: Writing<Schema>,
+  isNew = false,
+): ObjectHandle<Schema, unknown> {
+  const { api, limit } = writing;
+  const { noun, statuses } = type;
+  const store = openStore(type, known);
+  const path = store.pathOf(id);
+  let mayBeUnseen = isNew;
+
+  async function get(asking: Api = api): Promise<AnyObject> {
+    const first = mayBeUnseen ? await awaitFirstSight(store, id, asking) : undefined;
+    mayBeUnseen = false;
+    const found = first ?? (await findConfirmed(type, store, id, asking));
+    if (!found) throw noLongerExists(type);
+    return found;
+  }
+
+  /** Gives the operation to follow, if any. */
+  async function send(request: Request): Promise<string | null> {
+    const reply = await api.send(request);
+    return type.operations === "ignored" ? null : operationIdOf(reply);
+  }
+
+  function isReady(found: AnyObject): boolean {
+    if (isBroken(type, found)) throw failedStatus(type, found, api);
+    return statuses?.ready?.includes(found.status ?? "") ?? true;
+  }
+
+  return {
+    ...{ ...writing, id, path, get },
+    find: (asking = api) => readTwice(() => store.find(asking, id)),
+    waitFor: (what, test, within = limit()) => waitFor(api, within, what, get, test),
+    awaitReady: () =>
+      waitFor(api, limit(), `the ${noun} to be ${statuses?.ready?.join(" or ") ?? "ready"}`, get, isReady),
+    change: ({ send: request, ...work }, within = limit()) =>
+      change(api, within, { ...work, read: get, send: typeof request === "object" ? () => send(request) : request }),
+    async write(request) {
+      const operationId = await send({ path, ...request });
+      if (operationId) await awaitOperation(api, operationId, limit());
+    },
+  };
+}
+
+/** How a read after a write went: the object once it shows the write, or else the last that was seen of it. */
+export type ReadBack =
+  { readonly shows: true; readonly found: AnyObject } | { shows: false; found: AnyObject | null | ApiError };
+
+/** Reads until the write shows, since reads may lag behind it. A failure of these reads is returned, not thrown. */
+export async function readBack(
+  handle: ObjectHandle<Schema, unknown>,
+  limit: Limit,
+  showsWrite: (found: AnyObject) => boolean,
+): Promise<ReadBack> {
+  let last: AnyObject | null | undefined;
+  const look = async (api: Api) => {
+    last = await handle.find(api);
+    return last && showsWrite(last) ? last : undefined;
+  };
+  try {
+    return { shows: true, found: await pollUntil(handle.api, limit, { look, describe: () => "", unannounced: true }) };
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    return { shows: false, found: error.facts.timedOut && last !== undefined ? last : error };
+  }
+}

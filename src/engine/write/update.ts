@@ -1,0 +1,124 @@
+import type { Request } from "../../api/api";
+import { ApiError } from "../../api/api-error";
+import { shortLimit } from "../../api/poll";
+import type { Tags } from "../../api/shapes";
+import { type Change, isBlank, isKnown, type Schema, type Values } from "../../framework";
+import { ownerOf } from "../../framework/attributes";
+import { isAsSent } from "../codec/compare";
+import { pick, valueIn, withoutUndefined } from "../codec/fields";
+import { type Body, clearingJson, partialBody, wholeBody } from "../codec/request-body";
+import type { Applying, ObjectHandle, Update } from "../declare/contexts";
+import { type AnyObject, isPutWhole, type ObjectType } from "../declare/object-type";
+import { throwObjection, unchangeableChanges } from "../plan/refusals";
+import { labelOf } from "../provider/explain";
+import { toState } from "../read/observe";
+import { desiredTags, recordTagWrite, sameTags, taggingOf, tagsIn } from "../tags/tags";
+import { openHandle, readBack } from "./handle";
+
+/** Null means written but not read back. */
+export async function updateObject(type: ObjectType, id: string, change: Change<Schema>, context: Applying) {
+  const { input, prior, changed } = change;
+  const handle = openHandle(type, prior, id, context);
+  await refuseUnchangeable(type, change, context.planned, handle);
+
+  const remaining = new Set([...changeable(type), "tags"]);
+  const written: string[] = [];
+  let replacedTags: Tags | undefined;
+
+  /** A tag write replaces the whole set, so it starts from what the object holds at that moment. */
+  async function retagging() {
+    if (!type.tags || !(changed("tags") || changed("tags_all"))) return undefined;
+    const current = (await handle.get()).tags;
+    if (!current)
+      throw new ApiError("Its tags cannot be read just now, and writing them blind could remove some. Try again.");
+    const all = desiredTags(current, tagsIn(prior.tags), tagsIn(input.tags), taggingOf(context));
+    return { current, all, toSend: sameTags(all, current) ? undefined : all };
+  }
+
+  const step: Update<Schema, unknown>["step"] = async (names, write) => {
+    for (const name of names) remaining.delete(name);
+    const own = names.filter((name) => name in type.attributes && (changed(name) || changed(`${name}_wo_version`)));
+    const tags = names.includes("tags") ? await retagging() : undefined;
+    if (own.length > 0 || tags?.toSend) await write(bodyOf(type, input, names, own, tags?.toSend));
+    written.push(...own);
+    context.save(pick(input, [...own, ...own.map((name) => `${name}_wo_version`)]));
+    if (!tags) return;
+    if (tags.toSend) replacedTags = tags.current;
+    recordTagWrite(taggingOf(context));
+    context.save({ tags: input.tags, tags_all: tags.all });
+  };
+  const usual = (request?: Partial<Request>) => (body: Body) =>
+    handle.write({ method: type.updateMethod ?? "PUT", body, ...request });
+  const update: Update<Schema, unknown> = {
+    ...{ ...handle, ...change, step, save: context.save },
+    send: (names, request) => step(names, usual(request)),
+    sendChanged: (write = usual()) => step([...remaining], write),
+  };
+  await (type.update?.(update) ?? update.sendChanged());
+
+  const stale = (found: AnyObject) => [
+    ...written.filter((name) => showsOldValue(type, name, found, change)),
+    ...(replacedTags && found.tags && sameTags(found.tags, replacedTags) ? ["tags"] : []),
+  ];
+  const { shows, found } = await readBack(handle, shortLimit(context.limit()), (one) => stale(one).length === 0);
+  if (shows) return toState(type, found, { ...prior, ...withoutNulls(input, type) }, context);
+  if (found && !(found instanceof ApiError)) {
+    const ignored = stale(found);
+    context.save(pick(prior, ignored.includes("tags") ? [...ignored, "tags_all"] : ignored));
+    throw new ApiError(
+      `The platform accepted the change, but still shows the old ${ignored.join(" and ")}. Apply again. If it stays, the platform cannot change it in place: put the old value back, or apply with -replace.`,
+    );
+  }
+  context.warn(
+    `The ${labelOf(type, prior)} was updated, but could not be read back`,
+    `${found?.message ?? "The platform did not find it."}\n\nIt is in state as ${id}. The next plan fills in what the platform decides.`,
+  );
+  return null;
+}
+
+/** Where state lacks a value that cannot change, the plan could not judge it, so the platform is asked. */
+async function refuseUnchangeable(
+  type: ObjectType,
+  { prior, changed }: Change<Schema>,
+  planned: Values,
+  handle: ObjectHandle<Schema, unknown>,
+): Promise<void> {
+  const undecided = Object.keys(type.attributes).filter(
+    (name) => type.attributes[name]?.unchangeable && prior[name] === null && isKnown(planned[name]) && changed(name),
+  );
+  if (undecided.length === 0) return;
+  const actual = withoutUndefined(pick((await handle.get()).shown, undecided));
+  unchangeableChanges(type, { ...prior, ...actual }, planned).forEach(throwObjection);
+}
+
+/** The arguments that an update sends. */
+const changeable = ({ attributes }: ObjectType): string[] =>
+  Object.entries(attributes)
+    .filter(([name, one]) => ownerOf(one) === "reconciled" && !one.unchangeable && !name.endsWith("_wo_version"))
+    .map(([name]) => name);
+
+/** The plan has null for a value that the platform decides again, which must not hide what was stored. */
+const withoutNulls = (input: Values, { attributes }: ObjectType): Values =>
+  Object.fromEntries(
+    Object.entries(input).filter(([name, value]) => value !== null || attributes[name]?.mode !== "computed"),
+  );
+
+function bodyOf(type: ObjectType, input: Values, names: readonly string[], own: readonly string[], tags?: Tags): Body {
+  const { attributes } = type;
+  const always = names.filter((name) => attributes[name]?.alwaysSend && !isBlank(valueIn(input, name)));
+  const body = isPutWhole(type) ? wholeBody(attributes, input) : partialBody(attributes, input, [...own, ...always]);
+  if (!tags || !type.tags) return body;
+  const { field = "tags", clearField } = type.tags;
+  return { ...body, ...(tags.size === 0 && clearField ? { [clearField]: true } : { [field]: tags }) };
+}
+
+/** Any other value may be the platform's spelling of the new one. */
+function showsOldValue(type: ObjectType, name: string, found: AnyObject, { prior, input }: Change<Schema>): boolean {
+  const attribute = type.attributes[name];
+  const value = found.shown[name];
+  const wanted = valueIn(input, name);
+  if (!attribute || attribute.sensitive || value === undefined || isAsSent(attribute, value, wanted)) return false;
+  if (Object(type.matches?.(found, input, true))[name]) return false;
+  if (wanted === null && (attribute.mode === "optionalComputed" || value === clearingJson(attribute))) return false;
+  return isAsSent(attribute, value, valueIn(prior, name));
+}

@@ -1,0 +1,72 @@
+// The attributes that managed services have in common.
+import {
+  bool,
+  computed,
+  identifier,
+  notEmpty,
+  nullableNonZero,
+  nullableString,
+  optionalComputed,
+  parentId,
+  required,
+  string,
+  timestamps,
+} from "../../engine";
+import { byteSize } from "./sizes";
+
+const inItsSubnet = "the platform cannot move an instance";
+
+/** A number that the platform leaves out, or sets to 0, when there is none. */
+export const portNumber = (doc: string) => computed(nullableNonZero, doc);
+
+export const managedAttributes = {
+  id: identifier("ID of the instance."),
+  name: required(string, "Name of the instance.", { check: notEmpty }),
+  vpc_id: parentId("frostmoln_vpc", "VPC that it is in.", inItsSubnet),
+  subnet_id: parentId("frostmoln_subnet", "Subnet that it is in.", inItsSubnet),
+  require_tls: optionalComputed(bool, "Whether it refuses connections without TLS. Left out, the platform decides.", {
+    absent: false,
+    replace: "the platform fixes it when the instance is made",
+    // State from before the attribute existed shows no change. The apply then checks it against the platform.
+    replaceIf: (_, prior) => prior !== null,
+    unchangeable: "for the other setting, replace the instance with -replace",
+  }),
+  hostname: computed(
+    nullableString,
+    "Its name in the VPC's DNS, which its certificate has. A rename does not change it.",
+  ),
+  port: portNumber("Port that clients connect to."),
+  private_ip: computed(nullableString, "Address in the subnet."),
+  status: computed(nullableString, "Status, such as `running`."),
+  ...timestamps,
+};
+
+export const allocatedBytes = <const N extends string>(...changesWith: N[]) =>
+  byteSize("Storage that is allocated, in bytes.", changesWith);
+
+export const adminPasswordNote =
+  "The API has no known route that gives or resets the administrator's password, so no attribute has it.";
+
+/** For databases and caches. */
+export const dataServiceNotes = `${adminPasswordNote}
+
+The platform has no protection against deletion, and takes no final backup. A restore needs the instance that a backup was taken of. So set \`prevent_destroy\` on an instance whose data matters.`;
+
+/** For `advice`. */
+export const managedAdvice = {
+  REQUIRE_TLS_UNAVAILABLE: "This region does not offer TLS for it. Leave require_tls out.",
+  SIZE_BELOW_ALLOCATED: "Set storage_gb to more than size_bytes divided by 1,000,000,000.",
+};
+
+/** Options for `version`. */
+export const softwareVersion = {
+  send: "typeVersion",
+  read: ["typeVersion", "engineVersion"],
+  replace: "the platform has no upgrade from one version to another",
+} as const;
+
+/** Options for a `flavor_id` that cannot change. */
+export const fixedFlavor = {
+  unchangeable: "for another flavor, make a new instance and move the data",
+  check: notEmpty,
+} as const;

@@ -1,0 +1,69 @@
+// The backup policy of a managed service. Removing a part of it from the configuration leaves that part as it is.
+
+import * as v from "valibot";
+import {
+  bool,
+  notEmpty,
+  nullable,
+  nullableString,
+  number,
+  optionalComputed,
+  type PartialPlanning,
+  type Stored,
+  wholeNumber,
+} from "../../engine";
+
+export const NIGHTLY = "0 2 * * *";
+const LEAST_RETENTION = 35;
+
+export const BACKUP_POLICY = ["backup_enabled", "backup_schedule", "backup_retention_days"] as const;
+
+export const backupAttributes = {
+  backup_enabled: optionalComputed(bool, "Whether it is backed up on a schedule. Left out, it stays as it is."),
+  backup_schedule: optionalComputed(
+    nullableString,
+    `When backups are taken, as five cron fields such as \`${NIGHTLY}\`. Left out, it stays as it is.`,
+    { check: notEmpty },
+  ),
+  backup_retention_days: optionalComputed(
+    nullable(number),
+    `Days for which backups are kept, from ${LEAST_RETENTION} to 90. Left out, it stays as it is.`,
+    {
+      check: wholeNumber(LEAST_RETENTION, 90),
+      // The platform keeps backups this long whatever it has stored.
+      read: v.pipe(
+        v.object({ backupRetentionDays: v.nullish(v.number(), 0) }),
+        v.transform(({ backupRetentionDays }) => Math.max(backupRetentionDays, LEAST_RETENTION)),
+      ),
+    },
+  ),
+};
+
+type Policy = Stored<typeof backupAttributes>;
+
+/** For `changeSettings`: turning backups on takes the whole policy, changed or not. */
+export const policyWhenEnabling = ({ input, prior }: { readonly input: Policy; readonly prior: Policy }) =>
+  input.backup_enabled && !prior.backup_enabled
+    ? {
+        backupSchedule: input.backup_schedule ?? undefined,
+        backupRetentionDays: input.backup_retention_days ?? undefined,
+      }
+    : {};
+
+export function planBackups({ prior, planned, action, warn }: PartialPlanning<typeof backupAttributes>): void {
+  const { backup_schedule: schedule, backup_retention_days: days } = planned;
+  const isUsual = (text: string) => text.trim().split(/\s+/).length === 5 && !text.includes("/");
+  if (typeof schedule === "string" && schedule !== prior?.backup_schedule && !isUsual(schedule)) {
+    warn(
+      "The platform may not understand this backup_schedule",
+      `It is only known to take five cron fields, with no macro and no step, such as "${NIGHTLY}". ${JSON.stringify(schedule)} is sent as it is.`,
+      "backup_schedule",
+    );
+  }
+  if (action() !== "update" || typeof days !== "number" || days >= (prior?.backup_retention_days ?? 0)) return;
+  warn(
+    "This plan lets the platform delete backups",
+    `backup_retention_days goes from ${prior?.backup_retention_days} to ${days}. That loses the backups that are older than ${days} days at the platform's next sweep, even with backups off.`,
+    "backup_retention_days",
+  );
+}
