@@ -1,5 +1,5 @@
 import { formatAddress } from "../net/address";
-import type { HostKey, Target } from "./settings";
+import type { HostKey, SshTarget } from "./settings";
 
 /**
  * Why there is no session on a machine:
@@ -36,7 +36,7 @@ export class IncompleteLoginError extends ConnectError {
 
 /** The machine is there, so a destroy must not go on without it. */
 export class SlowLoginError extends ConnectError {
-  constructor(target: Target) {
+  constructor(target: SshTarget) {
     super("refused", `${formatAddress(target)} answered, but did not finish logging us in.`);
   }
 }
@@ -46,7 +46,7 @@ export class HostKeyError extends ConnectError {
   readonly isRefusedByKnownHosts: boolean;
 
   constructor(
-    readonly target: Target,
+    readonly target: SshTarget,
     readonly offered: readonly HostKey[],
   ) {
     const { fingerprint, known } = target;

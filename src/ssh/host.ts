@@ -4,7 +4,7 @@ import { pinnedTo } from "./connect/pool";
 import { type ConnectOptions, reach } from "./connect/retry";
 import type { Connection } from "./connection";
 import { ConnectError } from "./errors";
-import type { Target } from "./settings";
+import type { SshTarget } from "./settings";
 
 export type { ConnectOptions };
 
@@ -13,7 +13,7 @@ export interface Host {
   readonly address: string;
   readonly fingerprint: string;
   /** The way to the machine, with each hop bound to the key that it showed. */
-  readonly target: Target;
+  readonly target: SshTarget;
   readonly sudoPassword: string | undefined;
   readonly connection: Connection;
   readonly options: ConnectOptions;
@@ -21,7 +21,7 @@ export interface Host {
   sftp(): Promise<SFTPWrapper>;
 }
 
-export async function connect(target: Target, options: ConnectOptions): Promise<Host> {
+export async function connect(target: SshTarget, options: ConnectOptions): Promise<Host> {
   let connection = await reach(target, options);
   const pinned = pinnedTo(connection, target);
   async function reconnecting<T>(open: () => Promise<T | undefined>): Promise<T> {

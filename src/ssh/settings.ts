@@ -32,7 +32,7 @@ export interface KnownHosts {
 }
 
 /** A machine to log in to, and the way there. */
-export interface Target extends Address {
+export interface SshTarget extends Address {
   credentials: Credentials;
   /** Tells apart machines that follow each other at one address, so that they share no connection. */
   id?: string;
@@ -41,14 +41,14 @@ export interface Target extends Address {
   known?: KnownHosts;
   /** What to answer when sudo asks for a password. */
   sudoPassword?: string;
-  bastion?: Target;
+  bastion?: SshTarget;
   /** Carries a direct connection. With a bastion, it belongs on the bastion's target. */
   proxy?: ProxyServer;
   /** A shell command whose input and output carry the connection, in place of a proxy. */
   proxyCommand?: string;
 }
 
-export function acceptsKey({ fingerprint, known }: Target, shown: HostKey): boolean {
+export function acceptsKey({ fingerprint, known }: SshTarget, shown: HostKey): boolean {
   if (known?.revoked.includes(shown.fingerprint) || (fingerprint && fingerprint !== shown.fingerprint)) return false;
   // A machine has a key of each type, so a listed key contradicts the required one only if both are of one type.
   const listed = known?.keys.filter(({ type }) => !fingerprint || type === shown.type) ?? [];
@@ -56,7 +56,8 @@ export function acceptsKey({ fingerprint, known }: Target, shown: HostKey): bool
 }
 
 /** Whether anything says which key the machine must show. */
-export const isVerified = ({ fingerprint, known }: Target): boolean => Boolean(fingerprint ?? known?.keys.length);
+export const isVerified = ({ fingerprint, known }: SshTarget): boolean => Boolean(fingerprint ?? known?.keys.length);
 
 /** The target and the bastions before it, from the farthest to the nearest. */
-export const hopsOf = (target: Target | undefined): Target[] => (target ? [target, ...hopsOf(target.bastion)] : []);
+export const hopsOf = (target: SshTarget | undefined): SshTarget[] =>
+  target ? [target, ...hopsOf(target.bastion)] : [];

@@ -10,7 +10,7 @@ import { startLink } from "../support/sshd-link";
 import { owned, server, session } from "../support/sshd-session";
 import { login } from "../support/sshd-terraform";
 
-const destroy = (ssh) => session({ timeout: "1s", ...ssh }, { purpose: "destroy" });
+const destroy = (ssh) => session({ timeout: "3s", ...ssh }, { purpose: "destroy" });
 const verdict = (ssh) =>
   destroy(ssh).then(
     () => "reached",
@@ -29,7 +29,7 @@ test("a server that restarts during the wait is reached, and so is one that come
   const sshd = await server();
   const [port, latePort] = [await freePort(), await freePort()];
   const waiting = destroy({ ...login(sshd), port, timeout: "8s" });
-  expect(await verdict({ ...login(sshd), port: latePort })).toBe("gone");
+  expect(await verdict({ ...login(sshd), port: latePort, timeout: "1s" })).toBe("gone");
   await sleep(500);
   await Promise.all([port, latePort].map((one) => server({ port: one, key: sshd.key })));
   expect(await output((await waiting).host, ["echo in"])).toBe("in\n");
@@ -68,7 +68,7 @@ test("only a host that is itself silent or closed counts as gone", async () => {
     viaProxy(await answering("403 Forbidden")),
     viaProxy(await answering("503 Service Unavailable")),
     { proxy_command: "exit 255" },
-    { proxy_command: "exec sleep 5" },
+    { proxy_command: "exec sleep 9" },
     { port: await listener((socket) => socket.destroy()) },
     { port: await listener((socket) => socket.write("SSH-2.0-overloaded\r\n")) },
   ];

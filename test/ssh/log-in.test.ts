@@ -67,6 +67,28 @@ describe("private keys", () => {
     await works({ privateKeyPath: path, passphrase: "lösen" });
   });
 
+  test("damaged numbers, and rounds without end, are refused before any login", async () => {
+    const edited = ({ privateKey }, edit) =>
+      privateKey.replace(/(?<=\n)[^-]+(?=\n)/, (body) => {
+        const bytes = Buffer.from(body, "base64");
+        edit(bytes);
+        return bytes.toString("base64");
+      });
+    // These offsets are in the modulus, in the seed, and at the count of rounds.
+    for (const [kind, at] of [
+      ["rsa", 400],
+      ["ed25519", 170],
+    ]) {
+      const key = edited(await newKey(kind), (bytes) => bytes.writeUInt8(bytes[at] ^ 1, at));
+      expect(() => parsePrivateKey(key)).toThrow("it is damaged");
+    }
+    const slow = edited(await newKey("ed25519", ["-N", "x", "-a", "1"]), (bytes) => bytes.writeUInt32BE(4e9, 63));
+    expect(() => parsePrivateKey(slow, "x")).toThrow("hashed 4000000000 times");
+    // Node reads a dash as base64 too.
+    const dashed = slow.replace(/(?<=-\n.{66})./, "-");
+    expect(() => parsePrivateKey(dashed, "x")).toThrow("hashed 4000000000 times");
+  });
+
   test("Ed25519 in PKCS#8, as tls_private_key emits it, even when it starts with a zero byte", async () => {
     const der = Buffer.from(`302e020100300506032b65700422042000${"07".repeat(31)}`, "hex");
     const key = createPrivateKey({ key: der, format: "der", type: "pkcs8" });

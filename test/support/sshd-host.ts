@@ -7,18 +7,18 @@ import { inlineScript } from "../../src/ssh/commands/script";
 import { scanSource } from "../../src/ssh/files/source";
 import { type SyncOptions, sync } from "../../src/ssh/files/sync";
 import { type ConnectOptions, connect, type Host } from "../../src/ssh/host";
-import type { Target } from "../../src/ssh/settings";
+import type { SshTarget } from "../../src/ssh/settings";
 import type { Sshd } from "./sshd";
 
 export const never = new AbortController().signal;
 setMaxListeners(0, never);
 
-export function targetOf(sshd: Sshd, overrides: Partial<Target> = {}): Target {
+export function targetOf(sshd: Sshd, overrides: Partial<SshTarget> = {}): SshTarget {
   const credentials = { user: sshd.user, privateKey: sshd.key.privateKey };
   return { host: sshd.host, port: sshd.port, credentials, ...overrides };
 }
 
-export const reach = (target: Target, options: Partial<ConnectOptions> = {}): Promise<Host> =>
+export const reach = (target: SshTarget, options: Partial<ConnectOptions> = {}): Promise<Host> =>
   connect(target, { signal: never, timeoutMs: 20_000, waitForBoot: false, ...options });
 
 /** Runs commands, and returns their output. */

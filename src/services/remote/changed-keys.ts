@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { Failure, type PrivateState, slot } from "../../framework";
 import { formatAddress } from "../../net/address";
 import { HostKeyError } from "../../ssh/errors";
-import { acceptsKey, hopsOf, isVerified, type Target } from "../../ssh/settings";
+import { acceptsKey, hopsOf, isVerified, type SshTarget } from "../../ssh/settings";
 import { adviseOnKey, adviseOnNewcomer } from "./login-advice";
 import type { RemoteProvider } from "./settings";
 import type { SshBlock } from "./ssh-block";
@@ -52,7 +52,7 @@ interface Caller {
 /** What a run knows about one address. */
 interface Machine {
   /** As the resources in state reach it, by recorded key and ID. */
-  stored: Map<string, Target>;
+  stored: Map<string, SshTarget>;
   /** The IDs under which others would trust whatever key it shows. */
   newcomerIds: Set<string | undefined>;
 }
@@ -73,7 +73,7 @@ function runOf(provider: RemoteProvider): Run {
 }
 
 /** One private address may be several machines, behind different bastions or proxies. */
-function machineAt({ machines }: Run, target: Target): Machine {
+function machineAt({ machines }: Run, target: SshTarget): Machine {
   const route = hopsOf(target).map((hop) => [formatAddress(hop).toLowerCase(), hop.proxy?.host, hop.proxyCommand]);
   const key = JSON.stringify(route);
   const machine = machines.get(key) ?? { stored: new Map(), newcomerIds: new Set() };
@@ -103,7 +103,7 @@ export async function noteStoredKeys(prior: Remembered, { provider, signal }: Ca
 }
 
 /** Throws if a hop of the target would be trusted as new, while it no longer shows a key that is in state. */
-export async function noteFirstContact(target: Target, { provider, signal }: Caller): Promise<void> {
+export async function noteFirstContact(target: SshTarget, { provider, signal }: Caller): Promise<void> {
   const unverified = hopsOf(target).filter((hop) => !isVerified(hop));
   if (unverified.length === 0) return;
   const run = runOf(provider);
@@ -117,9 +117,9 @@ export async function noteFirstContact(target: Target, { provider, signal }: Cal
 }
 
 /** The stored keys that a newcomer could be taking for the same machine. An ID of another instance rules one out. */
-function keysAtStake({ stored, newcomerIds }: Machine): Target[] {
+function keysAtStake({ stored, newcomerIds }: Machine): SshTarget[] {
   const hops = [...stored.values()];
-  const isRuledOut = ({ fingerprint }: Target, id: string | undefined) =>
+  const isRuledOut = ({ fingerprint }: SshTarget, id: string | undefined) =>
     hops.some((hop) => hop.fingerprint === fingerprint && isAnotherId(hop.id, id));
   return hops.filter((hop) => [...newcomerIds].some((id) => !isRuledOut(hop, id)));
 }

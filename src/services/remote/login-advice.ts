@@ -2,7 +2,7 @@
 
 import { formatAddress } from "../../net/address";
 import { type ConnectError, HostKeyError, SlowLoginError } from "../../ssh/errors";
-import { hopsOf, type Target } from "../../ssh/settings";
+import { hopsOf, type SshTarget } from "../../ssh/settings";
 import type { Purpose } from "./target";
 
 export const UNMATCHED_IDENTITY =
@@ -19,7 +19,7 @@ const AFTER_ROTATION = `If the key was changed for a new machine, this one still
 const LET_GO = "To let the resource go without touching the machine, run `terraform state rm` on it.";
 
 /** `isStored` is whether the resource is in state already. */
-export function advise(error: ConnectError, target: Target, purpose: Purpose, isStored: boolean): string {
+export function advise(error: ConnectError, target: SshTarget, purpose: Purpose, isStored: boolean): string {
   if (error instanceof HostKeyError) return adviseOnKey(error, target, isStored);
   if (error instanceof SlowLoginError) return "If its logins are that slow, raise timeout in the ssh block.";
   if (error.failure !== "refused") {
@@ -31,7 +31,7 @@ export function advise(error: ConnectError, target: Target, purpose: Purpose, is
   return purpose === "apply" ? CHECK_CREDENTIALS : `${CHECK_CREDENTIALS} ${AFTER_ROTATION}`;
 }
 
-export function adviseOnKey(error: HostKeyError, target: Target, isStored: boolean): string {
+export function adviseOnKey(error: HostKeyError, target: SshTarget, isStored: boolean): string {
   const { target: hop, offered } = error;
   const rebuilt = `If ${formatAddress(hop)} was rebuilt or given a new key, check that key, then`;
   const letGo = isStored ? ` ${LET_GO}` : "";
@@ -52,7 +52,7 @@ export const adviseOnNewcomer = ({ offered }: HostKeyError): string =>
   "in each ssh block for it. Or run `terraform state rm` on the resources that have the old key.";
 
 /** For a type that has no state in which to record a key. */
-export const unverifiedWarning = ({ fingerprint }: Target): string =>
+export const unverifiedWarning = ({ fingerprint }: SshTarget): string =>
   `Its key, ${fingerprint}, was accepted unchecked, and cannot be remembered here. In the ssh block, set ` +
   "host_key (bastion_host_key for a bastion) or known_hosts_file. The host_key_fingerprint of a " +
   "frostmoln_file or frostmoln_remote_exec on the same host will do as host_key.";

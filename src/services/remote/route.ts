@@ -5,7 +5,7 @@ import type { ProxyServer } from "../../net/proxy";
 import { agentSocket } from "../../ssh/connect/agent-socket";
 import type { Destination, HostConfig } from "../../ssh/connect/host-config";
 import { expandCommand, expandPath, localUser } from "../../ssh/connect/tokens";
-import type { Credentials, Target } from "../../ssh/settings";
+import type { Credentials, SshTarget } from "../../ssh/settings";
 import type { Option } from "./ssh-options";
 
 const DEFAULT_PORT = 22;
@@ -13,7 +13,7 @@ const DEFAULT_USER = "root";
 const PROXY_PORTS = { http: 80, https: 443, socks5: 1080 };
 const MAX_HOPS = 16;
 
-export interface Hop extends Target {
+export interface Hop extends SshTarget {
   /** The address under which a known_hosts file lists the machine. */
   listedAs: Address;
   config?: HostConfig;

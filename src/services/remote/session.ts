@@ -3,7 +3,7 @@ import { formatAddress } from "../../net/address";
 import { withTimeout } from "../../runtime/abort";
 import { ConnectError, HostKeyError } from "../../ssh/errors";
 import type { Host } from "../../ssh/host";
-import { hopsOf, isVerified, type Target } from "../../ssh/settings";
+import { hopsOf, isVerified, type SshTarget } from "../../ssh/settings";
 import { BRIEF_WAIT_MS, noteFirstContact, recordChangedKey } from "./changed-keys";
 import { advise, UNMATCHED_IDENTITY, unverifiedWarning } from "./login-advice";
 import type { RemoteProvider } from "./settings";
@@ -97,7 +97,7 @@ export async function openStatelessSession(
   return session;
 }
 
-const withAdvice = (error: unknown, target: Target, purpose: Purpose, isStored: boolean) =>
+const withAdvice = (error: unknown, target: SshTarget, purpose: Purpose, isStored: boolean) =>
   error instanceof ConnectError
     ? new ConnectError(error.failure, error.reason, advise(error, target, purpose, isStored))
     : error;

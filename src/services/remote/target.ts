@@ -1,7 +1,7 @@
 import { parseDuration } from "../../engine";
 import { formatAddress } from "../../net/address";
 import { parseHostKey } from "../../ssh/connect/public-key";
-import { hopsOf, type KnownHosts, type Target } from "../../ssh/settings";
+import { hopsOf, type KnownHosts, type SshTarget } from "../../ssh/settings";
 import { type Hop, routeTo } from "./route";
 import type { RemoteProvider } from "./settings";
 import type { SshBlock } from "./ssh-block";
@@ -21,7 +21,7 @@ export type Purpose = "apply" | "refresh" | "destroy";
 const DEFAULT_TIMEOUT_MS = 300_000;
 
 /** The keys that a target is bound to. A bastion may change in place, so its key is recorded with its address. */
-export function keysOf({ fingerprint, bastion }: Target): SeenKeys {
+export function keysOf({ fingerprint, bastion }: SshTarget): SeenKeys {
   const records = hopsOf(bastion).flatMap((hop) => (hop.fingerprint ? `${hop.fingerprint} ${formatAddress(hop)}` : []));
   return { host_key_fingerprint: fingerprint ?? null, bastion_fingerprint: records.join(", ") || null };
 }
@@ -44,7 +44,7 @@ export async function resolveTarget(
   const rebuilt = isAnotherId(seen?.ssh?.bastion_id, block.bastion_id);
   const records = (seen?.bastion_fingerprint?.split(", ") ?? []).slice(rebuilt ? 1 : 0).map((one) => one.split(" "));
 
-  async function expectedKeys(hop: Hop, depth: number): Promise<Pick<Target, "fingerprint" | "known">> {
+  async function expectedKeys(hop: Hop, depth: number): Promise<Pick<SshTarget, "fingerprint" | "known">> {
     const isHost = depth === 0;
     const recorded = isHost
       ? (seen?.host_key_fingerprint ?? undefined)
@@ -55,7 +55,7 @@ export async function resolveTarget(
     // Nothing is made on a bastion, so known hosts may vouch for a new key of one.
     return { fingerprint: !isHost && known?.keys.length ? undefined : recorded, known };
   }
-  async function bind(hop: Hop, depth: number): Promise<Target> {
+  async function bind(hop: Hop, depth: number): Promise<SshTarget> {
     const { listedAs: _listedAs, config: _config, bastion, ...target } = hop;
     return { ...target, ...(await expectedKeys(hop, depth)), bastion: bastion && (await bind(bastion, depth + 1)) };
   }

@@ -3,7 +3,7 @@ import { Client, type ServerHostKeyAlgorithm } from "ssh2";
 import { formatAddress } from "../../net/address";
 import { Connection } from "../connection";
 import { ConnectError, HostKeyError, IncompleteLoginError } from "../errors";
-import { acceptsKey, type HostKey, type Target } from "../settings";
+import { acceptsKey, type HostKey, type SshTarget } from "../settings";
 import { describeMismatch, HOST_KEY_ALGORITHMS, KEY_EXCHANGES } from "./algorithms";
 import { loadIdentities } from "./identities";
 import { signForStandIns } from "./key-login";
@@ -24,7 +24,7 @@ export interface LoginAttempt {
  * Checks the host key, then logs in. A server shows one of its keys per handshake and a fingerprint does not tell
  * which, so after a mismatch its other kinds of key are asked for in turn.
  */
-export async function logIn(target: Target, attempt: LoginAttempt): Promise<Connection> {
+export async function logIn(target: SshTarget, attempt: LoginAttempt): Promise<Connection> {
   const methods = loginMethods(target.credentials, await loadIdentities(target.credentials, attempt.signal));
   const mismatched: HostKey[] = [];
   let algorithms = HOST_KEY_ALGORITHMS;
@@ -42,7 +42,7 @@ export async function logIn(target: Target, attempt: LoginAttempt): Promise<Conn
 /** Resolves to the connection, to a host key that is not the expected one, or to nothing if no kind of key is shared. */
 function handshake(
   sock: Duplex,
-  target: Target,
+  target: SshTarget,
   serverHostKey: ServerHostKeyAlgorithm[],
   methods: MethodQueue,
   { greeted, answered }: LoginAttempt,

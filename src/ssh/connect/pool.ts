@@ -4,7 +4,7 @@ import { abandonOnAbort } from "../../runtime/abort";
 import { messageOf } from "../../runtime/errors";
 import { type Connection, SLOW_LOGIN_MS } from "../connection";
 import { ConnectError, onTheWay } from "../errors";
-import { acceptsKey, type Target } from "../settings";
+import { acceptsKey, type SshTarget } from "../settings";
 import { dial } from "./dial";
 import { logIn } from "./log-in";
 import { dialCommand } from "./proxy-command";
@@ -41,7 +41,7 @@ const logins = new Map<string, Login>();
  * A live connection to the target, or else one attempt at making it. Callers with the same credentials share
  * connections and attempts, which keeps us under sshd's limit on new connections.
  */
-export async function acquire(target: Target, onWait: OnWait): Promise<Connection> {
+export async function acquire(target: SshTarget, onWait: OnWait): Promise<Connection> {
   const bastion = target.bastion && (await acquire(target.bastion, onWait).catch(onTheWay));
   const key = JSON.stringify([target, fingerprintsOf(bastion)], (name, value) =>
     NOT_OF_THE_LOGIN.includes(name) ? undefined : value,
@@ -66,11 +66,11 @@ const fingerprintsOf = (connection: Connection | undefined): string[] =>
   connection ? [connection.hostKey.fingerprint, ...fingerprintsOf(connection.via)] : [];
 
 /** The target, with each hop bound to the key that it showed on this connection. */
-export function pinnedTo({ hostKey: { fingerprint }, via }: Connection, target: Target): Target {
+export function pinnedTo({ hostKey: { fingerprint }, via }: Connection, target: SshTarget): SshTarget {
   return { ...target, fingerprint, bastion: via && target.bastion && pinnedTo(via, target.bastion) };
 }
 
-function startLogin(target: Target, bastion: Connection | undefined, login: Login): Omit<Pending, "expecting"> {
+function startLogin(target: SshTarget, bastion: Connection | undefined, login: Login): Omit<Pending, "expecting"> {
   const failed = new AbortController();
   const { signal } = failed;
   let answeredAt = 0;
@@ -103,7 +103,7 @@ function startLogin(target: Target, bastion: Connection | undefined, login: Logi
   return { attempt, progress };
 }
 
-async function open(target: Target, bastion: Connection | undefined, signal: AbortSignal): Promise<Duplex> {
+async function open(target: SshTarget, bastion: Connection | undefined, signal: AbortSignal): Promise<Duplex> {
   if (!bastion)
     return target.proxyCommand ? dialCommand(target.proxyCommand, signal) : dial(target, target.proxy, signal);
   try {
@@ -114,7 +114,7 @@ async function open(target: Target, bastion: Connection | undefined, signal: Abo
   }
 }
 
-export function noAnswer(target: Target, progress?: Progress): ConnectError {
+export function noAnswer(target: SshTarget, progress?: Progress): ConnectError {
   const way = target.bastion ? ` through ${formatAddress(target.bastion)}` : "";
   // With a proxy, the silence may be its own.
   const failure = progress?.hasGreeted ? "dropped" : target.proxy || target.proxyCommand ? "route" : "unreachable";

@@ -77,7 +77,8 @@ interface OpenSshHeader {
 }
 
 function readOpenSshHeader(pem: string): OpenSshHeader | undefined {
-  const [, body] = /^-----BEGIN OPENSSH PRIVATE KEY-----\n([^-]*)/.exec(pem) ?? [];
+  // The very bytes that ssh2 will decode, or the rounds that it uses could differ from those that were checked.
+  const [, body] = /^-----BEGIN OPENSSH PRIVATE KEY-----\n(.+)\n-----END OPENSSH PRIVATE KEY-----$/s.exec(pem) ?? [];
   if (body === undefined) return undefined;
   const [cipher = "", , kdfOptions = Buffer.of()] = readStrings(Buffer.from(body, "base64").subarray(MAGIC.length));
   const [salt = Buffer.of()] = readStrings(kdfOptions);

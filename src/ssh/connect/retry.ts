@@ -4,7 +4,7 @@ import { formatAddress } from "../../net/address";
 import { sleep, waitAtMost } from "../../runtime/abort";
 import type { Connection } from "../connection";
 import { ConnectError, IncompleteLoginError, onTheWay, SlowLoginError } from "../errors";
-import type { Target } from "../settings";
+import type { SshTarget } from "../settings";
 import { acquire, noAnswer, type Progress } from "./pool";
 
 export interface ConnectOptions {
@@ -25,7 +25,7 @@ const RECHECK_MS = 500;
 const STEP_MS = 250;
 const recentFailures = new Map<string, { error: ConnectError; until: number }>();
 
-export async function reach(target: Target, options: ConnectOptions): Promise<Connection> {
+export async function reach(target: SshTarget, options: ConnectOptions): Promise<Connection> {
   if (options.waitForBoot) return retry(target, options);
   const key = JSON.stringify([target, options.confirmGone]);
   const recent = recentFailures.get(key);
@@ -46,7 +46,7 @@ export async function reach(target: Target, options: ConnectOptions): Promise<Co
 const isUnreachable = (error: unknown): error is ConnectError =>
   error instanceof ConnectError && error.failure === "unreachable";
 
-async function reachOrConfirmGone(target: Target, options: ConnectOptions): Promise<Connection> {
+async function reachOrConfirmGone(target: SshTarget, options: ConnectOptions): Promise<Connection> {
   // The time that it takes to reach the bastion is not part of the wait for the machine.
   const bastion = target.bastion && (await retry(target.bastion, options).catch(onTheWay));
   // If the machine answered early in the wait, as one does that is shutting down, it gets a second wait.
@@ -66,14 +66,14 @@ async function reachOrConfirmGone(target: Target, options: ConnectOptions): Prom
 }
 
 /** A bastion or a name server that has gone silent looks just like a machine that has. */
-async function checkRoute(target: Target, bastion: Connection | undefined, { timeoutMs, signal }: ConnectOptions) {
+async function checkRoute(target: SshTarget, bastion: Connection | undefined, { timeoutMs, signal }: ConnectOptions) {
   const answer = bastion ? bastion.ping() : lookup(target.host).then(Boolean, () => false);
   if (await waitAtMost(timeoutMs, answer, () => false, signal)) return;
   const silent = target.bastion ? `the bastion ${formatAddress(target.bastion)}` : `the name server for ${target.host}`;
   throw new ConnectError("route", `No answer from ${silent}.`);
 }
 
-async function retry(target: Target, options: ConnectOptions, onFailure?: (error: ConnectError) => void) {
+async function retry(target: SshTarget, options: ConnectOptions, onFailure?: (error: ConnectError) => void) {
   const { signal, timeoutMs, waitForBoot, confirmGone, slowLoginMs = 0 } = options;
   const start = Date.now();
   let deadline = start + timeoutMs;
