@@ -1,5 +1,6 @@
 // Finds the cases of every service, and fills in what they leave out. docs/testing.md describes the format.
 import { providerSchemas } from "../support/in-process";
+import { TRAITS } from "./traits";
 
 const TAGS = { kept: "1", dropped: "1" };
 const NEW_TAGS = { kept: "2", added: "3" };
@@ -10,6 +11,7 @@ function complete(name, service, given, schemas) {
   const type = `frostmoln_${name}`;
   const schema = schemas.resource[type];
   if (!schema) throw new Error(`test/services/${service}/cases.ts has a case for ${type}, which is not a type.`);
+  if (!TRAITS[name]) throw new Error(`test/suite/traits.ts needs a row for ${name}.`);
   const { kind, key = (state) => state.id ?? state.name, isGone = isSoftDeleted } = given;
   const isTagged = "tags_all" in schema.attributes;
 
@@ -43,7 +45,17 @@ function complete(name, service, given, schemas) {
   }
 
   const erase = (mock, state) => mock.remove(kind, String(key(state)));
-  const defaults = { find, erase, importId, isGone, seen: {}, skip: {}, notImported: [] };
+  const defaults = {
+    find,
+    erase,
+    importId,
+    isGone,
+    seen: {},
+    leftOut: {},
+    skip: {},
+    notImported: [],
+    traits: TRAITS[name],
+  };
   return { ...defaults, ...given, setUp, name, service, type, schema, isTagged, address: `${type}.it` };
 }
 

@@ -5,7 +5,7 @@ import { providerSchemas, UNKNOWN } from "../support/in-process";
 import { withUuids } from "../support/vendor-state";
 import { CASES } from "./cases";
 import { expectSeen, pick, plain, storedValues } from "./seen";
-import { begin, forEveryType } from "./subject";
+import { begin, forEveryType, nonEmpty } from "./subject";
 
 /** These live on a machine, and are reached over SSH. */
 const NOT_IN_THE_API = ["frostmoln_file", "frostmoln_remote_exec"];
@@ -68,20 +68,23 @@ forEveryType("create, update and destroy", async (typeCase) => {
   expect(Boolean(await typeCase.find(mock, last))).toBe(Boolean(typeCase.outlivesDestroy));
 });
 
-forEveryType("an update with nothing to send makes no write", async (typeCase, context) => {
-  const { tf, mock, address, configure, values, local } = await created(typeCase);
-  const verbs = Object.keys(typeCase.schema.attributes.timeouts?.type.attributes ?? {});
-  const edits = Object.entries(local).map(([name, value]) => [{ [name]: value }]);
-  if (verbs.length > 0) edits.push([{ timeouts: { [verbs.at(-1)]: "1h" } }]);
-  // A type with no timeouts can still be given such an update, by moving its tags to the provider's defaults.
-  if (typeCase.isTagged) edits.push([{ tags: undefined }, { provider: { default_tags: { tags: values.tags } } }]);
-  if (edits.length === 0) return context.skip("every argument of this type is sent");
-  for (const edit of edits) {
-    expect((await configure(...edit).apply()).actions).toEqual({ [address]: "update" });
-    expect(await mock.writes(), JSON.stringify(edit)).toEqual([]);
-    await tf.expectEmptyPlan();
-  }
-});
+forEveryType(
+  "an update with nothing to send makes no write",
+  async (typeCase) => {
+    const { tf, mock, address, configure, values, local } = await created(typeCase);
+    const verbs = Object.keys(typeCase.schema.attributes.timeouts?.type.attributes ?? {});
+    const edits = Object.entries(local).map(([name, value]) => [{ [name]: value }]);
+    if (verbs.length > 0) edits.push([{ timeouts: { [verbs.at(-1)]: "1h" } }]);
+    // A type with no timeouts can still be given such an update, by moving its tags to the provider's defaults.
+    if (typeCase.isTagged) edits.push([{ tags: undefined }, { provider: { default_tags: { tags: values.tags } } }]);
+    for (const edit of nonEmpty(edits)) {
+      expect((await configure(...edit).apply()).actions).toEqual({ [address]: "update" });
+      expect(await mock.writes(), JSON.stringify(edit)).toEqual([]);
+      await tf.expectEmptyPlan();
+    }
+  },
+  ({ traits, schema, isTagged }) => traits.edits.includes("local") || "timeouts" in schema.attributes || isTagged,
+);
 
 forEveryType(
   "default tags reach the object",
@@ -94,25 +97,29 @@ forEveryType(
   ({ isTagged }) => isTagged,
 );
 
-forEveryType("replacements and refusals", async (typeCase, context) => {
-  const { replacements, refused } = await begin(typeCase);
-  if (Object.keys({ ...replacements, ...refused }).length === 0) return context.skip("the case has none");
-  for (const name of Object.keys(refused)) {
-    const { mock, state, find, configure, refused: own } = await created(typeCase);
-    const before = state();
-    await configure({ [name]: own[name] }).fails("apply");
-    expect(await mock.writes(), name).toEqual([]);
-    expect(await find(before)).toBeTruthy();
-    expect(state()).toEqual({ ...before, ...pick(state(), (one) => typeCase.movesByItself?.includes(one)) });
-  }
-  for (const name of Object.keys(replacements)) {
-    const { tf, address, state, find, configure, replacements: own } = await created(typeCase);
-    expect((await configure({ [name]: own[name] }).apply()).actions, name).toEqual({ [address]: "replace" });
-    expect(state()).toMatchObject({ [name]: own[name] });
-    expect(await find()).toBeTruthy();
-    await tf.expectEmptyPlan();
-  }
-});
+forEveryType(
+  "replacements and refusals",
+  async (typeCase) => {
+    const { replacements, refused } = await begin(typeCase);
+    nonEmpty(Object.keys({ ...replacements, ...refused }));
+    for (const name of Object.keys(refused)) {
+      const { mock, state, find, configure, refused: own } = await created(typeCase);
+      const before = state();
+      await configure({ [name]: own[name] }).fails("apply");
+      expect(await mock.writes(), name).toEqual([]);
+      expect(await find(before)).toBeTruthy();
+      expect(state()).toEqual({ ...before, ...pick(state(), (one) => typeCase.movesByItself?.includes(one)) });
+    }
+    for (const name of Object.keys(replacements)) {
+      const { tf, address, state, find, configure, replacements: own } = await created(typeCase);
+      expect((await configure({ [name]: own[name] }).apply()).actions, name).toEqual({ [address]: "replace" });
+      expect(state()).toMatchObject({ [name]: own[name] });
+      expect(await find()).toBeTruthy();
+      await tf.expectEmptyPlan();
+    }
+  },
+  ({ traits }) => traits.edits.includes("replacements") || traits.edits.includes("refused"),
+);
 
 forEveryType("a change outside is put right", async (typeCase) => {
   const { tf, address, state, drift, replacingDrift } = await created(typeCase);

@@ -3,17 +3,13 @@ import { expect } from "vitest";
 import { isNamed } from "./census";
 import { lookAlikesOf } from "./look-alike";
 import { A_WHILE, calmDown, refreshAsAdvised } from "./recovery";
-import { before, FORBIDDEN, LOST, scenario } from "./scenario";
-import { begin } from "./subject";
-
-const makesObject = (seen) => seen.makesObject;
-const isSlow = (seen) => seen.makesObject && seen.create.slowWrites.length > 0;
+import { before, FORBIDDEN, LOST, makesObject, makesObjectSlowly, scenario } from "./scenario";
+import { begin, nonEmpty } from "./subject";
 
 /** For each look-alike in turn: someone else makes it just before our create arrives, which then meets `faults`. */
 async function* afterEachLookAlike(typeCase, create, faults, settings = {}) {
   const variants = (body, { lookAlike }) => lookAlikesOf(body, lookAlike);
-  const count = variants(create.firstWrite.body ?? {}, await begin(typeCase)).length;
-  for (let index = 0; index < count; index++) {
+  for (const index of nonEmpty(variants(create.firstWrite.body ?? {}, await begin(typeCase))).keys()) {
     const subject = await before("create", typeCase, settings);
     const { mock, census, run } = subject;
     mock.when(create.writes[0], async ({ path, body }) => {
@@ -33,15 +29,21 @@ scenario("someone else makes a look-alike while ours is lost", makesObject, asyn
   }
 });
 
-scenario("someone else makes a look-alike while our operation runs unseen", isSlow, async (typeCase, { create }) => {
-  const faults = [
-    { ...create.writes[0], kind: "holdOperation" },
-    { method: "GET", path: "/operations/", ...FORBIDDEN },
-  ];
-  for await (const { recover, result } of afterEachLookAlike(typeCase, create, faults, { refusalStyle: "operation" })) {
-    await recover(result);
-  }
-});
+scenario(
+  "someone else makes a look-alike while our operation runs unseen",
+  makesObjectSlowly,
+  async (typeCase, { create }) => {
+    const faults = [
+      { ...create.writes[0], kind: "holdOperation" },
+      { method: "GET", path: "/operations/", ...FORBIDDEN },
+    ];
+    for await (const { recover, result } of afterEachLookAlike(typeCase, create, faults, {
+      refusalStyle: "operation",
+    })) {
+      await recover(result);
+    }
+  },
+);
 
 /** An object with all of our arguments exists, and is not ours. */
 async function withOlderTwin(typeCase) {
@@ -71,7 +73,7 @@ for (const [trouble, fault] of Object.entries({
     for (const ending of [undefined, { kind: "reset" }, LOST]) {
       const { mock, run, recover } = await withOlderTwin(typeCase);
       // Only what is read before the create goes wrong.
-      await mock.fault(...create.readsBefore.map((route) => ({ ...route, ...fault })));
+      await mock.fault(...nonEmpty(create.readsBefore).map((route) => ({ ...route, ...fault })));
       const forget = mock.when(create.writes[0], async () => {
         await mock.heal();
         if (ending) await mock.fault({ ...create.writes[0], ...ending });
@@ -84,7 +86,7 @@ for (const [trouble, fault] of Object.entries({
 
 scenario(
   "an unfinished create is replaced with no refresh, and there is an older twin",
-  isSlow,
+  makesObjectSlowly,
   async (typeCase, { create }) => {
     const subject = await withOlderTwin(typeCase);
     await subject.mock.fault({ ...create.writes[0], kind: "holdOperation" });
@@ -95,22 +97,26 @@ scenario(
   },
 );
 
-scenario("our operation is cancelled unseen, and then someone makes a look-alike", isSlow, async (typeCase, seen) => {
-  const variants = lookAlikesOf(seen.create.firstWrite.body ?? {}, (await begin(typeCase)).lookAlike);
-  for (const index of variants.keys()) {
-    const subject = await before("create", typeCase);
-    const { mock, census, lookAlike, run } = subject;
-    let theirs;
-    mock.when(seen.create.writes[0], async ({ path, body }) => {
-      theirs = { path, body: lookAlikesOf(JSON.parse(body), lookAlike)[index] };
-      await mock.fault({ ...seen.create.writes[0], kind: "cancelOperation" }, { method: "GET", ...FORBIDDEN });
-    });
-    await run();
-    await calmDown(subject);
-    const made = await mock.control("POST", "/look-alikes", theirs);
-    census.disown(made.kind, made.object);
-    await subject.tf.run("destroy", { refresh: false });
-    await refreshAsAdvised(subject.tf);
-    expect(await census.strays()).toEqual([]);
-  }
-});
+scenario(
+  "our operation is cancelled unseen, and then someone makes a look-alike",
+  makesObjectSlowly,
+  async (typeCase, seen) => {
+    const variants = lookAlikesOf(seen.create.firstWrite.body ?? {}, (await begin(typeCase)).lookAlike);
+    for (const index of nonEmpty(variants).keys()) {
+      const subject = await before("create", typeCase);
+      const { mock, census, lookAlike, run } = subject;
+      let theirs;
+      mock.when(seen.create.writes[0], async ({ path, body }) => {
+        theirs = { path, body: lookAlikesOf(JSON.parse(body), lookAlike)[index] };
+        await mock.fault({ ...seen.create.writes[0], kind: "cancelOperation" }, { method: "GET", ...FORBIDDEN });
+      });
+      await run();
+      await calmDown(subject);
+      const made = await mock.control("POST", "/look-alikes", theirs);
+      census.disown(made.kind, made.object);
+      await subject.tf.run("destroy", { refresh: false });
+      await refreshAsAdvised(subject.tf);
+      expect(await census.strays()).toEqual([]);
+    }
+  },
+);

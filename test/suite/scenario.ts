@@ -6,7 +6,6 @@ import { begin, forEveryType } from "./subject";
 
 export const LOST = { kind: "reset", afterEffect: true };
 export const FORBIDDEN = { kind: "status", status: 403, times: "always" };
-export const STEPS = ["create", "update", "delete"];
 
 /** All is ready for one step of the object's life, which `run` takes. */
 export async function before(step, typeCase, settings = {}) {
@@ -34,10 +33,14 @@ export async function before(step, typeCase, settings = {}) {
   };
 }
 
-/** A test for each type whose rehearsal shows that it `applies`. */
+/** A test for each type to whose row in traits.ts it `applies`. `run` also gets the routes of the type's rehearsal. */
 export const scenario = (title, applies, run) =>
-  forEveryType(title, async (typeCase, context) => {
-    const seen = await rehearsalOf(typeCase);
-    if (!applies(seen, typeCase)) return context.skip("the type makes no such request");
-    await run(typeCase, seen);
-  });
+  forEveryType(
+    title,
+    async (typeCase) => run(typeCase, await rehearsalOf(typeCase)),
+    (typeCase) => applies(typeCase.traits, typeCase),
+  );
+
+export const always = () => true;
+export const makesObject = (traits) => traits.makesObject;
+export const makesObjectSlowly = (traits) => traits.makesObject && traits.slowWrites.includes("create");

@@ -1,4 +1,4 @@
-import { describe, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { inProcess } from "../support/in-process";
 import { CASES } from "./cases";
 
@@ -17,11 +17,17 @@ export async function begin(typeCase, settings = {}) {
   return { ...world, ...given, typeCase, address, state, configure, find: (of = state()) => typeCase.find(mock, of) };
 }
 
-/** One test for each type to which it `applies`, unless the case names it in `skip`. */
+/** One test for each type to which it `applies`, unless the case names it in `leftOut`. */
 export function forEveryType(title, run, applies = (_) => true) {
   describe(title, () => {
     for (const typeCase of Object.values(CASES).filter(applies)) {
-      test.skipIf(typeCase.skip[title])(typeCase.type, (context) => run(typeCase, context));
+      if (!typeCase.leftOut[title]) test(typeCase.type, () => run(typeCase));
     }
   });
+}
+
+/** For a list that a test loops over, since a loop over nothing would pass. */
+export function nonEmpty(list) {
+  expect(list, "The test has nothing to loop over").not.toHaveLength(0);
+  return list;
 }

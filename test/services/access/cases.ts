@@ -34,7 +34,7 @@ export default {
   iam_policy_attachment: {
     signedIn: true,
     find: attachmentOf,
-    skip: { "a change outside is put right": "An attachment can only be there or not." },
+    leftOut: { "a change outside is put right": "An attachment can only be there or not." },
     async erase(mock, state) {
       const attachment = await attachmentOf(mock, state);
       if (attachment) await mock.remove("iamPolicyAttachments", attachment.id);

@@ -66,7 +66,7 @@ export default {
   },
   appgw_backend_authorization: {
     kind: "appgwAuthorizations",
-    skip: {
+    leftOut: {
       "someone else makes a look-alike while ours is lost":
         "Only the port can differ, which is not in the body. authorization.test.ts does that.",
     },
@@ -130,7 +130,7 @@ export default {
         },
       };
     },
-    skip: {
+    leftOut: {
       "an operation never ends": "It waits on the gateway, not the operation. config-apply.test.ts times it out.",
     },
     untested: { triggers: "It is never sent. config-apply.test.ts changes it." },

@@ -3,7 +3,7 @@ export default {
     kind: "images",
     idAtOnce: true,
     failureReason: "could not convert",
-    skip: {
+    leftOut: {
       "a create fails, but leaves an object":
         "the create has no operation, and a failed conversion has tests of its own",
     },

@@ -11,6 +11,8 @@ const named = (kind, more = {}) => ({
       values: { instance_id: id, name: "it" },
       replacements: { name: "other" },
       replacingDrift: { status: "error" },
+      // The name is all that the create sends.
+      lookAlike: { name: "it-too" },
       ...more,
     };
   },
