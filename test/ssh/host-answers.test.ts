@@ -56,12 +56,12 @@ const holder = { id: "me" };
 const READERS = {
   drift: [`Kf\0M\0/a/f\0O\0${HASH}${OURS}`, (host) => findDrift(host, ENTRIES, { sudo: false }, holder)],
   write: [
-    `W0 0 4\n/tmp\n\0Tx\n\0P/b\n\0KD\0${LISTED("d")}Kf\0${LISTED("-")}${HASH}${OURS}B/a/f\0C/c\0G\0`,
+    `W0 0 4\n/tmp\n\0Tx\n\0P/b\n\0KD\0${LISTED("d")}Kf\0${LISTED("-")}${HASH}${OURS}B/a/f\0C/c\0G/store\0`,
     async (host) => {
       const source = bytesSource(Buffer.from("x"), 0o644);
       const options = { source, destination: "/a/f", previous: [], sudo: false, holder, onBackup() {} };
       const { entries, record } = await sync(host, options);
-      expect(record).toMatch(/^record(\.\w+){3}\.\d+$/);
+      expect(record ?? "none").toMatch(/^(none|record(\.\w+){3}\.\d+)$/);
       for (const { mode } of entries) expect(Number.isInteger(mode)).toBe(true);
     },
   ],

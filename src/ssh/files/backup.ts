@@ -44,18 +44,18 @@ export const BACKUP_NOTE = "backup";
 // file is hashed on its own. A copy that equals the last one is not made, or retries would push out the older ones.
 export const BACKUP_FUNCTIONS = `${FIND_HASHER}
 cr=$(printf '\\r')
+is_ours() { case $ours in *"\${1%"\${1#${"?".repeat(16)}}"}"*) ;; *) return 1 ;; esac; }
 keep_copy() {
-  path=\${here%/}/\${2#./} digest=\${1%% *} last=0
-  case $ours in *"\${digest%${"?".repeat(48)}}"*) return ;; esac
+  path=\${here%/}/\${1#./} last=0
   [ "$store" ] || { echo "There is no place for a copy of $path." >&2; return 1; }
   folder=$store/backups$path
   for copy in "$folder"/copy-[1-9]*; do
     [ ! -f "$copy" ] || [ "\${copy##*-}" -le $last ] || last=\${copy##*-}
   done
   copy=$folder/copy-$last
-  if [ $last = 0 ] || [ "$($sum < "$copy")" != "$($sum < "$2")" ]; then
+  if [ $last = 0 ] || [ "$($sum < "$copy")" != "$($sum < "$1")" ]; then
     copy=$folder/copy-$((last + 1))
-    make_store && (umask 077; mkdir -p "$folder" && cat "$2" > "$folder/partial") && mv "$folder/partial" "$copy" ||
+    make_store && (umask 077; mkdir -p "$folder" && cat "$1" > "$folder/partial") && mv "$folder/partial" "$copy" ||
       { rm -f "$folder/partial"; (cd "$store" && rmdir -p "backups$path") 2>/dev/null; echo "Cannot copy $path." >&2; return 1; }
     [ $last -lt ${COPIES_KEPT} ] || rm -f "$folder/copy-$((last + 1 - ${COPIES_KEPT}))"
   fi
@@ -69,13 +69,14 @@ guard() {
     [ -r "$name" ] || { echo "Cannot read \${here%/}/\${name#./}." >&2; exit 1; }
     find_hasher
     case $name in
-      *"$nl"* | *"$cr"* | *\\\\*) line=$($sum < "$name") && keep_copy "$line" "$name" || exit 1 ;;
+      *"$nl"* | *"$cr"* | *\\\\*) line=$($sum < "$name") && { is_ours "$line" || keep_copy "$name"; } || exit 1 ;;
       *) plain=$plain' "$''{'$index'}"' ;;
     esac
   done
   if [ "$plain" ]; then
     lines=$(eval "$sum $plain") || exit 1
-    printf '%s\\n' "$lines" | while IFS= read -r line; do keep_copy "$line" "./\${line#*./}" || exit 1; done || exit 1
+    blanks=$IFS IFS=$nl; set -f; set -- $lines; set +f; IFS=$blanks
+    for line do is_ours "$line" || keep_copy "./\${line#*./}" || exit 1; done
   fi
   note=$earlier
 }

@@ -1,6 +1,6 @@
 // Works out what a resource holds, from its state and the records on the host.
 import { posix } from "node:path";
-import { childPath, type Entry, isDirectory, shortDigest } from "./entry";
+import { childPath, type Entry, isDirectory, shortDigest, withSomeDigest } from "./entry";
 import {
   type HostRecord,
   parseName,
@@ -13,7 +13,7 @@ import {
 /** A resource, as Terraform's state knows it. */
 export interface Holder {
   id: string;
-  /** The name of the record of its last complete write. */
+  /** The name of the record of its last complete write, unless the host has no store. */
   record?: string;
 }
 
@@ -62,7 +62,9 @@ export function ownershipOf(
   const records = all.filter((one) => isOwn(one) || (one.root === place?.root && one.source === place.source));
   const unknownToState = records.filter((record) => !isOwn(record) || record.serial > acknowledged);
 
-  const entries = new Map(stored.map((entry) => [entry.path, entry]));
+  // Without its record, as after a removal that state does not know of, what is at a secret's path may be anyone's.
+  const isRecordGone = holder?.record !== undefined && !files.has(holder.record);
+  const entries = new Map(stored.map((entry) => [entry.path, isRecordGone ? withSomeDigest(entry) : entry]));
   for (const record of records) {
     if (record.entries === stored || (isOwn(record) && record.serial < acknowledged)) continue;
     for (const entry of record.entries) {

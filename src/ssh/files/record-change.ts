@@ -24,7 +24,7 @@ export interface RecordChange {
 export const NO_RECORD_CHANGE: RecordChange = { drop: [], staleStages: [] };
 
 /** One line that starts with the name, so that `cat` can print many records at once, even if one was cut short. */
-function textOf(record: RecordName & RecordBody): string {
+export function recordText(record: RecordName & RecordBody): string {
   const { entries, stage, kept } = record;
   return `\n${formatName(record)} ${JSON.stringify({ stage, kept, entries: packEntries(entries) })}\n`;
 }
@@ -49,12 +49,13 @@ export function isLatestFunction({ expected }: RecordChange): string[] {
 /** Ends the program unless it is still wanted. The printf fails if the client has gone. */
 export const EXIT_UNLESS_WANTED = `printf '\\0' || exit; is_latest || { echo ${quote(OVERTAKEN)} >&2; exit 1; }`;
 
-export function addRecordLines({ add }: RecordChange): string[] {
+/** `staged` is a file on the host that holds the record's text already. Otherwise the text is part of the lines. */
+export function addRecordLines({ add }: RecordChange, staged?: string): string[] {
   if (!add) return [];
   const file = `"$store/${formatName(add)}"`;
-  const pieces = textOf(add).match(/.{1,32000}/gs) ?? [];
+  const printed = () => (recordText(add).match(/.{1,32000}/gs) ?? []).map((piece) => `printf %s ${quote(piece)}`);
   return [
-    `record() { ${pieces.map((piece) => `printf %s ${quote(piece)}`).join(" &&\n")}; }`,
+    `record() { ${staged ? `cat ${quote(staged)}` : printed().join(" &&\n")}; }`,
     `[ -z "$store" ] || { make_store && (umask 077; record > ${file}); } || {`,
     `  rm -f ${file}; rmdir "$store" 2>/dev/null || :`,
     `  echo "${cannotRecord("$store")}" >&2; exit 1`,
@@ -72,19 +73,21 @@ export const dropRecordLines = ({ drop }: RecordChange): string[] =>
 export const TIDY_STORE = `set -- "$store"/${RECORD_PREFIX}*
 [ -z "$store" ] || [ -e "$1" ] || { rm -f "$store"/${MARK_PREFIX}*; rmdir "$store"; } 2>/dev/null || :`;
 
-export async function addRecordThroughSftp(sftp: Sftp, store: SftpStore, { add }: RecordChange): Promise<void> {
+/** Says whether there was a place for it. */
+export async function addRecordThroughSftp(sftp: Sftp, store: SftpStore, { add }: RecordChange): Promise<boolean> {
   const directory = add && (await store.make());
-  if (!add || !directory) return;
+  if (!add || !directory) return false;
   const file = await sftp.open(childPath(directory, formatName(add)), "w").catch(async (error) => {
     // Some servers take only certain files. The write then goes on as it does without a store.
     if (!(await isForbidden(sftp, error, directory))) throw error;
   });
   await file
-    ?.write(Buffer.from(textOf(add)), 0)
+    ?.write(Buffer.from(recordText(add)), 0)
     .finally(file.close)
     .catch((error) => {
       throw error instanceof SftpError ? new ExitError(1, `${error.message}\n${cannotRecord(directory)}`) : error;
     });
+  return file !== undefined;
 }
 
 export async function sweepThroughSftp(sftp: Sftp, { staleStages }: RecordChange): Promise<void> {

@@ -35,7 +35,8 @@ export async function remove(host: Host, entries: readonly Entry[], options: Rem
     const relevant = known.filter((entry) => isDirectory(entry) || only(entry));
     const query = queryFor(holder, entries, known);
     const inspection = { sudo, detailed: relevant.some(isLocked), records: query && { ...query, marks: true } };
-    const found = await inspect(host, relevant, inspection, () => relevant.some(isUnrecordedParent));
+    const needsDigests = relevant.some(isUnrecordedParent);
+    const found = await inspect(host, relevant, inspection, () => needsDigests);
     const ownership = ownershipOf(holder, entries, found.stored);
     const [all, inspected] = [[...ownership.entries.values()], new Set(pathsOf(known))];
     // A write that state does not know of has left more.

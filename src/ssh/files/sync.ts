@@ -109,12 +109,12 @@ async function write(host: Host, placed: Placed, options: SyncOptions) {
     items.some(isNewToState) ||
     obsolete.some(({ created }) => created);
   const [onlyRecord, ...more] = ownership.records;
-  const isRecorded =
+  const isUpToDate =
     !changed && isSettled && obsolete.length + more.length === 0 && onlyRecord && onlyRecord.name === holder?.record;
 
   const stage = newStageName();
   const records =
-    holder && !isRecorded ? planRecords(placed, surveyed, holder, { ...at, stage, kept: options.keep }) : undefined;
+    holder && !isUpToDate ? planRecords(placed, surveyed, holder, { ...at, stage, kept: options.keep }) : undefined;
   const parents = items.filter(({ kind }) => kind === "parent");
   const job: Upload = {
     work,
@@ -145,8 +145,9 @@ async function write(host: Host, placed: Placed, options: SyncOptions) {
   claims?.add({ host, sudo }, holder?.id, items);
   const entries = items.map(forState);
   if (changed) onChange?.(root, [...entries, ...obsolete.flatMap(({ path }) => stored.get(path) ?? [])]);
-  const { name = holder?.record, change } = records?.afterUpload() ?? {};
-  const synced: Synced = { root, entries, record: name, changed, losses, stranded, preexisting: [] };
+  const { name, change } = (job.isRecorded && records?.afterUpload()) || {};
+  const record = records ? name : holder?.record;
+  const synced: Synced = { root, entries, record, changed, losses, stranded, preexisting: [] };
   return { ...synced, obsolete, recordChange: change };
 }
 

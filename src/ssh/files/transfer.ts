@@ -8,6 +8,8 @@ export interface Transfer {
   /** Lines that take the bytes from standard input, and fail unless they are complete. */
   receive: string[];
   bytes(): AsyncIterable<Buffer> | Iterable<Buffer>;
+  /** The file that the attachment arrives as, if it travels with the bytes. */
+  attached?: string;
 }
 
 export interface Layout {
@@ -17,6 +19,8 @@ export interface Layout {
   staged(item: Item): string;
   /** Whether more input follows the bytes, so that their end has to be found by counting. */
   counted: boolean;
+  /** Gives more bytes that the host needs. An archive carries them much faster than the lines of a program do. */
+  attachment(): Buffer;
 }
 
 const INCOMPLETE = "{ echo 'The transfer was cut short.' >&2; exit 1; }";
@@ -24,7 +28,7 @@ const INCOMPLETE = "{ echo 'The transfer was cut short.' >&2; exit 1; }";
 /** One file goes through cat, which is faster than tar and is on more machines. */
 export const isOneFile = (items: readonly Item[]): boolean => items.length === 1 && items[0]?.kind === "file";
 
-export function transfer(items: Item[], { root, stage, staged, counted }: Layout): Transfer {
+export function transfer(items: Item[], { root, stage, staged, counted, attachment }: Layout): Transfer {
   const [first] = items;
   if (!first) return { receive: [], bytes: () => [] };
   if (isOneFile(items)) {
@@ -36,9 +40,14 @@ export function transfer(items: Item[], { root, stage, staged, counted }: Layout
     };
   }
   // tar takes a stream that ends between two members for a complete one, so an empty last member marks the end.
-  const last: Item = { path: posix.join(posix.dirname(staged(first)), stage), kind: "file", mode: 0o600, size: 0 };
-  const members = [...items, last];
-  const nameOf = (item: Item) => `.${(item === last ? last.path : staged(item)).slice(root === "/" ? 0 : root.length)}`;
+  const beside = (name: string, bytes: Buffer): Item => {
+    const path = posix.join(posix.dirname(staged(first)), name);
+    return { path, kind: "file", mode: 0o600, size: bytes.length, bytes };
+  };
+  const [attached, last] = [beside(`${stage}-attached`, attachment()), beside(stage, Buffer.alloc(0))];
+  const members = [...items, attached, last];
+  const nameOf = (item: Item) =>
+    `.${(item === last || item === attached ? item.path : staged(item)).slice(root === "/" ? 0 : root.length)}`;
   const size = counted ? archiveSizeLimit(members, nameOf) : 0;
   // BusyBox applies the umask even with -p. The staging directories are what keeps the files private.
   const unpack = "(umask 0; tar -xpof -)";
@@ -48,6 +57,7 @@ export function transfer(items: Item[], { root, stage, staged, counted }: Layout
       counted ? `head -c ${size} | { ${unpack} && cat >/dev/null; }` : unpack,
       `[ -f ${quote(last.path)} ] || ${INCOMPLETE}`,
     ],
+    attached: attached.path,
     bytes: () => padded(archive(members, nameOf), size),
   };
 }

@@ -58,6 +58,8 @@ export interface Upload {
   records: RecordChange;
   /** The upload keeps this up to date. While it is false, a failure leaves the host as it was. */
   mayHaveChanged: boolean;
+  /** The upload sets this once it has written the record, which it cannot on a host without a store. */
+  isRecorded?: boolean;
 }
 
 export function guardOf(item: Item, { work, options }: Upload): Guarded {

@@ -34,7 +34,7 @@ export async function uploadThroughSftp(sftp: Sftp, job: Upload): Promise<void> 
 
   try {
     job.mayHaveChanged = true;
-    await addRecordThroughSftp(sftp, store, records);
+    job.isRecorded = await addRecordThroughSftp(sftp, store, records);
     await sweepThroughSftp(sftp, records);
     for (const item of work.locked) await sftp.set(item.path, { mode: finalMode(item, work) | 0o700 });
     for (const item of work.make) await makeDirectory(sftp, item, job);

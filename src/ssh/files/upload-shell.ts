@@ -16,6 +16,7 @@ import {
   EXIT_UNLESS_WANTED,
   isLatestFunction,
   NO_RECORD_CHANGE,
+  recordText,
   sweepLines,
 } from "./record-change";
 import type { Item } from "./source";
@@ -83,17 +84,20 @@ export async function uploadThroughShell(host: Host, job: Upload): Promise<void>
   }
 }
 
-function readAnswers({ options }: Upload) {
+/** The fields V and E come from `validate`, and B and C from backups. G, with the store's path, opens the commit. */
+function readAnswers(job: Upload) {
   const seen = { checks: 0, status: 0, committing: false, stuck: new Set<string>() };
-  const onBackupField = readBackups(options);
+  const onBackupField = readBackups(job.options);
   let judge = (_: number) => {};
   const verdict = new Promise<number>((resolve) => {
     judge = resolve;
   });
   const { push } = readFields((field) => {
     if (field === "V") seen.checks++;
-    else if (field === "G") seen.committing = true;
-    else if (field.startsWith("S")) seen.stuck.add(posix.normalize(field.slice(1)));
+    else if (field.startsWith("G")) {
+      seen.committing = true;
+      job.isRecorded = field !== "G";
+    } else if (field.startsWith("S")) seen.stuck.add(posix.normalize(field.slice(1)));
     else if (field.startsWith("E")) {
       seen.status = Number(field.slice(1));
       judge(seen.status);
@@ -112,7 +116,14 @@ function programOf(job: Upload, checked: Item[]) {
   const staged = (item: Item) => childPath(stageOf(item), posix.basename(item.path));
   const stages = [...new Set(work.send.map(stageOf))];
   const root = inPlace.length === 0 ? work.root : renamed.length === 0 ? temporary : "/";
-  const { receive, bytes } = transfer(work.send, { root, stage, staged, counted: checked.length > 0 });
+  const attachment = () => Buffer.from(records.add ? recordText(records.add) : "");
+  const { receive, bytes, attached } = transfer(work.send, {
+    root,
+    stage,
+    staged,
+    counted: checked.length > 0,
+    attachment,
+  });
   const directories = work.make.filter(({ kind }) => kind === "directory");
   const relocked = [...new Set([...work.locked, ...[...directories, ...work.chown, ...work.chmod].filter(isLocked)])];
   const guarded = (items: Item[], action: string) =>
@@ -156,8 +167,8 @@ function programOf(job: Upload, checked: Item[]) {
     ),
     ...(options.validate && checked.length > 0 ? validateLines(options.validate, checked.map(staged)) : []),
     EXIT_UNLESS_WANTED,
-    ...addRecordLines(records),
-    "printf 'G\\0'",
+    ...addRecordLines(records, attached),
+    `printf 'G%s\\0' "$store"`,
     ...sweepLines(records),
     ...dropRecordLines(records),
     // Access is removed first, or a file's new group could read it under the old mode.

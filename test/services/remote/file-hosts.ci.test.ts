@@ -83,3 +83,15 @@ test("with SFTP and a read-only home, as in a chroot, the store is in the highes
   await tf.destroy();
   expect([listing(at("upload")), readdirSync(at("upload/.frostmoln"))]).toEqual([{ conf: "644 x" }, ["backups"]]);
 });
+
+test("with no place for a store, secrets are still updated and removed", async () => {
+  const { sshd, tf, deploy, at } = await machine({ sftpOnly: true, user: PLAIN_LOGIN });
+  mkdirSync(at("drop"));
+  chmodSync(at("drop"), 0o1777);
+  run("chown", "root:", sshd.home);
+  for (const n of [1, 2])
+    await deploy({ it: { content_wo: `hunter${n}`, content_wo_version: n, destination: "drop/key" } });
+  expect([listing(at("drop")), readdirSync(sshd.home)]).toEqual([{ key: "600 hunter2" }, ["drop"]]);
+  await tf.destroy();
+  expect(readdirSync(at("drop"))).toEqual([]);
+});

@@ -129,3 +129,14 @@ test("a tainted file is removed by its record on the host, also without a refres
   expect((await deploy({ it: text("x", "new") }, { refresh: false })).warnings).toEqual([]);
   expect(listing(sshd.home)).toEqual({ new: "644 x" });
 });
+
+test("after a destroy that never reached state, what someone has put at a secret's path is copied", async () => {
+  const { tf, deploy, at } = await machine();
+  await deploy({ it: { content_wo: "hunter2", content_wo_version: 1, destination: "token" } });
+  const state = tf.instances();
+  await tf.destroy();
+  tf.setState(state);
+  writeFileSync(at("token"), "theirs");
+  await tf.destroy();
+  expect(listing(at(".frostmoln/backups", at("token")))).toEqual({ "copy-1": "600 theirs" });
+});
