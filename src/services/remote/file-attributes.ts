@@ -116,9 +116,7 @@ export const fileAttributes = {
   id: computed(
     nullable(string),
     "The name under which the host records what this resource wrote. In state from before it existed, it is null.",
-    {
-      stable: true,
-    },
+    { changesWith: [] },
   ),
   revision: computed(
     nullable(string),
