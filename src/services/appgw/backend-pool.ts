@@ -3,6 +3,7 @@ import {
   bool,
   defaulted,
   entity,
+  hostNameType,
   identifier,
   notEmpty,
   number,
@@ -14,6 +15,7 @@ import {
   string,
   wholeNumber,
 } from "../../engine";
+import { authoritiesType, cleanCertificates, whyUnreadable } from "./certificate-text";
 import { GATEWAY, gatewayId, isSet, NEEDS_APPLY, partRoute, TOKEN, TOKEN_CHARACTERS, timestamps } from "./common";
 import { healthCheck } from "./health-check";
 
@@ -53,10 +55,11 @@ If the pool and its health check both use \`proxy_protocol\`, turn it off on the
       check: checkCookieName,
     }),
     tls_verify_backend: optionalComputed(bool, "Whether the backends' certificates are checked."),
-    tls_ca_certificate: optional(string, "PEM certificate of the authority to check them against.", {
+    tls_ca_certificate: optional(authoritiesType, "PEM certificates of the authorities to check them against.", {
+      send: (text) => cleanCertificates(text ?? ""),
       check: notEmpty,
     }),
-    tls_server_name: optional(string, "Name that their certificates must have.", { check: notEmpty }),
+    tls_server_name: optional(hostNameType, "Name that their certificates must have.", { check: notEmpty }),
     timeout_connect_ms: milliseconds("How long a backend may take to accept a connection."),
     timeout_response_ms: milliseconds("How long a backend may take to answer."),
     proxy_protocol: defaulted(bool, false, "Whether each connection starts with a PROXY protocol header."),
@@ -71,7 +74,12 @@ If the pool and its health check both use \`proxy_protocol\`, turn it off on the
       warn(`${name} has no effect`, 'Backends are reached without TLS. Set protocol = "https", or remove it.', name);
     }
   },
-  plan({ planned, refuse }) {
+  plan({ planned, action, changed, refuse }) {
+    const { tls_ca_certificate: authorities } = planned;
+    const isSent = action() !== "update" || changed("tls_ca_certificate");
+    const problem = isSent && typeof authorities === "string" && whyUnreadable(authorities);
+    if (problem) refuse({ summary: "Invalid tls_ca_certificate", detail: problem, at: "tls_ca_certificate" });
+
     if (planned.session_affinity !== "cookie" || planned.session_cookie_name !== null) return;
     const detail = 'Removing session_affinity keeps its value. Set session_affinity = "none", or put the name back.';
     refuse({ summary: "Cookie affinity would be left without a cookie name", detail, at: "session_cookie_name" });

@@ -15,8 +15,16 @@ import {
   writeOnlyTwin,
   writeOnlyVersion,
 } from "../../engine";
+import {
+  chainType,
+  checkLeaf,
+  cleanCertificates,
+  hasFingerprint,
+  whatHasExpired,
+  whyNoChain,
+} from "./certificate-text";
 import { GATEWAY, gatewayId, partRoute, timestamps } from "./common";
-import { checkChain, checkKey, cleanPem, hasFingerprint, pemType } from "./pem";
+import { checkKey, cleanKey, privateKeyType } from "./private-key-text";
 
 const replace = "the platform cannot edit a certificate";
 const fact = (doc: string) => computed(string, doc);
@@ -28,6 +36,8 @@ export const certificate = entity({
 
 A new certificate replaces each listener that uses it, so its port closes until the next config apply. The plan warns of that. Put a version into \`name\`, since the platform may want names to be unique.
 
+The chain and the key are compared by what they hold. Line ends, indentation, text around the blocks, and another form of the same key plan no change. The plan of a new certificate fails if one in its chain is damaged, has expired, or is not signed by the next. One that is uploaded already only gets a warning when it expires.
+
 The platform never shows a key. After an import, the first apply takes the chain and the key from your configuration, if the leaf's fingerprint agrees, and makes no request.`,
   ...partRoute(`${GATEWAY}/certificates`),
   tags: strictTags,
@@ -36,17 +46,17 @@ The platform never shows a key. After an import, the first apply takes the chain
     id: identifier("ID of the certificate."),
     gateway_id: gatewayId,
     name: required(string, "Name of the certificate.", { replace, check: notEmpty }),
-    chain_pem: required(pemType, "The certificate and its intermediates in PEM, the leaf first.", {
+    chain_pem: required(chainType, "The certificate and its intermediates in PEM, the leaf first.", {
       replace,
       read: false,
-      send: cleanPem,
-      check: checkChain,
+      send: cleanCertificates,
+      check: checkLeaf,
     }),
-    private_key_pem: optional(pemType, "The leaf's key in PEM.", {
+    private_key_pem: optional(privateKeyType, "The leaf's key in PEM, as PKCS#8, PKCS#1 or SEC1.", {
       replace,
       sensitive: true,
       read: false,
-      send: (key) => cleanPem(key ?? ""),
+      send: (key) => cleanKey(key ?? ""),
     }),
     private_key_pem_wo: writeOnlyTwin("private_key_pem"),
     private_key_pem_wo_version: writeOnlyVersion("private_key_pem", replace),
@@ -74,14 +84,22 @@ The platform never shows a key. After an import, the first apply takes the chain
       if (problem) error(`Invalid ${name}`, problem, name);
     }
   },
-  plan({ prior, planned: { chain_pem }, takeOnTrust }) {
+  plan({ prior, planned: { chain_pem }, action, takeOnTrust, refuse, warn }) {
+    if (typeof chain_pem !== "string") return;
     const isImported = prior?.private_key_pem === null && prior.private_key_pem_wo_version === null;
-    if (!isImported || typeof chain_pem !== "string" || !hasFingerprint(chain_pem, prior.fingerprint_sha256)) return;
-    takeOnTrust(
-      ["chain_pem", "private_key_pem", "private_key_pem_wo_version"],
-      `The chain and key of the certificate "${prior.name}" are taken from the configuration`,
-      "The leaf is the one that the platform has, so nothing is sent. If the intermediates may differ, apply with -replace.",
-    );
+    if (isImported && hasFingerprint(chain_pem, prior.fingerprint_sha256)) {
+      takeOnTrust(
+        ["chain_pem", "private_key_pem", "private_key_pem_wo_version"],
+        `The chain and key of the certificate "${prior.name}" are taken from the configuration`,
+        "The leaf is the one that the platform has, so nothing is sent. If the intermediates may differ, apply with -replace.",
+      );
+    }
+    // The clock decides only these diagnostics, and nothing that is planned.
+    const expiry = whatHasExpired(chain_pem, Date.now());
+    if (action() !== "update") {
+      const detail = whyNoChain(chain_pem) ?? expiry;
+      if (detail) refuse({ summary: "Invalid chain_pem", detail, at: "chain_pem" });
+    } else if (expiry) warn(`The chain of the certificate "${prior?.name}" has expired`, expiry, "chain_pem");
   },
   matches: ({ shown: { fingerprint_sha256: fingerprint } }, { chain_pem }) =>
     !fingerprint || hasFingerprint(chain_pem ?? "", fingerprint),

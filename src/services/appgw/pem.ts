@@ -1,42 +1,50 @@
-import { createPrivateKey, X509Certificate } from "node:crypto";
-import { spelled } from "../../engine";
+// The blocks of a PEM file. As for OpenSSL, the text around them means nothing.
 
-/** Without the BOM and the line endings that an editor on Windows adds. */
-export const cleanPem = (pem: string): string => pem.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+export interface PemBlock {
+  /** Such as `CERTIFICATE`. */
+  readonly label: string;
+  /** What stands between its first and last lines, without white space. */
+  readonly body: string;
+  readonly hasEnd: boolean;
+}
 
-export const pemType = spelled((a, b) => cleanPem(a).trim() === cleanPem(b).trim());
+const END = /-----END [A-Z\d ]+-----/;
 
-/** The chain's first certificate, or undefined if there is none. */
-export function leafOf(chain: string): X509Certificate | undefined {
-  try {
-    return new X509Certificate(cleanPem(chain));
-  } catch {
-    return undefined;
+export function blocksIn(text: string): PemBlock[] {
+  // `cat` joins files that lack their last line break. Otherwise a block starts its line, so that `#` takes it out.
+  const lines = text.replace(new RegExp(END, "g"), "$&\n");
+  return lines
+    .split(/^[ \t\uFEFF]*-----BEGIN /m)
+    .slice(1)
+    .map((block) => {
+      const [start = "", label = ""] = /^([A-Z\d ]*)-*/.exec(block) ?? [];
+      const [body = "", ...after] = block.slice(start.length).split(END);
+      return { label, body: body.replace(/\s/g, ""), hasEnd: after.length > 0 };
+    });
+}
+
+export const isIntact = ({ body, hasEnd }: PemBlock): boolean => hasEnd && /^[A-Za-z\d+/]+={0,2}$/.test(body);
+
+/** The block as OpenSSL writes it. */
+export const formatBlock = ({ label, body }: PemBlock): string =>
+  `-----BEGIN ${label}-----\n${body.replace(/.{1,64}/g, "$&\n")}-----END ${label}-----\n`;
+
+/** Why a text has no block of the wanted kind, such as "certificate". It quotes nothing but labels. */
+export function whyNoBlock(text: string, wanted: string): string {
+  const [other] = blocksIn(text);
+  const missing = `It holds no PEM ${wanted}.`;
+  if (other) return `${missing} Its first block is labelled "${other.label}".`;
+  if (text.trim() === "") return "It is empty.";
+  if (text.includes("-----END ") || text.includes("BEGIN ")) {
+    return `${missing} No line starts with "-----BEGIN". Look for quotes or other characters before it.`;
   }
+  if (text.trim().startsWith("LS0tLS1CRUdJTi")) return "It is PEM that was encoded again. Use base64decode().";
+  if (/^\s*MI[A-Za-z\d+/=\s]{60,}$/.test(text)) return 'It lacks its "-----BEGIN" and "-----END" lines.';
+  return text.trim().includes("\n") ? missing : `${missing} Give the file's content, with file(), and not its path.`;
 }
 
-const digitsOf = (fingerprint: string) => fingerprint.replace(/^sha-?256|[:=\s]/gi, "").toLowerCase();
-
-export function hasFingerprint(chain: string, fingerprint: string): boolean {
-  const leaf = leafOf(chain);
-  return leaf !== undefined && digitsOf(leaf.fingerprint256) === digitsOf(fingerprint);
-}
-
-export function checkChain(chain: string): string | undefined {
-  if (chain.includes("PRIVATE KEY-----"))
-    return "It holds a private key, which plans would print. Give the certificates alone.";
-  return leafOf(chain)
-    ? undefined
-    : "It holds no PEM certificate. Give the file's content, with file(), and not its path.";
-}
-
-/** The message never quotes the key. */
-export function checkKey(pem: string, chain: string | undefined): string | undefined {
-  try {
-    const key = createPrivateKey(cleanPem(pem));
-    const fits = chain === undefined || leafOf(chain)?.checkPrivateKey(key);
-    return fits ? undefined : "It is not the key of the first certificate in chain_pem. The leaf must come first.";
-  } catch {
-    return "It is not a PEM private key, or it has a passphrase. Give the content of an unencrypted key.";
-  }
+/** Why a block cannot be read. It ends a sentence that starts with the block's name. */
+export function damageTo({ body, hasEnd }: PemBlock): string {
+  if (body.includes("\\n")) return "has \\n written out in place of its line breaks.";
+  return hasEnd ? "is cut short or damaged. Copy it again." : 'is cut short: it has no "-----END" line. Copy it again.';
 }

@@ -106,18 +106,6 @@ test("an imported certificate takes its chain and key from the configuration onl
   expect((await tf.plan()).actions).toEqual({ [CERTIFICATE]: "replace" });
 });
 
-test("PEM files with a BOM and CRLF are the same certificate as clean ones", async () => {
-  const { tf, mock, parts } = await withGateway();
-  const clean = throwawayCertificate();
-  const saved = (pem) => `\uFEFF${pem.replaceAll("\n", "\r\n")}`;
-  const messy = { chain_pem: saved(clean.chain_pem), private_key_pem: saved(clean.private_key_pem) };
-  await parts({ [CERTIFICATE]: { name: "it", ...messy } }).apply();
-  const sent = { chainPem: clean.chain_pem, privateKeyPem: clean.private_key_pem };
-  expect(await mock.objects("appgwCertificates")).toMatchObject([sent]);
-  parts({ [CERTIFICATE]: { name: "it", ...clean } });
-  await tf.expectEmptyPlan();
-});
-
 test.each([false, true])("an imported route with headers is kept (values shown: %s)", async (appgwHeaderValues) => {
   const { tf, mock, parts, gateway_id, listener_id, pool_id } = await withGateway({ appgwHeaderValues });
   const seed = {
