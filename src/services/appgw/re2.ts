@@ -1,23 +1,13 @@
-/** Quoted text, an escape, a character class, or the start of a group that has flags or a name. */
-const SPECIAL =
-  /\\Q.*?(?:\\E|$)|\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]\\])*\]|\(\?(?:P?<\w+>|[imsU-]*[:)])|[$^]/gs;
+import { messageOf } from "../../runtime/errors";
 
-/** Catches what RE2 is sure to refuse. The platform has the last word. */
-export function checkRe2(pattern: string): string | undefined {
-  let hasBackReference = false;
-  // What is left is the pattern's structure, on which RE2 and JavaScript agree.
-  const structure = pattern.replace(SPECIAL, (part, at: number) => {
-    const isOctal = /^\\[0-7]{2}/.test(pattern.slice(at, at + 3));
-    hasBackReference ||= /^\\[1-9k]$/.test(part) && !isOctal;
-    if (!part.startsWith("(")) return "x";
-    return part.endsWith(")") ? "" : "(";
-  });
-  if (hasBackReference) return "The gateway uses RE2, which has no back-references.";
-  if (/\(\?<?[=!]/.test(structure)) return "The gateway uses RE2, which has no lookahead or lookbehind.";
+/** Why a pattern does not compile as RE2. The library is large, so it is loaded only here. */
+export async function whyNotRe2(pattern: string): Promise<string | undefined> {
+  const { RE2JS } = await import("re2js");
   try {
-    new RegExp(structure);
+    RE2JS.compile(pattern);
     return undefined;
-  } catch {
-    return "It is not a regular expression. Look for a bracket without its partner, or a * or + with nothing before it.";
+  } catch (error) {
+    const reason = messageOf(error).replace("error parsing regexp: ", "");
+    return `It does not compile as RE2, which has no lookahead, lookbehind or back-references: ${reason}.`;
   }
 }

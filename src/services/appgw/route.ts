@@ -30,7 +30,7 @@ import {
   someElements,
   timestamps,
 } from "./common";
-import { checkRe2 } from "./re2";
+import { whyNotRe2 } from "./re2";
 import {
   checkHeaderName,
   checkHeaders,
@@ -99,16 +99,19 @@ The platform may not show the values of headers. After an import, the first appl
       const problem = typeof name === "string" && checkHeaderName(name);
       if (problem) report.error("Invalid request_headers_remove", problem, "request_headers_remove");
     }
-    if (path_match_type !== "regex" || typeof path === "symbol") return;
-    const problem = path === null ? 'With path_match_type = "regex", give the expression in path.' : checkRe2(path);
-    if (problem) report.error("Invalid path", problem, "path");
+    if (path_match_type === "regex" && path === null) {
+      report.error("path is missing", 'With path_match_type = "regex", give the expression in path.', "path");
+    }
   },
-  plan({ prior, planned, takeOnTrust }) {
+  async plan({ prior, planned, action, takeOnTrust, refuse }) {
     takeOnTrust(
       HEADER_MAPS.filter((name) => prior && couldBe(prior[name], planned[name])),
       "The values of the route's headers are taken on trust",
       `The route "${prior?.name}" sets headers of these names, but the platform does not show their values. Nothing is sent. If they may differ, apply with -replace.`,
     );
+    if (action() === "update" || planned.path_match_type !== "regex" || typeof planned.path !== "string") return;
+    const detail = await whyNotRe2(planned.path);
+    if (detail) refuse({ summary: "Invalid path", detail, at: "path" });
   },
   matches: ({ extra }, wanted) => HEADER_MAPS.every((name) => couldBe(extra[name], wanted[name])),
   observe: ({ extra }, prior) =>

@@ -59,10 +59,17 @@ export const KNOWN_OPERATORS = [
 ];
 
 /** None if the text is no rule, or is not known yet. */
-export function operatorsIn(json: unknown): string[] {
+function conditionsIn(json: unknown) {
   const rule = v.safeParse(Builder, typeof json === "string" ? json.trim() : json);
-  return rule.success ? [...new Set(rule.output.conditions.map(({ operator }) => operator))] : [];
+  return rule.success ? rule.output.conditions : [];
 }
+
+export const operatorsIn = (json: unknown): string[] => [
+  ...new Set(conditionsIn(json).map(({ operator }) => operator)),
+];
+
+export const patternsIn = (json: unknown): string[] =>
+  conditionsIn(json).flatMap(({ operator, value }) => (operator === "@rx" && value ? value : []));
 
 /** Without what the platform drops or fills in: empty fields, and the usual status of a refusal. */
 export const builderType = jsonType((rule) =>

@@ -1,5 +1,6 @@
 import { keyed, nonZero, notEmpty, optional, required, string, wholeNumber } from "../../engine";
 import { atMostBytes, deleteAndWarn, isSet } from "./common";
+import { whyNotRe2 } from "./re2";
 import { draftItem, itemAttributes, NEEDS_PUBLICATION } from "./waf-draft";
 
 const text = (most: number, doc: string) =>
@@ -25,6 +26,11 @@ export const wafExclusion = keyed({
     if ((id === null && tag === null) || (isSet(id) && isSet(tag))) {
       error("An exclusion needs one target", "Set exactly one of target_secrule_id and target_tag.");
     }
+  },
+  // Only a warning, since the platform does not say that its WAF uses RE2, as its routes do.
+  async plan({ planned: { path_pattern }, changed, warn }) {
+    const problem = changed("path_pattern") && typeof path_pattern === "string" && (await whyNotRe2(path_pattern));
+    if (problem) warn("The platform will probably refuse this path_pattern", problem, "path_pattern");
   },
   delete: deleteAndWarn("A deleted WAF exclusion is still in force", "a publication and a config apply"),
 });

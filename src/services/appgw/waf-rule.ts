@@ -16,7 +16,8 @@ import {
   wholeNumber,
 } from "../../engine";
 import { atMostBytes, deleteAndWarn, isSet } from "./common";
-import { builderText, builderType, checkBuilder, KNOWN_OPERATORS, operatorsIn } from "./waf-builder";
+import { whyNotRe2 } from "./re2";
+import { builderText, builderType, checkBuilder, KNOWN_OPERATORS, operatorsIn, patternsIn } from "./waf-builder";
 import { draftItem, itemAttributes, NEEDS_PUBLICATION } from "./waf-draft";
 
 /** The kind of rule that each of these arguments is for. */
@@ -78,7 +79,12 @@ A \`raw\` rule must hold the ID that the platform gives it in the same write, so
     }
   },
   // Not in `validate`, where an error would keep a rule that exists from being planned or destroyed.
-  plan({ prior, planned, changed, error, warn }) {
+  async plan({ prior, planned, changed, error, warn }) {
+    // Only a warning, since the platform does not say that its WAF uses RE2, as its routes do.
+    for (const pattern of changed("builder_json") ? patternsIn(planned.builder_json) : []) {
+      const problem = await whyNotRe2(pattern);
+      if (problem) warn("The platform will probably refuse the value of an @rx condition", problem, "builder_json");
+    }
     for (const operator of operatorsIn(planned.builder_json)) {
       const hint = nearestHint(operator, KNOWN_OPERATORS);
       if (!operator.startsWith("@")) {

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { checkRe2 } from "../../../src/services/appgw/re2";
 import { inProcess, UNKNOWN } from "../../support/in-process";
 import { denying, throwawayCertificate } from "./set-up";
 
@@ -44,7 +43,7 @@ test.each([
   ["appgw_health_check", { timeout_seconds: 5, interval_seconds: 5 }, "must be below"],
   ["appgw_certificate", { chain_pem: "site.pem" }, "no PEM certificate"],
   ["appgw_certificate", { chain_pem: throwawayCertificate().chain_pem }, "not the key of the first certificate"],
-  ["appgw_certificate", { private_key_pem: "hush" }, "not a PEM private key"],
+  ["appgw_certificate", { private_key_pem: "hush" }, "no PEM private key"],
   ["appgw_certificate", { private_key_pem: undefined }, "key is missing"],
   ["appgw_config_apply", { triggers: {} }, "at least one entry"],
   ["appgw_waf_policy", { mode: "inherit" }, "Only an overlay"],
@@ -68,21 +67,4 @@ test.each([
   expect(text).toContain(message);
   expect(text).not.toContain("hush");
   expect(await mock.writes()).toEqual([]);
-});
-
-test("a route's expression is judged as RE2, not as JavaScript", () => {
-  const legal = [
-    "(?i)^/api",
-    "(?P<id>\\d+)$",
-    "(?s:a.b)",
-    "[(?=]",
-    "\\Q(\\E",
-    "[[:alpha:](]+",
-    "\\\\1",
-    "\\p{Greek}*",
-    "\\101",
-  ];
-  expect(legal.filter(checkRe2)).toEqual([]);
-  const illegal = ["(a)\\1", "(?<=a)b", "(?=a)", "(a", "[a", "*a"];
-  expect(illegal.filter(checkRe2)).toEqual(illegal);
 });
