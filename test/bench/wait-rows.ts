@@ -4,7 +4,7 @@ import { ROOT } from "../../scripts/paths";
 import { withUuids } from "../support/vendor-state";
 import { FROSTMOLN, project, race, ratioRow, seconds, withMock } from "./rig";
 
-const KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIBEREREREREREREREREREREREREREREREREREREREREREQ";
+const KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIBERERERERERERERERERERERERERERERERERERERERER";
 /** VPC, subnet, instance, and the same in reverse: six operations of 1 s. */
 const LONGEST_CHAIN_SECONDS = 6;
 

@@ -6,7 +6,7 @@ import { inProcess, ref } from "../support/in-process";
 const WEB = "frostmoln_instance.web";
 const [UBUNTU, DEBIAN] = ["1", "3"].map((last) => `11111111-0000-4000-8000-00000000000${last}`);
 const instance = (values = {}) => ({ [WEB]: { name: "web", flavor_id: "gp1.small", image_id: UBUNTU, ...values } });
-const PUBLIC_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIBEREREREREREREREREREREREREREREREREREREREREREQ test";
+const PUBLIC_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIBERERERERERERERERERERERERERERERERERERERERER test";
 const LARGE = `#!/bin/sh\n# ${"x".repeat(70_000)}\n`;
 
 async function placement(mock) {

@@ -5,7 +5,7 @@ import { workspace } from "./terraform";
 
 export const UBUNTU = "11111111-0000-4000-8000-000000000001";
 export const DEBIAN = "11111111-0000-4000-8000-000000000003";
-export const PUBLIC_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIBEREREREREREREREREREREREREREREREREREREREREREQ test";
+export const PUBLIC_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIBERERERERERERERERERERERERERERERERERERERERER test";
 export const WEB = "frostmoln_instance.web";
 
 /** A mock for the current test, and a Terraform workspace that is pointed at it. */

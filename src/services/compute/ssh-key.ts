@@ -9,20 +9,18 @@ import {
   keyed,
   nullableString,
   required,
-  spelled,
   strictTags,
   string,
 } from "../../engine";
-
-/** The type and the key itself. The comment and the line end do not make it another key. */
-const material = (key: string) => key.trim().split(/\s+/, 2).join(" ");
-const publicKey = spelled((a, b) => material(a) === material(b));
+import { openSshForm, optionsIn, publicKeyType, whyNoPublicKey } from "./public-key-text";
 
 const replace = "the platform cannot edit a key";
 
 export const sshKey = keyed({
   noun: "SSH key",
   doc: "A public SSH key, which instances name in `ssh_key_names`. Replacing it does not change the instances that have it.",
+  notes:
+    "The key is sent in OpenSSH form, and is compared as a key: another comment, other line ends or the other form plan no change. Options from an `authorized_keys` line, such as `from=`, are not sent, and the plan warns of that.",
   version: 2,
   upgrade: (stored) => ({ ...stored, id: stored.name }),
   // The reply has a UUID too, but no path takes it.
@@ -37,22 +35,33 @@ export const sshKey = keyed({
       replace,
       check: (name) => (/^\.{0,2}$/.test(name) ? "A name cannot be empty or only dots." : undefined),
     }),
-    public_key: required(publicKey, "The key in OpenSSH form, as in an `id_ed25519.pub`.", {
+    public_key: required(publicKeyType, "The key as in an `id_ed25519.pub`, or in the form of RFC 4716.", {
       replace,
       showDrift: "never",
-      send: (key) => key.trim(),
+      send: openSshForm,
     }),
     fingerprint: computed(nullableString, "SHA256 fingerprint."),
     created_at: createdAt,
   },
   validate({ public_key }, report) {
     // With no path, so that Terraform does not print the line.
-    if (typeof public_key === "string" && public_key.includes("PRIVATE KEY")) {
+    if (typeof public_key === "string" && /PRIVATE KEY|PuTTY-User-Key-File/.test(public_key)) {
       report.error("public_key holds a private key", "Nothing was sent. Use the file that ends in .pub.");
     }
   },
-  // An unknown ID would replace every instance that names the key by it.
-  plan: ({ prior, planned, set }) => (prior ? undefined : set({ id: planned.name })),
+  plan({ prior, planned: { name, public_key }, action, set, refuse, warn }) {
+    // An unknown ID would replace every instance that names the key by it.
+    if (!prior) set({ id: name });
+    if (action() === "update" || typeof public_key !== "string") return;
+    const detail = whyNoPublicKey(public_key);
+    if (detail) return refuse({ summary: "Invalid public_key", detail, at: "public_key" });
+    if (!optionsIn(public_key)) return;
+    warn(
+      "The options before the public key have no effect",
+      "Only the key and its comment are sent, so it logs in without these limits. To keep them, write the line to authorized_keys with user data.",
+      "public_key",
+    );
+  },
 });
 
 // This list is a guess, and nothing else depends on it, so its failure is no finding.

@@ -70,7 +70,7 @@ test("replacing an SSH key does not replace an instance that names it by its ID"
     instance({ ssh_key_names: expression("[frostmoln_ssh_key.it.id]") });
   await deploy(stack(PUBLIC_KEY));
   const { id } = tf.attributes(WEB);
-  expect((await deploy(stack(PUBLIC_KEY.replace("REREREQ", "RERERIQ")))).text).toContain(
+  expect((await deploy(stack(PUBLIC_KEY.replace("ER test", "IR test")))).text).toContain(
     "1 added, 0 changed, 1 destroyed",
   );
   expect(tf.attributes(WEB).id).toBe(id);
