@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import {
   entity,
   identifier,
+  isKnown,
   number,
   oneOf,
   optional,
@@ -14,14 +15,9 @@ import {
   timestamps,
   wholeNumber,
 } from "../../engine";
-import { resentTtl } from "./zone";
-
-/** The platform stores a CAA value without its quotes: `0 issue "ca.example"` reads back as `0 issue ca.example`. */
-const storedCaa = (value: string) => value.replace(/^\s*(\S+)\s+(\S+)\s+"([^"]+)"\s*$/, "$1 $2 $3");
-
-const sorted = (values: readonly string[]) => JSON.stringify(values.toSorted());
-const isStoredCaa = (shown: readonly string[], written: readonly string[]) =>
-  sorted(shown) === sorted(written.map(storedCaa));
+import { problemWithName } from "./record-name";
+import { addsFinalDot, problemWithValues, sameValues } from "./record-values";
+import { nameOfZone, resentTtl } from "./zone";
 
 function checkName(name: string): string | undefined {
   if (name === "") return 'It must not be empty. For the zone itself, write "@".';
@@ -34,12 +30,18 @@ const ADDRESS_FAMILY = new Map([
 ]);
 /** An absent key may mean "clear", so a change to one of these sends all three. */
 const CONTENT = ["records", "ttl", "comment"] as const;
+const NO_CNAME_AT_APEX =
+  "A CNAME has its name to itself, and @ has the zone's SOA and NS records. Use an A or AAAA record there.";
 const replace = "the platform knows a record by its zone, name and type";
 
 export const dnsRecord = entity({
   noun: "DNS record",
   doc: "All the values of one name and type in a DNS zone.",
   notes: `MX and SRV values start with their priority, as in \`10 mail.example.com.\`. A TXT value is stored as you write it, quotes included. A CAA value may be written with or without quotes.
+
+Values are compared by meaning. It is no change if the platform shortens an IPv6 address, writes a host name in lower case or with a final dot, or splits a TXT value of more than 255 bytes into quoted strings.
+
+The plan fails for a new name that repeats its zone, ends in a dot or is not ASCII, for a CNAME at \`@\` or with two values, and for new values that do not have their type's form. If the zone is made in the same run, a name that repeats it is only caught during the apply.
 
 A name has one record of each type, and a CNAME cannot share its name with another type. So \`create_before_destroy\` only works if the name changes.`,
   path: "/dns/zones/{zone_id}/records",
@@ -79,9 +81,27 @@ A name has one record of each type, and a CNAME cannot share its name with anoth
         "records",
       );
   },
-  matches: ({ shown }, { records }) => ({ records: isStoredCaa(shown.records ?? [], records ?? []) || undefined }),
+  async plan({ prior, planned: { zone_id, name, type, records }, action, changed, set, ask, refuse }) {
+    const isNew = action() !== "update";
+    if (typeof type === "string" && isKnown(records)) {
+      if (prior && !isNew && sameValues(type, prior.records, records) && !addsFinalDot(type, prior.records, records)) {
+        // Terraform lets a plan keep the stored value of any argument, which the type of `set` does not know.
+        set({ records: prior.records } as object);
+      }
+      const detail = (isNew || changed("records")) && problemWithValues(type, records);
+      if (detail) refuse({ summary: "Invalid records", detail, at: "records" });
+    }
+    if (!isNew || typeof name !== "string") return;
+    const mayRepeatZone = name.includes(".") && typeof zone_id === "string";
+    const zone = mayRepeatZone ? await ask((api) => nameOfZone(zone_id, api)) : undefined;
+    const detail = name === "@" && type === "CNAME" ? NO_CNAME_AT_APEX : problemWithName(name, zone);
+    if (detail) refuse({ summary: "Invalid name", detail, at: "name" });
+  },
+  matches: ({ shown }, { type, records }) => ({
+    records: shown.records ? sameValues(type ?? "", shown.records, records ?? []) : undefined,
+  }),
   observe: ({ shown }, { records }) =>
-    shown.type === "CAA" && records && isStoredCaa(shown.records ?? [], records) ? { records } : {},
+    records && sameValues(shown.type ?? "", shown.records ?? [], records) ? { records } : {},
   update: ({ changed, send }) => send(CONTENT.some(changed) ? [...CONTENT, "tags"] : ["tags"]),
   advice: (verb) => ({
     conflict:

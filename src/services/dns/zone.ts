@@ -1,9 +1,13 @@
+import * as v from "valibot";
+import { type Api, cached } from "../../api/api";
+import { path } from "../../api/endpoint";
+import { text } from "../../api/shapes";
 import {
   computed,
   entity,
+  hostNameType,
   identifier,
   KEEP,
-  listOf,
   lookupOf,
   notEmpty,
   nullable,
@@ -14,6 +18,7 @@ import {
   strictTags,
   string,
   timestamps,
+  unorderedListOf,
   wholeNumber,
 } from "../../engine";
 
@@ -49,7 +54,7 @@ export const dnsZone = entity({
       check: wholeNumber(1, 2 ** 31 - 1),
       ...resentTtl,
     }),
-    name_servers: computed(listOf(string), "Give these to your registrar.", { absent: KEEP }),
+    name_servers: computed(unorderedListOf(hostNameType), "Give these to your registrar.", { absent: KEEP }),
     type: computed(nullable(string), "Always `primary`."),
     status: computed(nullable(string), "`active`, or `pending` for a while after a record has changed."),
     serial: computed(number, "Serial number of the SOA record. It rises when a record changes.", {
@@ -59,6 +64,13 @@ export const dnsZone = entity({
     ...timestamps,
   },
 });
+
+/** The records of one zone share one request. */
+export const nameOfZone = (id: string, api: Api): Promise<string | undefined> =>
+  cached(api, `name of the DNS zone ${id}`, async () => {
+    const zone = await api.find(path`/dns/zones/${id}`, v.object({ name: text }));
+    return zone?.name;
+  });
 
 export const dnsZoneLookup = lookupOf(dnsZone, {
   doc: "An existing DNS zone, by its ID or its name. The name may be in any letter case, and may lack its final dot.",
