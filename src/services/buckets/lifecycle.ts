@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 import { path } from "../../api/endpoint";
 import { many, textOrEmpty } from "../../api/shapes";
 import {
   bool,
+  isKnown,
   listOf,
   nonZero,
   notEmpty,
@@ -31,14 +33,22 @@ const rule = {
   abort_incomplete_multipart_upload_days: days("Drops an unfinished upload this many days after it began."),
 };
 
-const expires = (one: Plan<typeof rule>) =>
-  one.expiration_days !== null || one.noncurrent_version_expiration_days !== null;
+const EXPIRIES = ["expiration_days", "noncurrent_version_expiration_days"] as const;
+const expires = (one: Plan<typeof rule>) => EXPIRIES.some((name) => one[name] !== null);
 
-/** Whether the rule will delete objects that its prefix kept it from. */
-function widens(after: Plan<typeof rule>, before: State<typeof rule> | undefined): boolean {
-  if (!before?.prefix || after.prefix === UNKNOWN || after.enabled === false || !expires(after)) return false;
-  return after.prefix !== before.prefix && before.prefix.startsWith(after.prefix ?? "");
+/** Whether the rule will delete an object that the earlier rules kept, or kept for longer. */
+function deletesMore(after: Plan<typeof rule>, earlier: readonly State<typeof rule>[]): boolean {
+  const { prefix, enabled } = after;
+  if (prefix === UNKNOWN || enabled === false) return false;
+  const covering = earlier.filter((one) => one.enabled && (prefix ?? "").startsWith(one.prefix ?? ""));
+  return EXPIRIES.some((name) => {
+    const limit = after[name];
+    if (limit === null) return false;
+    return !covering.some((one) => one[name] !== null && (limit === UNKNOWN || one[name] <= limit));
+  });
 }
+
+const byId = (rules: readonly State<typeof rule>[]) => new Map(rules.map((one) => [one.id, { ...one }]));
 
 const quoted = (ids: readonly unknown[]) => ids.map((id) => JSON.stringify(id)).join(", ");
 
@@ -46,13 +56,13 @@ export const lifecycle = setting({
   noun: "lifecycle configuration",
   doc: "All of a bucket's lifecycle rules, which delete objects as they age.",
   notes:
-    "A rule that was made over S3 may filter by tag, date or size. The platform's API shows it without that filter, so after an import any change of `rules` drops the filter, and the rule then deletes more.",
+    "A rule that was made over S3 may filter by tag, date or size. The platform's API shows it without that filter, so after an import any change of `rules` drops the filter, and the rule then deletes more.\n\nA plan warns if the new rules delete an object that the present ones keep, or delete it sooner.",
   key: ["bucket"],
   nameAttribute: "bucket",
   path: "/buckets/{bucket}/lifecycle",
   attributes: {
     bucket: bucketName,
-    rules: required(listOf(object(rule)), "1 to 1,000 rules.", { check: checkRuleCount(1000) }),
+    rules: required(listOf(object(rule)), "1 to 1,000 rules, in any order.", { check: checkRuleCount(1000) }),
   },
   validate({ rules }, { error, warn }) {
     if (rules === UNKNOWN) return;
@@ -66,7 +76,7 @@ export const lifecycle = setting({
       warn(`The rule "${one.id}" does nothing`, detail, ["rules", index]);
     }
   },
-  async plan({ prior, planned: { bucket, rules }, ask, warn }) {
+  async plan({ prior, planned: { bucket, rules }, ask, set, warn }) {
     if (bucket === UNKNOWN) return;
     if (prior?.bucket !== bucket) {
       const current = await ask((api) => api.get(path`/buckets/${bucket}/lifecycle`, RuleIds));
@@ -77,14 +87,18 @@ export const lifecycle = setting({
         "rules",
       );
     }
-    const before = new Map<unknown, State<typeof rule>>(prior.rules.map((one) => [one.id, one]));
-    const widened = (rules === UNKNOWN ? [] : rules).flatMap((one) =>
-      one !== UNKNOWN && widens(one, before.get(one.id)) ? [one.id] : [],
-    );
-    if (widened.length === 0) return;
+    if (rules === UNKNOWN) return;
+    // A write for another order alone would drop the filters that the API does not show.
+    if (isKnown(rules) && isDeepStrictEqual(byId(rules), byId(prior.rules))) return set({ rules: prior.rules });
+    const wider = rules.filter((one) => one !== UNKNOWN).filter((one) => deletesMore(one, prior.rules));
+    if (wider.length === 0) return;
+    const reaches = wider.map(({ id, prefix }) => {
+      const reach = prefix ? `under ${quoted([prefix])}` : "in the whole bucket, since it has no prefix";
+      return `${id === UNKNOWN ? "A new rule" : `The rule ${quoted([id])}`} expires objects ${reach}.`;
+    });
     warn(
       `More objects will be deleted from the bucket "${bucket}"`,
-      `The prefix of ${quoted(widened)} is removed or shortened, and a rule with no prefix expires every object in the bucket. Put it back unless that is meant.`,
+      `${reaches.join("\n")}\n\nThe present rules keep some of those, or keep them for longer. Undo the change unless that is meant.`,
       "rules",
     );
   },

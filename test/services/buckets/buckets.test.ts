@@ -130,13 +130,45 @@ test("a CORS plan names the origins that it drops, and warns of writes from anyw
   expect(warnings).toHaveLength(1);
 });
 
-test("a lifecycle plan names the rules that it overwrites, and those that it widens", async () => {
-  const { tf, mock, deploy } = await withBucket();
+test("a lifecycle plan names the rules that it overwrites", async () => {
+  const { mock, deploy } = await withBucket();
   await mock.seed("bucketLifecycleConfigurations", { bucket: name });
   expect((await deploy(lifecycle(logs))).text).toMatch(/overwrites the lifecycle rules.*"seeded"/s);
-  for (const prefix of [undefined, "logs/"])
-    expect((await tf.configure(lifecycle({ ...logs, prefix })).plan()).text).toContain('The prefix of "logs"');
-  expect((await tf.configure(lifecycle({ ...logs, prefix: "logs/old/a" })).plan()).warnings).toEqual([]);
+});
+
+test("a lifecycle plan warns of each change that deletes more, and of no other", async () => {
+  const { tf, deploy } = await withBucket();
+  const yearly = { id: "yearly", enabled: true, expiration_days: 365 };
+  const off = { id: "off", enabled: false, prefix: "tmp/", expiration_days: 1 };
+  await deploy(lifecycle(logs, yearly, off));
+  const warningsFor = async (...rules) => (await tf.configure(lifecycle(...rules)).plan()).text;
+  const wider = [
+    [{ ...logs, id: "new", prefix: undefined }, '"new" expires objects in the whole bucket'],
+    [{ ...logs, prefix: undefined }, '"logs" expires objects in the whole bucket'],
+    [{ ...logs, prefix: "logs/" }, 'under "logs/"'],
+    [{ ...logs, prefix: "data/" }, 'under "data/"'],
+    [{ ...logs, expiration_days: 3 }, 'under "logs/old/"'],
+    [{ ...logs, noncurrent_version_expiration_days: 400 }, 'under "logs/old/"'],
+    [{ ...off, enabled: true }, 'under "tmp/"'],
+  ];
+  for (const [one, warning] of wider) expect(await warningsFor(one, yearly)).toContain(warning);
+  const harmless = [
+    { ...logs, id: "renamed" },
+    { ...logs, prefix: "logs/old/a" },
+    { ...logs, expiration_days: 31 },
+    { ...logs, prefix: "data/", expiration_days: 365 },
+    { ...logs, prefix: undefined, enabled: false },
+    { id: "uploads", enabled: true, abort_incomplete_multipart_upload_days: 1 },
+  ];
+  for (const one of harmless) expect(await warningsFor(one, yearly), JSON.stringify(one)).toBe("");
+});
+
+test("lifecycle rules in another order are the same after a lost answer, and are not written again", async () => {
+  const { tf, mock, deploy } = await withBucket({ respell: true });
+  const rules = [logs, { ...logs, id: "other", prefix: "tmp/" }];
+  await mock.fault({ method: "PUT", path: "/lifecycle$", kind: "reset", afterEffect: true });
+  await deploy(lifecycle(...rules));
+  await tf.configure(lifecycle(...rules.toReversed())).expectEmptyPlan();
 });
 
 test("lifecycle rules may come back in another order, and a disabled one is sent as such", async () => {
