@@ -12,6 +12,7 @@ import {
   type Stored,
   wholeNumber,
 } from "../../engine";
+import { isPlainCron, whyNotCron } from "./cron";
 
 export const NIGHTLY = "0 2 * * *";
 const LEAST_RETENTION = 35;
@@ -50,16 +51,26 @@ export const policyWhenEnabling = ({ input, prior }: { readonly input: Policy; r
       }
     : {};
 
-export function planBackups({ prior, planned, action, warn }: PartialPlanning<typeof backupAttributes>): void {
-  const { backup_schedule: schedule, backup_retention_days: days } = planned;
-  const isUsual = (text: string) => text.trim().split(/\s+/).length === 5 && !text.includes("/");
-  if (typeof schedule === "string" && schedule !== prior?.backup_schedule && !isUsual(schedule)) {
+function checkSchedule({ config, action, changed, refuse, warn }: PartialPlanning<typeof backupAttributes>): void {
+  const { backup_schedule: schedule } = config;
+  if (typeof schedule !== "string" || (action() === "update" && !changed("backup_schedule"))) return;
+  const problem = whyNotCron(schedule);
+  if (problem) {
+    const detail = `${JSON.stringify(schedule)} is not a cron expression. ${problem}`;
+    refuse({ summary: "Invalid backup_schedule", detail, at: "backup_schedule" });
+  } else if (!isPlainCron(schedule)) {
     warn(
       "The platform may not understand this backup_schedule",
       `It is only known to take five cron fields, with no macro and no step, such as "${NIGHTLY}". ${JSON.stringify(schedule)} is sent as it is.`,
       "backup_schedule",
     );
   }
+}
+
+export function planBackups(planning: PartialPlanning<typeof backupAttributes>): void {
+  checkSchedule(planning);
+  const { prior, planned, action, warn } = planning;
+  const days = planned.backup_retention_days;
   if (action() !== "update" || typeof days !== "number" || days >= (prior?.backup_retention_days ?? 0)) return;
   warn(
     "This plan lets the platform delete backups",

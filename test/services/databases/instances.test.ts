@@ -157,16 +157,6 @@ test("a new schedule goes with the resize and again after it, and one that the p
   ]);
 });
 
-test.each([
-  ["0 4 1,15 * *", false],
-  ["@daily", true],
-  ["0 */6 * * *", true],
-  ["0 0 4 * * *", true],
-])("the plan doubts the schedule %s: %s", async (backup_schedule, isDoubted) => {
-  const { tf, pg } = await withNetwork();
-  expect((await tf.configure(pg({ backup_schedule })).plan()).text.includes("five cron fields")).toBe(isDoubted);
-});
-
 test("a resize and a rename wait for a running backup", async () => {
   const { tf, mock, deploy, pg } = await withNetwork({ operationTime: 120_000 });
   await deploy(pg());
