@@ -5,7 +5,6 @@ import {
   findOrRefuseHomeTenant,
   identifier,
   isBlank,
-  listOf,
   notEmpty,
   nullable,
   nullableNonZero,
@@ -15,6 +14,7 @@ import {
   required,
   strictTags,
   string,
+  unorderedListOf,
   wholeNumber,
 } from "../../engine";
 import { checkExpiry, expiryToSend, expiryType, instantOf, isTooDistant, LONGEST_LIFE } from "./expiry";
@@ -42,10 +42,14 @@ An older key keeps its \`scopes\` for as long as the list is left as it is. Leav
     id: identifier("ID of the key."),
     name: required(string, "Name of the key.", { check: notEmpty }),
     description: optional(string, "What the key is for."),
-    scopes: optional(listOf(string), "Rights of an older key. The platform takes no new ones: attach a policy.", {
-      deprecated: true,
-      references: async () => RETIRED,
-    }),
+    scopes: optional(
+      unorderedListOf(string),
+      "Rights of an older key. The platform takes no new ones: attach a policy.",
+      {
+        deprecated: true,
+        references: async () => RETIRED,
+      },
+    ),
     expires_at: optionalComputed(
       nullable(expiryType),
       "When it stops working: an RFC 3339 time, or a date, which means 23:59:59 UTC. At most two years ahead, and about one if left out.",

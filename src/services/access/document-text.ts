@@ -1,16 +1,25 @@
 // A policy's document as text. The platform rewrites it, so two texts are compared by what they mean.
 
 import { isDeepStrictEqual } from "node:util";
-import { isJsonObject, jsonType, parseJson } from "../../engine";
+import { canonicalAddress, canonicalCidr, isJsonObject, jsonType, parseJson } from "../../engine";
 import { messageOf } from "../../runtime/errors";
 import { checkTarget, comparableId, comparableTarget } from "./targets";
 
 const eachText = (json: unknown, change: (text: string) => string): unknown =>
   Array.isArray(json) ? json.map((one) => eachText(one, change)) : typeof json === "string" ? change(json) : json;
 
+/** For a list in which neither the order nor a repeat means anything. */
+const asSet = (json: unknown): unknown => (Array.isArray(json) ? new Set(json) : json);
+
+function comparableValue(key: string, text: string): string {
+  if (key === "frn:tenant") return comparableId(text, "ten");
+  return key === "frn:sourceIp" ? (canonicalCidr(text) ?? canonicalAddress(text) ?? text) : text;
+}
+
 function comparableConstraint(byKey: unknown): unknown {
   if (!isJsonObject(byKey)) return byKey;
-  return { ...byKey, "frn:tenant": eachText(byKey["frn:tenant"], (id) => comparableId(id, "ten")) };
+  const comparableValues = (key: string) => asSet(eachText(byKey[key], (text) => comparableValue(key, text)));
+  return Object.fromEntries(Object.keys(byKey).map((key) => [key, comparableValues(key)]));
 }
 
 function comparableRule(rule: unknown): unknown {
@@ -21,7 +30,8 @@ function comparableRule(rule: unknown): unknown {
   return {
     ...rule,
     name: rule.name ?? "",
-    targets: eachText(rule.targets, comparableTarget),
+    operations: asSet(rule.operations),
+    targets: asSet(eachText(rule.targets, comparableTarget)),
     constraints: Object.fromEntries(constraints),
   };
 }

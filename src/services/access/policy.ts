@@ -40,7 +40,7 @@ export const policy = entity({
   doc: "Rules that allow or deny operations. They take effect once the policy is attached.",
   notes: `${LOGIN_NOTE}
 
-The platform rewrites a document. Layout, the order of keys, an empty \`name\` or \`constraints\`, and a UUID against its public ID make no difference, and plan no change.`,
+The platform rewrites a document. Layout, the order of keys, operations, targets and addresses, the spelling of an address, an empty \`name\` or \`constraints\`, and a UUID against its public ID make no difference, and plan no change.`,
   path: POLICIES,
   list: { use: "search" },
   updateMethod: "PATCH",

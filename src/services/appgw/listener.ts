@@ -7,7 +7,6 @@ import {
   canonicalCidr,
   checkCidr,
   checkId,
-  cidrType,
   computed,
   defaulted,
   entity,
@@ -22,7 +21,9 @@ import {
   optional,
   optionalComputed,
   required,
+  sameCidr,
   shapeOf,
+  spelled,
   strictTags,
   string,
   unorderedListOf,
@@ -47,7 +48,15 @@ const replace = "the platform cannot edit a listener";
 
 /** Whether the platform wants host bits masked, or a prefix length at all, is not known. */
 const checkSource = (text: string) => ((canonicalCidr(text) ?? canonicalAddress(text)) ? undefined : checkCidr(text));
-const sources = (doc: string) => optional(unorderedListOf(cidrType), doc, { replace, check: eachElement(checkSource) });
+/** The platform is only known to take ranges. */
+const asRange = (text: string) => (canonicalAddress(text) ? `${text}/${text.includes(":") ? 128 : 32}` : text);
+const sourceType = spelled((a, b) => sameCidr(asRange(a), asRange(b)));
+const sources = (doc: string) =>
+  optional(unorderedListOf(sourceType), `${doc} A single address is sent as a range of one.`, {
+    replace,
+    check: eachElement(checkSource),
+    send: (list) => list?.map(asRange),
+  });
 const rate = (doc: string) => optional(nonZero, doc, { replace, check: wholeNumber(1, 1_000_000) });
 
 const Listed = shapeOf({

@@ -8,6 +8,9 @@ import {
   nullableString,
   optional,
   required,
+  sameAddress,
+  sameCidr,
+  spelled,
   strictTags,
   string,
   unorderedListOf,
@@ -21,6 +24,8 @@ const NO_WHITELIST = "The platform takes no ip_whitelist at present.";
 
 const limit = (doc: string, check?: (list: readonly string[]) => string | undefined) =>
   optional(unorderedListOf(string), doc, { check, replace });
+
+const addressOrCidr = spelled((a, b) => sameAddress(a, b) || sameCidr(a, b));
 
 /** A reply may leave a list empty although the credential has one. */
 const observed = (shown: List = null, stored: List) => (isBlank(shown) ? stored : shown);
@@ -40,7 +45,11 @@ export const credential = entity({
     description: optional(string, "What the credential is for.", { replace, absent: KEEP }),
     allowed_buckets: limit(BUCKETS_DOC),
     allowed_actions: limit(ACTIONS_DOC, checkActions),
-    ip_whitelist: limit("The addresses that an older credential works from. A new one cannot have any."),
+    ip_whitelist: optional(
+      unorderedListOf(addressOrCidr),
+      "The addresses that an older credential works from. A new one cannot have any.",
+      { replace },
+    ),
     secret_access_key: computed(nullableString, "The secret access key.", {
       sensitive: true,
       returnedOnce: true,

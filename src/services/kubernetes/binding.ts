@@ -5,7 +5,6 @@ import {
   identifier,
   idType,
   isBlank,
-  listOf,
   nullable,
   optional,
   parentId,
@@ -13,6 +12,7 @@ import {
   strictTags,
   string,
   timestamps,
+  unorderedListOf,
 } from "../../engine";
 import { isDnsLabel, isDnsSubdomain } from "./node-labels";
 
@@ -49,11 +49,15 @@ The platform refuses to detach a binding's last policy, and Terraform destroys t
           ? undefined
           : "It must be up to 253 lower-case letters, digits, - and ., with a letter or digit at both ends of each part.",
     }),
-    scopes: optional(listOf(string), "Rights of an older binding. The platform takes no new ones: attach a policy.", {
-      deprecated: true,
-      check: ({ length }) => (length === 0 ? "It must not be empty. Leave it out for no scopes." : undefined),
-      references: async () => RETIRED,
-    }),
+    scopes: optional(
+      unorderedListOf(string),
+      "Rights of an older binding. The platform takes no new ones: attach a policy.",
+      {
+        deprecated: true,
+        check: ({ length }) => (length === 0 ? "It must not be empty. Leave it out for no scopes." : undefined),
+        references: async () => RETIRED,
+      },
+    ),
     tenant_id: computed(nullable(idType), "ID of the tenant."),
     ...timestamps,
   },

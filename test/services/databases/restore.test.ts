@@ -154,3 +154,11 @@ test("a restore that ends in error is kept, and warned of on every plan", async 
   expect(tf.attributes(PG).extensions).toEqual([]);
   expect(await tf.plan()).toMatchObject({ actions: {}, text: expect.stringContaining("has the status error") });
 });
+
+test("a copy is made with the version that its source was made with, though the platform reports it more exactly", async () => {
+  const { tf, deploy, copy } = await withSource({ respell: true });
+  await deploy(copy());
+  expect(tf.attributes(PG).version).toBe("16");
+  await tf.expectEmptyPlan();
+  expect(await tf.configure(copy({ version: "17" })).fails("plan")).toContain("version must be the source's");
+});
