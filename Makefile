@@ -1,7 +1,7 @@
 TSX := node_modules/.bin/tsx
 INSTALLED := node_modules/.installed
 
-.PHONY: build demo test testacc sweep lint typecheck soak soak-ssh bench docs release
+.PHONY: build demo test test-fast testacc sweep lint typecheck soak soak-ssh bench docs release
 
 build: $(INSTALLED)
 	$(TSX) scripts/build.ts
@@ -11,6 +11,9 @@ demo: build
 
 test: build
 	node_modules/.bin/vitest run
+
+test-fast: $(INSTALLED)
+	FAST=1 node_modules/.bin/vitest run
 
 # Both need TF_ACC=1 and FROSTMOLN_API_ENDPOINT. SERVICES=dns,network picks the services to test.
 # The tsx command is not used, because it kills a script that is slow to answer Ctrl-C.

@@ -12,10 +12,12 @@ const testFiles = readdirSync(TESTS, { recursive: true, encoding: "utf8" })
 const testsThat = (fit: (file: { path: string; source: string }) => boolean) =>
   testFiles.filter(fit).map(({ path }) => path);
 
+const needsBuild = (source: string) => /support\/(cloud|terraform|sshd)/.test(source);
+
 /** Tests that use the in-process Terraform and no real one. They need no build of the provider, and no CLI. */
 const inProcess = testsThat(({ path, source }) => {
   const usesIt = /^test\/(suite|soak)\//.test(path) || source.includes("support/in-process");
-  return usesIt && !/support\/(cloud|terraform|sshd)/.test(source);
+  return usesIt && !needsBuild(source);
 });
 
 /** These change their process, or fill the pools of src/ssh and src/api. The rest share workers, which is much faster. */
@@ -47,20 +49,29 @@ const project = (test: TestProjectInlineConfiguration["test"]) => ({
   },
 });
 
+const all = [
+  project({ name: "in-process", include: inProcess, exclude: ciOnly, isolate: false }),
+  project({ name: "isolated", include: isolated, exclude: ciOnly, globalSetup }),
+  project({
+    name: "main",
+    include: ["test/**/*.test.ts"],
+    exclude: [...ciOnly, ...inProcess, ...isolated],
+    isolate: false,
+    globalSetup,
+  }),
+];
+
+/** For `make test-fast`: the tests of what all types share, as far as they need no build and no CLI. */
+const fastFiles = testsThat(
+  ({ path, source }) =>
+    /^test\/(suite|engine|api|framework)\//.test(path) && !needsBuild(source) && !path.endsWith(".ci.test.ts"),
+);
+const fast = [
+  project({ name: "in-process", include: fastFiles.filter((path) => !isolated.includes(path)), isolate: false }),
+  project({ name: "isolated", include: fastFiles.filter((path) => isolated.includes(path)) }),
+];
+
 export default defineConfig({
-  test: {
-    // Most of a test is spent waiting for Terraform, so it takes four workers to keep two cores busy.
-    maxWorkers: 4,
-    projects: [
-      project({ name: "in-process", include: inProcess, exclude: ciOnly, isolate: false }),
-      project({ name: "isolated", include: isolated, exclude: ciOnly, globalSetup }),
-      project({
-        name: "main",
-        include: ["test/**/*.test.ts"],
-        exclude: [...ciOnly, ...inProcess, ...isolated],
-        isolate: false,
-        globalSetup,
-      }),
-    ],
-  },
+  // Most of a full run is spent waiting for Terraform, so it takes four workers to keep two cores busy.
+  test: process.env.FAST ? { maxWorkers: 2, projects: fast } : { maxWorkers: 4, projects: all },
 });

@@ -35,7 +35,7 @@ test("the README's table has every type, and no other", () => {
 
 test("every link between pages leads somewhere", () => {
   const pages = readdirSync(join(ROOT, "docs"), { recursive: true }).filter((path) => path.endsWith(".md"));
-  const broken = ["README.md", ...pages.map((path) => `docs/${path}`)].flatMap((page) =>
+  const broken = ["README.md", "CONTRIBUTING.md", ...pages.map((path) => `docs/${path}`)].flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
       .filter(([, target]) => !existsSync(join(ROOT, dirname(page), target)))
       .map(([, target]) => `${page}: ${target}`),

@@ -17,10 +17,23 @@ export async function begin(typeCase, settings = {}) {
   return { ...world, ...given, typeCase, address, state, configure, find: (of = state()) => typeCase.find(mock, of) };
 }
 
+/** What `make test-fast` runs each scenario on. A scenario that applies to none of them fails there. */
+const FAST_TYPES = {
+  entity: ["vpc", "dns_record", "api_key"],
+  keyed: ["bucket", "messaging_vhost"],
+  setting: ["bucket_cors_configuration"],
+  run: ["webserver_deployment"],
+};
+const CHOSEN = process.env.FAST
+  ? Object.values(FAST_TYPES)
+      .flat()
+      .map((name) => CASES[name])
+  : Object.values(CASES);
+
 /** One test for each type to which it `applies`, unless the case names it in `leftOut`. */
 export function forEveryType(title, run, applies = (_) => true) {
   describe(title, () => {
-    for (const typeCase of Object.values(CASES).filter(applies)) {
+    for (const typeCase of CHOSEN.filter(applies)) {
       if (!typeCase.leftOut[title]) test(typeCase.type, () => run(typeCase));
     }
   });
