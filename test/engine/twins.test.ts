@@ -35,3 +35,18 @@ test.each([
   expect(text).toContain("The create request returned no ID");
   expect(new Set(idsIn(tf)).size).toBe(2);
 });
+
+test("a lost create does not adopt what its twin's unseen operation made", async () => {
+  const { tf, mock, sleep } = await inProcess({ operationTime: 2000 });
+  tf.configure(twins("vpc", VPC));
+  await mock.fault(
+    { method: "POST", kind: "html", status: 502 },
+    { path: "/operations/", kind: "status", status: 403, times: "always" },
+  );
+  expect(await tf.fails("apply")).toContain("may have made one of these, but that is not certain");
+  expect(idsIn(tf)).toEqual([expect.stringMatching(/^operation:/)]);
+  await mock.heal();
+  await sleep(600_000);
+  await tf.apply({ refreshOnly: true });
+  expect(idsIn(tf)).toEqual((await mock.objects("vpcs")).map(({ id }) => id));
+});

@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { inProcess, tagsOn } from "../support/in-process";
+
+const ADDRESS = "frostmoln_vpc.it";
+const VPC = { name: "it", cidr: "10.0.0.0/16" };
+const provider = { default_tags: { tags: { env: "prod", team: "core" } } };
+
+/** Imports a VPC with these tags, into a configuration with those. */
+async function imported(onObject, configured) {
+  const { tf, mock } = await inProcess();
+  const { id } = await mock.seed("vpcs", { name: "it", tags: onObject });
+  const tagsNow = async () => tagsOn(await mock.object("vpcs", id));
+  const configure = (tags) => tf.configure({ provider, [ADDRESS]: { ...VPC, tags } });
+  const { changes, actions } = await configure(configured).apply({ import: { [ADDRESS]: id } });
+  return { tf, mock, configure, tagsNow, actions, asImported: changes[ADDRESS]?.before };
+}
+
+test("an import puts into tags all that is not a default with the same value", async () => {
+  const onObject = { env: "prod", team: "other", owner: "ann" };
+  const { asImported } = await imported(onObject, { team: "other", owner: "ann" });
+  expect(asImported.tags).toEqual({ team: "other", owner: "ann" });
+  expect(asImported.tags_all).toEqual(onObject);
+});
+
+test("an object that has only the defaults is imported with no tags, and no change", async () => {
+  const { tf, actions } = await imported(provider.default_tags.tags, undefined);
+  expect(actions).toEqual({});
+  expect(tf.attributes(ADDRESS).tags).toBeNull();
+});
+
+test("an imported tag stays if the configuration never had it, and goes if it is taken out later", async () => {
+  const defaults = provider.default_tags.tags;
+  const { tf, configure, tagsNow } = await imported({ ...defaults, ours: "1", theirs: "2" }, { ours: "1" });
+  expect(await tagsNow()).toEqual({ ...defaults, ours: "1", theirs: "2" });
+  expect(tf.attributes(ADDRESS).tags).toEqual({ ours: "1" });
+  await tf.expectEmptyPlan();
+
+  await configure(undefined).apply();
+  expect(await tagsNow()).toEqual({ ...defaults, theirs: "2" });
+});
