@@ -41,6 +41,8 @@ export interface Connection {
   secrets(): readonly string[];
   /** The platform's clock, up to a second behind. */
   serverTime(): number;
+  /** How long the server's rate limit has held all requests up so far. */
+  rateLimitedMs(): number;
   /** Emptied whenever a write starts or ends, or an operation is waited for. */
   readonly cache: Map<string, unknown>;
 }

@@ -11,11 +11,15 @@ export interface Backoff {
   wait(ownMs: number, signal: AbortSignal): Promise<void>;
   /** Starts the pause after a failure that is worth a retry, and gives its length. Undefined if the request has been tried enough. */
   pauseAfter(facts: ErrorFacts, retries: number, elapsedMs: number): number | undefined;
+  /** How long the server's rate limit has held all requests up so far. */
+  rateLimitedMs(): number;
 }
 
 export function createBackoff(): Backoff {
   let resumeAt = 0;
+  let rateLimitedMs = 0;
   return {
+    rateLimitedMs: () => rateLimitedMs,
     async wait(ownMs, signal) {
       if (ownMs > 0) await sleep(ownMs, signal);
       while (performance.now() < resumeAt) {
@@ -28,6 +32,7 @@ export function createBackoff(): Backoff {
       if (retries >= policy.retries || elapsedMs > policy.budgetMs) return undefined;
       const jittered = Math.min(policy.firstMs * 2 ** retries, policy.longestMs) * (0.5 + Math.random() / 2);
       const pause = Math.max(jittered, Math.min(retryAfterMs, LONGEST_HINT_MS));
+      if (status === 429) rateLimitedMs += Math.max(0, pause - Math.max(0, resumeAt - performance.now()));
       resumeAt = Math.max(resumeAt, performance.now() + pause);
       return pause;
     },

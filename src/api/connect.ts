@@ -24,7 +24,7 @@ const Me = v.object({ tenantId: textOrNull });
 export async function connect(settings: SignInSettings, options: ConnectOptions): Promise<Connection> {
   const transport = createTransport(options.userAgent);
   const signedIn = await signIn(settings, { transport, warn: options.warn });
-  const { send, secrets, serverTime } = createSender(transport, signedIn, options.log);
+  const { send, ...shared } = createSender(transport, signedIn, options.log);
 
   const me = await send({ method: "GET", path: "/v1/me" }, { signal: options.signal, secrets: [] }).catch((error) => {
     throw explainWrongPath(error, signedIn);
@@ -48,8 +48,7 @@ export async function connect(settings: SignInSettings, options: ConnectOptions)
     endpoint: shown(signedIn.endpoint),
     credential: `${signedIn.credential.kind === "key" ? "API key" : "login"} from ${signedIn.credential.origin}`,
     cache,
-    secrets,
-    serverTime,
+    ...shared,
     openUnsigned: transport.open,
     async send(request, scope) {
       if (options.readOnly && request.method !== "GET") {

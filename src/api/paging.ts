@@ -18,6 +18,8 @@ export interface ListRoute<T> extends Pick<Request, "path" | "query" | "isFinal"
   /** The field that holds the items. Left out, it is the reply's only array. */
   readonly key?: string;
   readonly item: Shape<T>;
+  /** For telling these items, should they come under another key, from those of another list in the reply. */
+  looksLikeRow?(item: T): boolean;
   /** By default, `marker`. */
   readonly paging?: Paging;
 }
@@ -31,6 +33,7 @@ const count = v.nullish(v.number());
 const Envelope = v.looseObject({
   nextMarker: textOrNull,
   nextCursor: textOrNull,
+  hasMore: v.nullish(v.boolean()),
   totalCount: count,
   total: count,
   page: count,
@@ -57,10 +60,10 @@ const PAGERS: Record<Paging, { first: Query; next(reply: Envelope, progress: Pro
   cursor: { first: { limit }, next: followPointer },
   offset: {
     first: { limit },
-    next(_, { rowsRead, rowsOnPage, total }) {
+    next(reply, { rowsRead, rowsOnPage, total }) {
       // The server may cap a page below our limit, so a total counts for more than a page's length.
       const hasMore = total === undefined ? rowsOnPage === PAGE_SIZE : rowsOnPage > 0 && rowsRead < total;
-      return hasMore ? { limit, offset: String(rowsRead) } : undefined;
+      return hasMore || (reply.hasMore && rowsOnPage > 0) ? { limit, offset: String(rowsRead) } : undefined;
     },
   },
   page: {
@@ -73,8 +76,21 @@ const PAGERS: Record<Paging, { first: Query; next(reply: Envelope, progress: Pro
   },
 };
 
-function rowsOf(reply: Envelope, { path, key }: ListRoute<unknown>): [field: string, rows: unknown] {
-  if (key !== undefined) return [key, reply[key]];
+function rowsOf(
+  reply: Envelope,
+  { path, key, item, looksLikeRow }: ListRoute<unknown>,
+): [field: string, rows: unknown] {
+  if (key !== undefined) {
+    // An empty list may be left out. So a missing key only means no rows if they are nowhere else.
+    const holdsRows = (value: unknown) => {
+      const first = v.safeParse(item, Array.isArray(value) ? value[0] : undefined);
+      return first.success && (looksLikeRow?.(first.output) ?? true);
+    };
+    const other = reply[key] == null && Object.keys(reply).find((field) => holdsRows(reply[field]));
+    if (!other) return [key, reply[key]];
+    const message = `The answer from ${path} has its rows under ${other} and not ${key}, so it does not show what exists.`;
+    throw new ApiError(message, { unreadableField: key });
+  }
   const [only, ...others] = Object.entries(reply).filter(([, value]) => Array.isArray(value));
   if (only && others.length === 0) return only;
   if ((reply.totalCount ?? reply.total) === 0) return ["items", []];
@@ -113,6 +129,11 @@ export async function* pages<T>(api: Api, route: ListRoute<T>): AsyncGenerator<P
     rowsRead += items.length;
     yield { items, total };
     next = PAGERS[paging].next(reply, { pagesRead: asked.size, rowsRead, rowsOnPage: items.length, total });
+    if (!next && reply.hasMore) {
+      throw new ApiError(
+        `The list at ${path} is incomplete: it says that there is more, and names no next page. Try again.`,
+      );
+    }
   }
   if (rowsRead < (leastTotal ?? 0)) {
     throw new ApiError(

@@ -29,6 +29,8 @@ const BURST = 3;
 /** Operations that began together end together, and one look serves all their events. */
 const GATHER_MS = 20;
 
+const LONGEST_EXTENSION_MS = 300_000;
+
 const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
 /** Short work is noticed soon, and long work costs few requests. */
 const pollingInterval = (elapsedMs: number) => clamp(elapsedMs / 4, 300, 5000);
@@ -37,7 +39,10 @@ const safetyInterval = (elapsedMs: number) => clamp(elapsedMs / 2, 1500, 30_000)
 
 /** Looks until there is a result. A fault that is worth a retry does not end the wait; a refusal such as 401 or 403 ends the wait at once. */
 export function pollUntil<T>(api: Api, limit: Limit, watch: Watch<T>): Promise<T> {
-  return withTimeout(api.signal, limit.ms, async (signal) => {
+  const heldBefore = api.connection.rateLimitedMs();
+  // Time spent obeying the server does not count against the wait.
+  const limitMs = () => limit.ms + Math.min(api.connection.rateLimitedMs() - heldBefore, LONGEST_EXTENSION_MS);
+  return withTimeout(api.signal, limitMs, async (signal) => {
     const started = performance.now();
     const watched = watch.unannounced ? undefined : api.connection;
     const events = listenForEvents(watched, signal);

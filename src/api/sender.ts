@@ -78,5 +78,5 @@ export function createSender(transport: Transport, { endpoint, credential }: Sig
     }
   }
 
-  return { send, secrets, serverTime: () => Date.now() + clockOffset };
+  return { send, secrets, rateLimitedMs: backoff.rateLimitedMs, serverTime: () => Date.now() + clockOffset };
 }

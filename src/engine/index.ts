@@ -62,6 +62,7 @@ export { withApi } from "./provider/boundary";
 export { importCommands, withArticle } from "./provider/explain";
 export { type ApiService, type PlatformProvider, perRun } from "./provider/platform";
 export { findOrRefuseHomeTenant } from "./read/home-tenant";
+export { OtherType } from "./read/judge";
 export { MAX_DEFAULTS, problemWith } from "./tags/default-tags";
 export { looseTags, strictTags, type TagFamily, visibleTags } from "./tags/families";
 export * from "./tags/tags";

@@ -30,6 +30,7 @@ export async function applyChange<P>(
 ): Promise<Values | null> {
   const schema = resource.attributes;
   let saved: Partial<Values> | null = null;
+  const unset: Record<string, null> = {};
   const context: ApplyContext<Schema, P> = {
     ...call,
     privateState,
@@ -39,6 +40,9 @@ export async function applyChange<P>(
     },
     discard() {
       saved = null;
+    },
+    unset(name) {
+      unset[name] = null;
     },
   };
 
@@ -58,7 +62,7 @@ export async function applyChange<P>(
   } catch (error) {
     call.diagnostics.caught(error, `Cannot ${prior ? "update" : "create"} ${call.typeName}`);
     if (prior) return overlay(schema, prior, saved);
-    return saved && fillPlan(schema, planned, overlay(schema, null, saved));
+    return saved && fillPlan(schema, { ...planned, ...unset }, overlay(schema, null, saved));
   }
 }
 

@@ -22,6 +22,8 @@ export interface ApplyContext<S, P> extends ResourceContext<S, P> {
   save(progress: Partial<Stored<S>>): void;
   /** Takes back what was saved, once it is certain that a create left nothing behind. */
   discard(): void;
+  /** Has this argument stored as null, and not as planned, if the create fails. */
+  unset(name: Name<S>): void;
 }
 
 /** The plan that the attributes' declarations give, for a hook to adjust. A hook must use no clock or random value. */

@@ -19,11 +19,21 @@ export async function withGracePeriod<T>(signal: AbortSignal, run: Run<T>): Prom
 /** The longest delay that a timer takes. */
 const FOREVER_MS = 2 ** 31 - 1;
 
-/** Runs with a signal that aborts with `signal`, or when the time is up. */
-export async function withTimeout<T>(signal: AbortSignal | undefined, ms: number, run: Run<T>): Promise<T> {
+/** Runs with a signal that aborts with `signal`, or when the time is up. A function gives a limit that may grow. */
+export async function withTimeout<T>(
+  signal: AbortSignal | undefined,
+  ms: number | (() => number),
+  run: Run<T>,
+): Promise<T> {
   const limit = new AbortController();
   const abort = () => limit.abort();
-  const timer = setTimeout(abort, Math.min(ms, FOREVER_MS));
+  let timer: NodeJS.Timeout | undefined;
+  function waitBeyond(grantedMs: number): void {
+    const totalMs = typeof ms === "number" ? ms : ms();
+    if (timer && totalMs <= grantedMs) abort();
+    else timer = setTimeout(() => waitBeyond(totalMs), Math.min(totalMs - grantedMs, FOREVER_MS));
+  }
+  waitBeyond(0);
   if (signal?.aborted) abort();
   signal?.addEventListener("abort", abort);
   try {

@@ -9,7 +9,11 @@ function oneByOne(resource) {
     const api = await context.provider.platform.api(context);
     const store = openStore(resource.type, prior);
     if (!(await store.find(api, prior.id))) throw new Error("The object is gone.");
-    await resource.type.readMore?.({ id: prior.id, path: store.pathOf(prior.id) }, prior, { ...context, api });
+    await resource.type.readMore?.(
+      { id: prior.id, path: store.pathOf(prior.id), found: Promise.resolve(null) },
+      prior,
+      { ...context, api },
+    );
     return prior;
   }
   return resource.type ? { ...resource, read } : resource;

@@ -116,7 +116,7 @@ test("an update that the platform accepts and ignores is an error, and state kee
   await deploy(instance());
   await mock.fault({ method: "PATCH", kind: "status", status: 200, body: {} });
   tf.configure(instance({ name: "renamed" }));
-  expect(await tf.fails("apply")).toContain("still shows the old name");
+  expect(await tf.fails("apply")).toContain("does not show the new name");
   expect(tf.attributes(WEB).name).toBe("web");
 });
 

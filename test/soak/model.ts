@@ -60,7 +60,13 @@ export function createModel(random, subjects) {
   function blockOf({ subject: { values, typeCase }, changes }, createsFirst) {
     const verbs = Object.keys(typeCase.schema.attributes.timeouts?.type.attributes ?? {});
     const timeouts = verbs.length > 0 ? { timeouts: Object.fromEntries(verbs.map((verb) => [verb, "3m"])) } : {};
-    return { ...timeouts, ...values, ...changes, lifecycle: { create_before_destroy: createsFirst } };
+    return {
+      ...timeouts,
+      ...typeCase.consent,
+      ...values,
+      ...changes,
+      lifecycle: { create_before_destroy: createsFirst },
+    };
   }
 
   return {

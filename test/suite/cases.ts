@@ -56,7 +56,8 @@ function complete(name, service, given, schemas) {
     notImported: [],
     traits: TRAITS[name],
   };
-  return { ...defaults, ...given, setUp, name, service, type, schema, isTagged, address: `${type}.it` };
+  const consent = "allow_data_loss" in schema.attributes ? { allow_data_loss: true } : {};
+  return { ...defaults, ...given, consent, setUp, name, service, type, schema, isTagged, address: `${type}.it` };
 }
 
 const schemas = await providerSchemas();

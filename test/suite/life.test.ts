@@ -26,11 +26,19 @@ test("every type of API object has a case", () => {
 
 forEveryType("the case names each argument that does not replace", async (typeCase) => {
   const { tf, address, configure, updates, refused, local } = await created(typeCase);
-  const named = { ...updates, ...refused, ...local, ...typeCase.untested, timeouts: true };
+  const named = {
+    ...updates,
+    ...refused,
+    ...local,
+    ...typeCase.untested,
+    timeouts: true,
+    ...typeCase.consent,
+    deletion_protection: true,
+  };
   const missing = [];
   for (const [name, { required, optional, writeOnly, description }] of Object.entries(typeCase.schema.attributes)) {
     if (name in named || writeOnly || !(required || optional) || /replaces the/.test(description)) continue;
-    configure({ [name]: UNKNOWN });
+    configure({ [name]: UNKNOWN, ...typeCase.consent });
     if ((await tf.run("plan")).actions[address] !== "replace") missing.push(name);
   }
   expect(missing, "These belong in the case's updates, local, refused or untested").toEqual([]);
@@ -103,16 +111,19 @@ forEveryType(
     const { replacements, refused } = await begin(typeCase);
     nonEmpty(Object.keys({ ...replacements, ...refused }));
     for (const name of Object.keys(refused)) {
-      const { mock, state, find, configure, refused: own } = await created(typeCase);
+      const { tf, mock, state, find, configure, refused: own } = await created(typeCase);
       const before = state();
-      await configure({ [name]: own[name] }).fails("apply");
+      await configure({ [name]: own[name], ...typeCase.consent }).fails("plan");
+      await tf.fails("apply");
       expect(await mock.writes(), name).toEqual([]);
       expect(await find(before)).toBeTruthy();
       expect(state()).toEqual({ ...before, ...pick(state(), (one) => typeCase.movesByItself?.includes(one)) });
     }
     for (const name of Object.keys(replacements)) {
       const { tf, address, state, find, configure, replacements: own } = await created(typeCase);
-      expect((await configure({ [name]: own[name] }).apply()).actions, name).toEqual({ [address]: "replace" });
+      expect((await configure({ [name]: own[name], ...typeCase.consent }).apply()).actions, name).toEqual({
+        [address]: "replace",
+      });
       expect(state()).toMatchObject({ [name]: own[name] });
       expect(await find()).toBeTruthy();
       await tf.expectEmptyPlan();
@@ -122,7 +133,8 @@ forEveryType(
 );
 
 forEveryType("a change outside is put right", async (typeCase) => {
-  const { tf, address, state, drift, replacingDrift } = await created(typeCase);
+  const { tf, address, state, configure, drift, replacingDrift } = await created(typeCase);
+  await configure(typeCase.consent).apply();
   expect(drift ?? replacingDrift, "The case needs a drift or a replacingDrift").toBeTruthy();
   for (const [action, change] of Object.entries({ update: drift, replace: replacingDrift })) {
     if (!change) continue;

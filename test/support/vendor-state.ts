@@ -25,3 +25,12 @@ export function asVendorState(state, schemaVersion) {
   }));
   return JSON.stringify({ ...state, resources });
 }
+
+/** Leaves the in-process state as the vendor's provider has it: with no private state, and so no record of the tenant. */
+export function dropPrivateState(tf, changes = {}) {
+  const entries = Object.entries(tf.instances()).map(([address, { schema_version, attributes }]) => [
+    address,
+    { schema_version, attributes: { ...attributes, ...changes } },
+  ]);
+  tf.setState(Object.fromEntries(entries));
+}

@@ -42,7 +42,7 @@ export function differingAttributes(
   return Object.entries(schema).flatMap((entry) => (agrees(entry) ? [] : entry[0]));
 }
 
-const isUnset = (value: Value) => isBlank(value) || value === false;
+export const isUnset = (value: Value) => isBlank(value) || value === false;
 
 /** An object that is still being built may not show everything yet, so only a contradiction counts. */
 function contradicts(attribute: BoundAttribute, shown: Value | undefined, wanted: Value): boolean {

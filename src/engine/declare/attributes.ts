@@ -10,6 +10,9 @@ export const KEEP: unique symbol = Symbol("keep");
 /** For `changesWith`: any update makes the value unknown. */
 export const ANY_UPDATE: unique symbol = Symbol("any update");
 
+/** For `references`: the platform takes only some values, and no route lists them. A replacement's plan says so. */
+export const NO_CATALOG: unique symbol = Symbol("no catalogue");
+
 export type TypeName = `frostmoln_${string}`;
 
 /** Asks one of the platform's catalogues about a value, and says why it would be refused. */
@@ -48,7 +51,7 @@ export interface Binding<T, Cleared = never> {
   /** It cannot change, and a replacement would cost too much. This says what to do instead. */
   readonly unchangeable?: string;
   /** What the value names: an object of one of these types, or a row of a catalogue. A replacement checks it first. */
-  readonly references?: TypeName | readonly TypeName[] | CatalogCheck<NonNullable<T>>;
+  readonly references?: TypeName | readonly TypeName[] | CatalogCheck<NonNullable<T>> | typeof NO_CATALOG;
 }
 
 export type BoundAttribute = Attribute & Binding<unknown>;
@@ -104,3 +107,7 @@ export const parentId = (
 export const createdAt = computed(nullableString, "Time of creation.");
 export const updatedAt = computed(nullableString, "Time of the last change.", { changesWith: ANY_UPDATE });
 export const timestamps = { created_at: createdAt, updated_at: updatedAt };
+
+/** The types that an attribute's `references` names. */
+export const typeNamesIn = (references: BoundAttribute["references"]): readonly TypeName[] =>
+  [references].flat().filter((one) => typeof one === "string");

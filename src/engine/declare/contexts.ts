@@ -46,7 +46,7 @@ export interface Planning<S> extends Omit<Draft<S>, "replacedBy">, ResourceConte
   changed(name: Name<S> | "timeouts"): boolean;
   /** Whether the change of this attribute is a reason for the replacement. */
   replaces(name: Name<S>): boolean;
-  /** Nothing is written or destroyed while this stands. */
+  /** Fails the plan. Under `strict_replacement = false` it only warns of a replacement or an update. */
   refuse(objection: { summary: string; detail: string; at?: Name<S> }): void;
   /** After an import, stores values that the API does not show instead of replacing, and warns if there are any. */
   takeOnTrust(names: readonly Name<S>[], summary: string, detail: string): void;
@@ -62,6 +62,13 @@ export interface Reading<S> extends ResourceContext<S, PlatformProvider> {
   readonly importing: boolean;
   /** The object is being described for `terraform query`. That counts as an import too. */
   readonly listing?: true;
+}
+
+export interface BeingRead<S, X> {
+  readonly id: string;
+  readonly path: string;
+  /** The read of the object itself, which may still be going on. Null if that does not find it. */
+  readonly found: Promise<ApiObject<S, X> | null>;
 }
 
 export interface Writing<S> extends Reading<S> {

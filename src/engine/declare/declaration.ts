@@ -7,7 +7,18 @@ import type { Shape } from "../../api/shapes";
 import type { Input, Name, Plan, Report, Resource, Stored, Unknown, Values } from "../../framework";
 import type { PlatformProvider } from "../provider/platform";
 import type { TagFamily } from "../tags/families";
-import type { ApiObject, Created, Creating, Deletion, Finding, Objection, Planning, Reading, Update } from "./contexts";
+import type {
+  ApiObject,
+  BeingRead,
+  Created,
+  Creating,
+  Deletion,
+  Finding,
+  Objection,
+  Planning,
+  Reading,
+  Update,
+} from "./contexts";
 import type { DefaultTimeouts, Verb } from "./timeouts";
 
 /** Picks out a refusal. Every part that is given must agree, and a code may be in any letter case. */
@@ -59,6 +70,8 @@ export interface Declaration<S> extends Pick<Resource<S, PlatformProvider>, "doc
   advice?(verb: Verb | "read" | "list", known: Stored<S>, facts: ErrorFacts): Advice<S>;
   /** What goes with the object, such as "all its records". A plan that replaces it says so. */
   readonly loses?: string | ((prior: Stored<S>) => string);
+  /** Adds `deletion_protection`. With `data`, an edit that replaces the object also needs `allow_data_loss`. */
+  readonly protection?: "data" | "deletion";
 
   /** Adjusts the plan, and warns about it or refuses it. */
   plan?(planning: Planning<S>): void | Promise<void>;
@@ -130,8 +143,8 @@ export interface ObjectDeclaration<S, X, P = string> extends Declaration<S> {
   locate?(id: string, api: Api): Promise<Partial<Stored<S>> | null>;
   /** Overrides what goes into state after any read. Undefined keeps the stored value. */
   observe?(found: ApiObject<S, X>, prior: Stored<S>, reading: Reading<S>): Partial<Stored<S>> | undefined;
-  /** Values that take further requests. A refresh makes them beside its read of the object. */
-  readMore?(object: { id: string; path: string }, prior: Stored<S>, reading: Reading<S>): Promise<Partial<Stored<S>>>;
+  /** Values that take further requests. A refresh makes them beside its own read, and only warns if they fail. */
+  readMore?(object: BeingRead<S, X>, prior: Stored<S>, reading: Reading<S>): Promise<Partial<Stored<S>>>;
   /**
    * Whether a create with `wanted` could have made this object. An answer for an attribute takes the place of comparing
    * its values. Until `isFinished`, the steps of `completeCreate` may not have run.

@@ -1,4 +1,5 @@
 // What all kinds share: the schema, the plan, and the API with its limits and locks.
+
 import {
   type AnyResource,
   type Change,
@@ -13,10 +14,12 @@ import type { Duration } from "../declare/duration";
 import type { ResourceType } from "../declare/object-type";
 import { timeoutsBlock, type Verb, waitLimit } from "../declare/timeouts";
 import { checkWriteOnlyTwins } from "../declare/write-only";
-import { planResource } from "../plan/plan";
-import { planDestroy, throwIfUpdateIsRefused } from "../plan/refusals";
+import { checkDestroy, planDestroy, planResource } from "../plan/plan";
+import { protectionAttributes, warnOfForcedLoss } from "../plan/protection";
+import { throwIfUpdateIsRefused } from "../plan/refusals";
 import { withApi } from "../provider/boundary";
 import type { PlatformProvider } from "../provider/platform";
+import { recordTenant, requireSameTenant } from "../provider/tenant";
 import { tagAttributes } from "../tags/tags";
 import { withLock } from "../write/locks";
 import { withRetries } from "../write/retries";
@@ -39,12 +42,17 @@ export function resourceOf(type: ResourceType, lifecycle: Lifecycle): AnyResourc
     context: C,
     step: (context: C & Writing<Schema>) => Promise<T>,
   ): Promise<T> {
-    return withApi(context, { type, verb, known }, (opened) => {
+    return withApi(context, { type, verb, known }, async (opened) => {
+      if (verb === "create") recordTenant(type, context.privateState, opened.api);
+      else requireSameTenant(type, known, context.privateState, opened.api);
       const limit = (fallback?: Duration) =>
         waitLimit(type.timeouts, verb === "read" ? "update" : verb, known, fallback);
       const work = () => step({ importing: false, ...opened, limit, api: withRetries(opened.api, type, known, limit) });
       const parent = verb !== "read" && type.lock && textIn(known, type.lock);
-      return parent ? withLock(parent, context, work) : work();
+      const result = await (parent ? withLock(parent, context, work) : work());
+      // Older state learns its tenant once its object has been found there.
+      if (result) recordTenant(type, context.privateState, opened.api);
+      return result;
     });
   }
 
@@ -55,6 +63,7 @@ export function resourceOf(type: ResourceType, lifecycle: Lifecycle): AnyResourc
     attributes: {
       ...type.attributes,
       ...(type.tags && tagAttributes(type.tags)),
+      ...protectionAttributes(type),
       ...(type.timeouts && { timeouts: timeoutsBlock(type.timeouts) }),
     },
     version: type.version ?? 1,
@@ -70,7 +79,14 @@ export function resourceOf(type: ResourceType, lifecycle: Lifecycle): AnyResourc
     plan: (draft, context) => planResource(type, draft, context),
     planDestroy: (prior, report) => planDestroy(type, prior, report),
     create: (input, context) =>
-      perform("create", input, context, (creating) => lifecycle.create(input, creating)).then(asValues),
+      perform("create", input, context, (creating) => lifecycle.create(input, creating)).then(
+        asValues,
+        (error: unknown) => {
+          // The object is tainted, and protecting it would keep the next apply from replacing it.
+          if (type.protection) context.unset("deletion_protection");
+          throw error;
+        },
+      ),
     async read(prior, context) {
       const unknown = context.provider.platform.unknownSettings;
       if (unknown.length === 0 || context.importing) {
@@ -87,7 +103,13 @@ export function resourceOf(type: ResourceType, lifecycle: Lifecycle): AnyResourc
       const known = { ...change.prior, ...change.input, id: textIn(change.prior, "id") };
       return perform("update", known, context, (updating) => lifecycle.update(change, updating)).then(asValues);
     },
-    delete: (prior, context) => perform("delete", prior, context, (deleting) => lifecycle.delete(prior, deleting)),
+    async delete(prior, context) {
+      checkDestroy(type, prior, () => {});
+      await perform("delete", prior, context, async (deleting) => {
+        await lifecycle.delete(prior, deleting);
+        warnOfForcedLoss(type, prior, deleting);
+      });
+    },
   });
 }
 

@@ -29,7 +29,11 @@ export function catalogLookup<S extends NestedSchema>(
   { name, noun, doc }: { name: string; noun: string; doc: string },
 ) {
   const rows: Attribute = computed(listOf(object(source.attributes)), `The ${noun}, in the platform's order.`);
-  const route: ListRoute<State<NestedSchema>> = { ...source, item: shapeOf<NestedSchema>(source.attributes) };
+  const route: ListRoute<State<NestedSchema>> = {
+    ...source,
+    looksLikeRow: undefined,
+    item: shapeOf<NestedSchema>(source.attributes),
+  };
   return lookup({
     noun,
     doc,

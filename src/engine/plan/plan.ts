@@ -1,12 +1,17 @@
-import type { Draft, Report, ResourceContext, Schema } from "../../framework";
+import type { Context, Draft, Report, ResourceContext, Schema, Values } from "../../framework";
+import { textIn } from "../codec/fields";
 import type { Planning } from "../declare/contexts";
 import type { ResourceType } from "../declare/object-type";
 import { askIfPossible } from "../provider/boundary";
+import { labelOf } from "../provider/explain";
 import type { PlatformProvider } from "../provider/platform";
 import { planTags } from "../tags/tags";
 import { adoptConfirmed } from "./confirmed";
-import { planDestroy, refuse, unchangeableChanges } from "./refusals";
-import { noteReplacement, verifyNewObject, warnOfLoss } from "./replacement";
+import { existingObject } from "./existing-object";
+import { deferUnknownValues, isProtected, protectedFrom, reportLoss } from "./protection";
+import { refuse, throwObjection, unchangeableChanges } from "./refusals";
+import { verifyNewObject, warnOfUncheckedValues } from "./replacement";
+import { notePlannedDelete, notePlannedKey } from "./same-plan";
 
 /** The order in which every resource is planned. */
 export async function planResource(
@@ -14,12 +19,13 @@ export async function planResource(
   draft: Draft<Schema>,
   context: ResourceContext<Schema, PlatformProvider> & Report,
 ): Promise<void> {
-  const { prior } = draft;
-  const isSecondPlan = noteReplacement(prior, context.privateState);
+  const { prior, planned } = draft;
+  const { privateState } = context;
+  const replaced = prior ? undefined : privateState.get(existingObject);
   const planning: Planning<Schema> = {
     ...draft,
     ...context,
-    action: () => (isSecondPlan || draft.replacedBy().length > 0 ? "replace" : prior ? "update" : "create"),
+    action: () => (replaced || draft.replacedBy().length > 0 ? "replace" : prior ? "update" : "create"),
     replaces: (name) => draft.replacedBy().includes(name),
     refuse: (objection) => refuse(type, objection, planning),
     ask: (question) => askIfPossible(context, question),
@@ -30,14 +36,42 @@ export async function planResource(
     },
   };
 
-  if (type.tags) planTags(type.tags, planning);
+  deferUnknownValues(type, planning);
   adoptConfirmed(planning);
+  if (type.tags) planTags(type.tags, planning);
   await type.plan?.(planning);
-  if (prior && planning.action() === "update") {
-    for (const objection of unchangeableChanges(type, prior, draft.planned)) planning.refuse(objection);
+  if (!prior) notePlannedKey(type, planned, context);
+
+  const isReplaced = planning.action() === "replace";
+  const existing = prior
+    ? {
+        id: textIn(prior, "id"),
+        label: labelOf(type, prior),
+        isProtected: isProtected(prior) || isProtected(planned),
+        isReplaced,
+      }
+    : replaced;
+  privateState.set(existingObject, existing);
+  if (prior && !isReplaced) unchangeableChanges(type, prior, planned).forEach(planning.refuse);
+  if (!existing || !isReplaced) return;
+
+  if (existing.isProtected) throwObjection(protectedFrom("replaced", existing.label));
+  notePlannedDelete(type, existing.id, context);
+  if (prior) {
+    type.planDestroy?.(prior, { warn: context.warn, refuse: throwObjection });
+    reportLoss(type, prior, draft.replacedBy(), planning);
+    warnOfUncheckedValues(type, planning);
   }
-  if (planning.action() !== "replace") return;
-  if (prior) planDestroy(type, prior, context);
-  if (prior) warnOfLoss(type, prior, draft.replacedBy(), context);
   await verifyNewObject(type, planning);
+}
+
+export function planDestroy(type: ResourceType, prior: Values, context: Context<Schema, PlatformProvider> & Report) {
+  checkDestroy(type, prior, context.warn);
+  notePlannedDelete(type, textIn(prior, "id"), context);
+}
+
+/** Runs in the plan, and again before the delete, since Terraform does not plan the delete of a tainted object. */
+export function checkDestroy(type: ResourceType, prior: Values, warn: Report["warn"]): void {
+  if (isProtected(prior)) throwObjection(protectedFrom("destroyed", labelOf(type, prior)));
+  type.planDestroy?.(prior, { warn, refuse: throwObjection });
 }

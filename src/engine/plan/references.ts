@@ -1,25 +1,28 @@
 import type { Api } from "../../api/api";
-import type { Value, Values } from "../../framework";
+import type { Values } from "../../framework";
 import { pick, textIn } from "../codec/fields";
-import type { BoundAttribute, TypeName } from "../declare/attributes";
-import { idOf, type ObjectType } from "../declare/object-type";
+import { type TypeName, typeNamesIn } from "../declare/attributes";
+import { idOf, type ObjectType, type ResourceType } from "../declare/object-type";
+import { labelOf, type Subject } from "../provider/explain";
 import type { PlatformProvider } from "../provider/platform";
 import { findConfirmed } from "../read/absence";
 import { OtherType } from "../read/judge";
 import { listScope, openStore } from "../read/store";
+import { isPlannedKey, needsDeleted } from "./same-plan";
 
-/** Says why the platform would refuse this value. `known` has the other values, and so any parents. */
+/** Says why the platform would refuse the value of this attribute. `known` has the new object's values. */
 export async function checkReference(
-  references: NonNullable<BoundAttribute["references"]>,
-  value: Value,
+  type: ResourceType,
+  name: string,
   known: Values,
   api: Api,
   provider: PlatformProvider,
-): Promise<string | undefined> {
-  if (typeof references === "function") return references(value ?? "", api);
-  const types = await Promise.all([references].flat().map((name) => objectTypeNamed(name, provider)));
-  for (const id of [value].flat()) {
-    const problems = await Promise.all(types.map((type) => whyMissing(type, String(id), known, api)));
+) {
+  const references = type.attributes[name]?.references;
+  if (typeof references === "function") return references(known[name] ?? "", api);
+  const typeNames = typeNamesIn(references);
+  for (const id of typeNames.length > 0 ? [known[name]].flat().map(String) : []) {
+    const problems = await Promise.all(typeNames.map((one) => whyMissing(one, id, { type, known }, api, provider)));
     if (problems.every(Boolean)) return problems[0];
   }
   return undefined;
@@ -35,12 +38,24 @@ async function objectTypeNamed(name: TypeName, { platform }: PlatformProvider): 
   return type;
 }
 
-async function whyMissing(type: ObjectType, id: string, known: Values, api: Api): Promise<string | undefined> {
+async function whyMissing(
+  typeName: TypeName,
+  id: string,
+  user: Pick<Subject, "type" | "known">,
+  api: Api,
+  provider: PlatformProvider,
+): Promise<string | undefined> {
+  if (isPlannedKey(typeName, id, provider)) return undefined;
+  const { known } = user;
+  const type = await objectTypeNamed(typeName, provider);
   const hasParents = listScope(type).every((name) => textIn(known, name));
   // A parent that is not known yet is new, and the apply plans again once it is.
   if (!hasParents && !type.locate) return undefined;
   const parents = hasParents ? pick(known, listScope(type)) : await type.locate?.(id, api);
   const names = { ...parents, [type.key?.at(-1) ?? "id"]: id };
+  const deleted = Object.values(names).find((one) => needsDeleted(String(one), labelOf(user.type, known), provider));
+  if (deleted)
+    return `This plan deletes ${deleted === id ? `the ${type.noun} ${id}` : `${String(deleted)}, which the ${type.noun} ${id} belongs to`}.`;
   try {
     const found = parents && (await findConfirmed(type, openStore(type, names), idOf(type, names), api));
     return found ? undefined : `There is no ${type.noun} ${id}.`;

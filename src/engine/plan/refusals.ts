@@ -1,7 +1,7 @@
 // Changes that are sure to fail. Nothing is written or destroyed for one.
 
 import * as v from "valibot";
-import { Failure, isKnown, type PrivateState, planNote, type Report, type Schema, type Values } from "../../framework";
+import { Failure, isKnown, type PrivateState, planNote, type Schema, type Values } from "../../framework";
 import { isAsSent } from "../codec/compare";
 import { valueIn } from "../codec/fields";
 import type { Objection, Planning } from "../declare/contexts";
@@ -14,19 +14,24 @@ const refusedUpdate = planNote(
   v.object({ summary: v.string(), detail: v.string(), at: v.optional(v.string()) }),
 );
 
+/** A destroy begins with an ordinary plan, unless there is nothing to refresh. */
+export const TO_DESTROY = "To destroy it, undo the change first, or run terraform destroy -refresh=false.";
+
 export function refuse({ noun }: ResourceType, objection: Objection<Schema>, planning: Planning<Schema>) {
   const { summary, detail, at } = objection;
   const { privateState, provider, error, warn } = planning;
   const action = planning.action();
   if (action === "create") return error(summary, detail, at);
-  if (action === "update") {
-    privateState.set(refusedUpdate, privateState.get(refusedUpdate) ?? objection);
-    // An error would also block a destroy.
-    return warn(summary, `Apply will fail. ${detail}`, at);
+  if (provider.platform.strictReplacement) {
+    const waysOut =
+      action === "update"
+        ? `This stops -replace too, since Terraform plans the change first. To replace the ${noun} all the same, run terraform taint on it.`
+        : `This plan would destroy the ${noun} and then fail to make the new one. If the check is wrong, set strict_replacement = false on the provider.`;
+    return error(summary, `${detail}\n\n${waysOut} ${TO_DESTROY}`, at);
   }
-  if (!provider.platform.strictReplacement) return warn(summary, detail, at);
-  const harm = `This plan would destroy the ${noun} and then fail to make the new one. If the check is wrong, set strict_replacement = false on the provider.`;
-  error(summary, `${detail}\n\n${harm}`, at);
+  if (action === "replace") return warn(summary, detail, at);
+  privateState.set(refusedUpdate, privateState.get(refusedUpdate) ?? objection);
+  warn(summary, `Apply will fail. ${detail}`, at);
 }
 
 export function throwObjection({ summary, detail, at }: Objection<Schema>): never {
@@ -36,13 +41,6 @@ export function throwObjection({ summary, detail, at }: Objection<Schema>): neve
 export function throwIfUpdateIsRefused(privateState: PrivateState): void {
   const objection = privateState.get(refusedUpdate);
   if (objection) throwObjection(objection);
-}
-
-export function planDestroy(type: ResourceType, prior: Values, { warn }: Report): void {
-  type.planDestroy?.(prior, {
-    warn,
-    refuse: ({ summary, detail, at }) => warn(summary, `Apply will fail. ${detail}`, at),
-  });
 }
 
 /** The changes to attributes that the platform cannot change in place, and that are not worth a replacement. */

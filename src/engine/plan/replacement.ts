@@ -1,60 +1,41 @@
-// A replacement destroys before it creates. So its plan says what is lost, and checks that the create will be accepted.
+// A replacement destroys before it creates. So its plan checks that the create will be accepted.
 
-import * as v from "valibot";
 import type { Api } from "../../api/api";
-import {
-  Failure,
-  isBlank,
-  isKnown,
-  type PrivateState,
-  planNote,
-  type Report,
-  type Schema,
-  UNKNOWN,
-  type Values,
-} from "../../framework";
+import { Failure, isBlank, isKnown, type Schema, UNKNOWN } from "../../framework";
 import { valueIn } from "../codec/fields";
+import { NO_CATALOG } from "../declare/attributes";
 import type { Planning } from "../declare/contexts";
 import type { ByName } from "../declare/declaration";
 import type { ResourceType } from "../declare/object-type";
 import { withApi } from "../provider/boundary";
-import { labelOf } from "../provider/explain";
+import { requireSameTenant } from "../provider/tenant";
 import { checkReference } from "./references";
 
-/**
- * Terraform plans a replacement twice, the second time as if it were a plain create. Under -replace the first plan looks
- * like an update. So each plan of an object that exists leaves this note, and a create that finds it is a replacement.
- */
-const existingObject = planNote("existing_v1", v.literal(true));
-
-/** Returns whether this is the second plan of a replacement. */
-export function noteReplacement(prior: Values | null, privateState: PrivateState): boolean {
-  if (prior) privateState.set(existingObject, true);
-  return !prior && privateState.get(existingObject) !== undefined;
-}
-
-export function warnOfLoss(type: ResourceType, prior: Values, names: readonly string[], { warn }: Report): void {
-  if (!type.loses) return;
-  const causes = names.map((name) => [`${name} changes`, type.attributes[name]?.replace].filter(Boolean).join(": "));
-  const lost = typeof type.loses === "string" ? type.loses : type.loses(prior);
+export function warnOfUncheckedValues({ noun, attributes }: ResourceType, { config, changed, warn }: Planning<Schema>) {
+  const isUnchecked = (name: string) =>
+    attributes[name]?.references === NO_CATALOG && changed(name) && config[name] !== null;
+  const names = Object.keys(attributes).filter(isUnchecked);
+  if (names.length === 0) return;
   warn(
-    `This plan replaces the ${labelOf(type, prior)}`,
-    `${causes.join(".\n")}.\n\nThat loses ${lost}. To keep the ${type.noun}, undo the change, or add ${names.join(" and ")} to ignore_changes.`,
+    `The new ${names.join(" and ")} cannot be checked before the old ${noun} is destroyed`,
+    `The platform has no catalogue to check it against. If it refuses the value, the old ${noun} is gone by then. Check the spelling, or make the new one first, as a resource of its own.`,
     names[0],
   );
 }
 
 /** A plain create that is refused harms nothing, so only a replacement asks the platform first. */
 export async function verifyNewObject(type: ResourceType, planning: Planning<Schema>): Promise<void> {
-  const { config, planned, provider, warn } = planning;
+  const { config, prior, planned, privateState, provider, warn } = planning;
   if (provider.platform.unknownSettings.length > 0) return;
   const known = Object.fromEntries(Object.entries(planned).filter(([, value]) => value !== UNKNOWN));
 
+  // Without a refresh, nothing else would stop a new object from being made in the wrong tenant.
+  const opened = await planning.ask(async (api) => api);
+  if (opened) requireSameTenant(type, prior ?? {}, privateState, opened);
+
   const questions = Object.entries(type.attributes)
     .filter(([name, { references }]) => references && isKnown(config[name]) && !isBlank(valueIn(config, name)))
-    .map(([name, { references = [] }]) => async (api: Api) => ({
-      [name]: await checkReference(references, valueIn(config, name), known, api, provider),
-    }));
+    .map(([name]) => async (api: Api) => ({ [name]: await checkReference(type, name, known, api, provider) }));
   const ask = (question: (api: Api) => Promise<ByName<Schema, string | false | null> | undefined>) =>
     withApi(planning, { type, verb: "read", known }, ({ api }) => question(api)).catch((error: unknown) => {
       if (!(error instanceof Failure)) throw error;

@@ -3,9 +3,13 @@
 import { type Api, readTwice } from "../../api/api";
 import { ApiError, factsOf, nullIfGone } from "../../api/api-error";
 import { sameId } from "../../api/ids";
+import type { Schema, Values } from "../../framework";
 import { sleep } from "../../runtime/abort";
-import type { AnyObject, ObjectType } from "../declare/object-type";
-import type { Store } from "./store";
+import type { Reading } from "../declare/contexts";
+import { type AnyObject, keyOf, type ObjectType } from "../declare/object-type";
+import { importCommands, labelOf } from "../provider/explain";
+import { canTellSuccessor, isSuccessor } from "./judge";
+import { openStore, type Store } from "./store";
 
 /** Too short to notice after a real deletion. */
 const SECOND_READ_AFTER_MS = 250;
@@ -47,3 +51,16 @@ export const findAfterDelete = (type: ObjectType, store: Store, id: string, api:
       return (await store.list(api).catch(nullIfGone))?.find((row) => sameId(row.id, id)) ?? null;
     }),
   );
+
+/** For a keyed object: whether its key leads to a later object, which is left alone. */
+export async function warnIfKeyIsTaken(type: ObjectType, stored: Values, reading: Reading<Schema>): Promise<boolean> {
+  if (!canTellSuccessor(type, stored)) return false;
+  const store = openStore(type, { ...stored, id: null, created_at: null });
+  const found = await readTwice(() => store.find(reading.api, keyOf(type, stored)));
+  if (!found || !isSuccessor(type, found, stored)) return false;
+  reading.warn(
+    `The ${labelOf(type, stored)} is gone, and another has taken its place`,
+    `The one that is there now was made later, so it is left alone and is not in state. If it is yours, import it:\n${importCommands(type, reading.typeName, stored, [found])}`,
+  );
+  return true;
+}

@@ -47,7 +47,7 @@ export function listing(type: ObjectType) {
         const privateState = openPrivateState();
         const reading = { ...context, warn: () => {}, api, privateState, importing: true, listing: true } as const;
         const state = { ...known, ...withoutUndefined(toState(type, found, known, reading)) };
-        const more = await readMore(type, found.id, state, reading);
+        const more = await readMore(type, found.id, found, state, reading);
         return { name: found.name ?? found.id, state: { ...state, ...more } };
       }
 

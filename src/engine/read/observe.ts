@@ -6,11 +6,20 @@ import { type AnyObject, keyedId, type ObjectType } from "../declare/object-type
 import { confirmed, recordConfirmed } from "../plan/confirmed";
 import { labelOf } from "../provider/explain";
 import { readTags, taggingOf, tagsIn } from "../tags/tags";
+import { isSuccessor } from "./judge";
 import { openStore } from "./store";
 
-/** The values that take further requests. */
-export const readMore = async (type: ObjectType, id: string, prior: Values, reading: Reading<Schema>) =>
-  (await type.readMore?.({ id, path: openStore(type, prior).pathOf(id) }, prior, reading)) ?? {};
+/** The values that take further requests. `found` is the read of the object itself. */
+export async function readMore(
+  type: ObjectType,
+  id: string,
+  found: AnyObject | Promise<AnyObject | null>,
+  prior: Values,
+  reading: Reading<Schema>,
+): Promise<Partial<Values>> {
+  const object = { id, path: openStore(type, prior).pathOf(id), found: Promise.resolve(found).catch(() => null) };
+  return (await type.readMore?.(object, prior, reading)) ?? {};
+}
 
 /** What goes into state after a read. Undefined keeps the stored value. */
 export function toState(type: ObjectType, found: AnyObject, prior: Values, reading: Reading<Schema>): Partial<Values> {
@@ -30,6 +39,12 @@ export function toState(type: ObjectType, found: AnyObject, prior: Values, readi
       );
     } else state[name] = shown;
   }
+  // A read that lags may show the object that had the key before. Its time would make ours look like a successor.
+  if (
+    type.key &&
+    isSuccessor(type, { ...found, shown: { created_at: prior.created_at } }, { created_at: state.created_at })
+  )
+    state.created_at = undefined;
   reading.privateState.set(confirmed, undefined);
   recordConfirmed(hidden, prior, reading.privateState);
 

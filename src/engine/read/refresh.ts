@@ -1,13 +1,15 @@
 import * as v from "valibot";
 import type { Api } from "../../api/api";
+import { ApiError } from "../../api/api-error";
 import { awaitReads } from "../../api/poll";
 import { type Schema, slot, type Values } from "../../framework";
 import { textIn, withoutUndefined } from "../codec/fields";
 import type { Reading } from "../declare/contexts";
-import type { ObjectType } from "../declare/object-type";
+import type { AnyObject, ObjectType } from "../declare/object-type";
 import { labelOf } from "../provider/explain";
 import { isPendingCreate, resolveStored, STILL_RUNNING, type WhatItMade } from "../tracking/pending";
-import { confirmAbsence, DISPUTED } from "./absence";
+import { confirmAbsence, DISPUTED, warnIfKeyIsTaken } from "./absence";
+import { OtherType } from "./judge";
 import { readMore, toState } from "./observe";
 import { listScope, openStore, type Store } from "./store";
 
@@ -39,10 +41,19 @@ export async function refreshObject(
 
   const store = openStore(type, prior);
   const isNew = isPendingCreate(prior) || privateState.get(neverSeen);
-  const [first, more] = await Promise.all([store.refresh(api, id), readMore(type, id, prior, reading)]);
+  const refreshing = store.refresh(api, id);
+  const tryMore = (of: AnyObject | typeof refreshing) =>
+    readMore(type, id, of, prior, reading).catch((error: unknown) => {
+      if (!(error instanceof ApiError) || error instanceof OtherType || api.signal.aborted) throw error;
+      return error;
+    });
+  const [first, early] = await Promise.all([refreshing, tryMore(refreshing)]);
   const found =
     first ?? (isNew ? await awaitFirstSight(store, id, api) : null) ?? (await confirmAbsence(type, store, id, api));
-  if (found === null) return null;
+  if (found === null) {
+    if (!reading.importing) await warnIfKeyIsTaken(type, prior, reading);
+    return null;
+  }
   if (found === DISPUTED) {
     reading.warn(
       `The ${labelOf(type, prior)} cannot be read, but is still listed`,
@@ -51,11 +62,24 @@ export async function refreshObject(
     return type.key ? prior : { ...prior, id };
   }
   privateState.set(neverSeen, undefined);
-  return {
-    ...parents,
-    ...toState(type, found, prior, reading),
-    ...(first ? more : await readMore(type, id, prior, reading)),
-  };
+  if (reading.importing) warnOfLostSecrets(type, found, reading);
+  const state = { ...parents, ...toState(type, found, prior, reading) };
+  const more = first ? early : await tryMore(found);
+  if (!(more instanceof ApiError)) return { ...state, ...more };
+  reading.warn(
+    `Part of the ${labelOf(type, prior)} cannot be read just now`,
+    `${more.message}\n\nWhat that request shows keeps its stored value, so a change that was made elsewhere does not show.`,
+  );
+  return state;
+}
+
+function warnOfLostSecrets({ noun, attributes }: ObjectType, { name, id }: AnyObject, { warn }: Reading<Schema>): void {
+  for (const [secret] of Object.entries(attributes).filter(([, { returnedOnce }]) => returnedOnce)) {
+    warn(
+      `${secret} of the imported ${noun} ${JSON.stringify(name ?? id)} is null from now on`,
+      `The platform gives it only once, when it makes the ${noun}. Whatever refers to ${secret} gets null at the next apply, and loses the value that it has. Give those their value in another way first, or apply with -replace for a new ${noun}.`,
+    );
+  }
 }
 
 /** Undefined if a new object has not come to show in reads. */

@@ -7,7 +7,7 @@ import { parsePart } from "../../api/shapes";
 import type { Values } from "../../framework";
 import { fillPath, namesIn, pick, textIn } from "../codec/fields";
 import { type AnyObject, keyOf, type ObjectType } from "../declare/object-type";
-import { judgeRow, showsValue } from "./judge";
+import { isSuccessor, judgeRow, showsValue } from "./judge";
 import { rowOfSharedList, rowsInParentsList } from "./shared-refresh";
 
 /** The objects of one type under one parent, and the ways to read them. */
@@ -46,6 +46,11 @@ export function openStore(type: ObjectType, known: Partial<Values>): Store {
     return fillPath(type.path, known) + (key ? "" : path`/${id}`);
   }
 
+  const isShownIn = ({ shown }: AnyObject, name: string) =>
+    scope.includes(name) || !(name in shown) || shown[name] !== undefined;
+  const looksLikeRow = (row: AnyObject) =>
+    Object.entries(type.attributes).every(([name, { mode }]) => mode !== "required" || isShownIn(row, name));
+
   function listRoute(like: Partial<Values> = {}): ListRoute<AnyObject> {
     const [path = "", search] = fillPath(listPath(type), known).split("?");
     const query = Object.fromEntries(new URLSearchParams(search));
@@ -53,19 +58,20 @@ export function openStore(type: ObjectType, known: Partial<Values>): Store {
       const value = textIn(like, name);
       if (parameter && value) query[parameter] = value;
     }
-    return { path, query, key: list?.key, paging: list?.paging, item: shape };
+    return { path, query, key: list?.key, paging: list?.paging, item: shape, looksLikeRow };
   }
 
   const present = (rows: readonly AnyObject[]) =>
     rows
       .filter((row) => judgeRow(type, row, pick(known, scope)) === "present")
-      .map((row) => (key ? { ...row, id: keyOf(type, { ...row.shown, ...pick(known, scope) }) } : row));
+      .map((row) => (key ? { ...row, id: keyOf(type, { ...row.shown, ...pick(known, scope) }) } : row))
+      .filter((row) => !(sameId(row.id, keyOf(type, known)) && isSuccessor(type, row, known)));
 
   /** Throws if the row is another object than the one that was asked for. */
   function accept(row: AnyObject | null | undefined, id: string): AnyObject | null {
     const verdict = row ? judgeRow(type, row, key ? pick(known, key) : { ...pick(known, scope), id }) : "gone";
     if (verdict instanceof ApiError) throw verdict;
-    return row && verdict === "present" ? (key ? { ...row, id } : row) : null;
+    return row && verdict === "present" && !isSuccessor(type, row, known) ? (key ? { ...row, id } : row) : null;
   }
 
   async function find(api: Api, id: string, fetchList: typeof listOnce = listAll): Promise<AnyObject | null> {
@@ -73,7 +79,11 @@ export function openStore(type: ObjectType, known: Partial<Values>): Store {
       key ? key.every((name) => scope.includes(name) || showsValue(type, row, name, known)) : sameId(row.id, id);
     async function read() {
       if (list?.use !== "read") return api.get(pathOf(id), shape).catch(nullIfGone);
-      return (await fetchList(api, listRoute()).catch(nullIfGone))?.find(isIt) ?? null;
+      const rows = (await fetchList(api, listRoute()).catch(nullIfGone)) ?? [];
+      const unnamed = key?.find((name) => !scope.includes(name) && rows.some((row) => !row.shown[name]));
+      const row = rows.find(isIt) ?? null;
+      if (row || !unnamed) return row;
+      throw new ApiError(`The platform's list has a row without its ${unnamed}, so it does not show what exists.`);
     }
     const parse = (json: unknown) => parsePart(shape, json);
     return accept(

@@ -74,9 +74,10 @@ export function planTags({ most = Infinity }: TagFamily, context: Planning<Schem
   const { prior, planned } = context;
   const [stored, storedAll] = [tagsIn(prior?.tags), tagsIn(prior?.tags_all) ?? NONE];
   const all = desiredTags(storedAll, stored, tagsIn(planned.tags), taggingOf(context));
-  if (all.size > most && !sameTags(all, storedAll)) {
+  // A replacement is planned again as a create, without the tags that were set elsewhere.
+  if (all.size > most && !sameTags(all, storedAll) && !(prior && context.action() === "replace")) {
     const detail = `With default_tags and any that were set elsewhere there are ${all.size}, and the platform takes at most ${most}.`;
-    context.warn("The platform will refuse this many tags", detail, "tags");
+    context.refuse({ summary: "The platform will refuse this many tags", detail, at: "tags" });
   }
   // On a create the tenant may add defaults of its own.
   if (!prior) return;

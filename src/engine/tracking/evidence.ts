@@ -42,7 +42,7 @@ export async function matchesTagsAndDetails(
     const left = unsent.filter(([key, value]) => inherited?.get(key) !== value);
     const defaults = left.length > 0 ? await api.get("/default-tags", TenantDefaults) : undefined;
     if (left.some(([key, value]) => defaults?.tags.get(key) !== value)) return false;
-    const more = await readMore(type, found.id, wanted, { ...reading, warn: () => {} });
+    const more = await readMore(type, found.id, found, wanted, { ...reading, warn: () => {} });
     // An object that is still being built may not have these yet.
     const shown = Object.entries(more).filter(([, value]) => !isBlank(value ?? null));
     return differingAttributes(type.attributes, Object.fromEntries(shown), wanted).length === 0;

@@ -37,12 +37,12 @@ export async function sendCreate(attempt: Attempt, request: Request): Promise<Ma
       await accept(attempt, id, told);
       context.save(returnedOnce);
       if (operationId) await followKnown(attempt, id, operationId);
-      return { id, reply };
+      return { id, reply, returnedOnce };
     }
     if (operationId) {
       // From here on, even an error leaves something in state for the next refresh to resolve.
       context.save({ ...returnedOnce, id: pendingId(operationId) });
-      return { id: await follow(attempt, operationId), reply };
+      return { id: await follow(attempt, operationId), reply, returnedOnce };
     }
     const cause = new ApiError("The platform accepted the request, and named neither an operation nor the new object.");
     return { id: await findLostObject(attempt, cause, { accepted: true }), reply };

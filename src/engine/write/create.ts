@@ -3,9 +3,9 @@ import { ApiError } from "../../api/api-error";
 import { shortLimit } from "../../api/poll";
 import type { Schema, Values } from "../../framework";
 import { messageOf } from "../../runtime/errors";
-import { differences } from "../codec/compare";
-import { fillPath } from "../codec/fields";
-import { wholeBody } from "../codec/request-body";
+import { fillPath, requestField } from "../codec/fields";
+import { valueToSend, wholeBody } from "../codec/request-body";
+import type { BoundAttribute } from "../declare/attributes";
 import type { Applying, ObjectHandle } from "../declare/contexts";
 import type { Creation } from "../declare/declaration";
 import { type AnyObject, isPutWhole, type ObjectType } from "../declare/object-type";
@@ -14,12 +14,15 @@ import { toState } from "../read/observe";
 import { neverSeen } from "../read/refresh";
 import { desiredTags, recordTagWrite, taggingOf, tagsIn } from "../tags/tags";
 import type { Create } from "../tracking/evidence";
-import { openHandle, readBack } from "./handle";
+import { openHandle } from "./handle";
+import { readBack, type Written } from "./read-back";
 
 export interface Made {
   /** The object's ID, or its key. It is in state by now. */
   readonly id: string;
   readonly reply: Reply | null;
+  /** The values that only that reply has. */
+  readonly returnedOnce?: Partial<Values>;
 }
 
 /** Gives the request, or null if the object that has the key is to be taken over. */
@@ -39,15 +42,25 @@ export async function createObject(type: ObjectType, make: Make, input: Values, 
   const path = fillPath(type.createPath ?? type.path, input);
   const request = { method: isPutWhole(type) ? "PUT" : "POST", path, body } as const;
   let creation: Creation | null | undefined;
-  const { id, reply } = await make({ type, wanted: input, tags, context }, async (existing) => {
+  const { id, reply, returnedOnce } = await make({ type, wanted: input, tags, context }, async (existing) => {
     creation = type.create ? await type.create(input, { ...context, request, tags, existing }) : {};
     return creation && { ...request, ...creation };
   }).finally(() => context.privateState.set(neverSeen, true));
 
   const handle = openHandle(type, input, id, context, true);
+  const isSent = ([name, attribute]: [string, BoundAttribute]) =>
+    requestField(name, attribute) && valueToSend(input, name) !== null;
+  const names = Object.entries(type.attributes)
+    .filter(isSent)
+    .map(([name]) => name);
   let settling: Promise<AnyObject | null> | undefined;
-  const settled = () => (settling ??= type.statuses ? handle.awaitReady() : readNewObject(type, input, handle));
+  const settled = () => (settling ??= readNewObject(type, { wanted: input, names, tags }, handle));
   try {
+    const [missing] = Object.entries(returnedOnce ?? {}).find(([, value]) => !value) ?? [];
+    if (missing)
+      throw new ApiError(
+        `The platform made the ${type.noun}, but did not give its ${missing}, and will not give it later.`,
+      );
     await type.completeCreate?.({ ...handle, input, tags, reply, settled, save: context.save });
     const found = await settled();
     if (found) context.privateState.set(neverSeen, undefined);
@@ -66,24 +79,23 @@ const inState = (id: string) =>
   `\n\n${id || "It"} is in state. Terraform marks it as tainted, and the next apply replaces it; to keep it, run terraform untaint.`;
 
 /** If only this read fails, the create still stands. */
-async function readNewObject(type: ObjectType, wanted: Values, handle: ObjectHandle<Schema, unknown>) {
+async function readNewObject(type: ObjectType, written: Written, handle: ObjectHandle<Schema, unknown>) {
   const { id, limit, warn } = handle;
-  // An answer with a new ID proves the create. These get none, so the object itself must show that it worked.
-  const mustMatch = type.key !== undefined || (type.uniqueBy && type.judge) !== undefined;
-  const differing = (found: AnyObject) => (mustMatch ? differences(type, found, { wanted }, true) : []);
-  const within = mustMatch ? limit() : shortLimit(limit());
-  const { shows, found } = await readBack(handle, within, (one) => differing(one).length === 0);
-  if (shows) return found;
-  if (found instanceof ApiError) {
-    warn(
-      `The ${labelOf(type, wanted)} was created, but could not be read back`,
-      `${found.message}\n\nIt is in state as ${id}. The next plan fills in what the platform decides.`,
-    );
-  } else if (mustMatch) {
-    const how = found ? ` It differs in ${differing(found).join(", ")}.` : "";
+  const ready = type.statuses && (await handle.awaitReady());
+  // An answer with a new ID proves the create. A key gets none, so the object itself must show that it worked.
+  const result = await readBack(type, handle, written, type.key && !ready ? limit() : shortLimit(limit()), ready);
+  if (result.found) {
+    if (result.unmet.length === 0) return result.found;
     throw new ApiError(
-      `The platform accepted the request, but does not show the ${type.noun} as it was asked for.${how}`,
+      `The platform accepted the request, but does not show the ${type.noun} as it was asked for. It differs in ${result.unmet.join(", ")}.`,
     );
-  } else warn(`The new ${type.noun} is not visible yet`, `It is in state as ${id} all the same.`);
-  return null;
+  }
+  if (result.error) {
+    warn(
+      `The ${labelOf(type, written.wanted)} was created, but could not be read back`,
+      `${result.error.message}\n\nIt is in state as ${id}. The next plan fills in what the platform decides.`,
+    );
+  } else if (type.key) throw new ApiError(`The platform accepted the request, but does not show the ${type.noun}.`);
+  else warn(`The new ${type.noun} is not visible yet`, `It is in state as ${id} all the same.`);
+  return ready ?? null;
 }

@@ -5,9 +5,9 @@ import { type Limit, pollUntil, shortLimit } from "../../api/poll";
 import type { Schema, Values } from "../../framework";
 import type { ObjectHandle, Writing } from "../declare/contexts";
 import { type AnyObject, isBroken, type ObjectType } from "../declare/object-type";
-import { throwObjection } from "../plan/refusals";
-import { findAfterDelete } from "../read/absence";
+import { findAfterDelete, warnIfKeyIsTaken } from "../read/absence";
 import { openStore, type Store } from "../read/store";
+import { madeInThisRun } from "../tracking/claim";
 import { noteDeleted } from "../tracking/tracker";
 import { failedStatus, openHandle } from "./handle";
 
@@ -17,7 +17,9 @@ const TRIES = 3;
 type Deleting = ObjectHandle<Schema, unknown> & { readonly type: ObjectType; readonly store: Store };
 
 export async function deleteObject(type: ObjectType, id: string, prior: Values, writing: Writing<Schema>) {
-  type.planDestroy?.(prior, { warn() {}, refuse: throwObjection });
+  // Under create_before_destroy the key leads to the new object by now.
+  if (type.key && madeInThisRun({ type, wanted: prior, context: writing })) return;
+  if (await warnIfKeyIsTaken(type, prior, writing)) return;
   const handle = openHandle(type, prior, id, writing);
   const deleting = { ...handle, type, store: openStore(type, prior) };
   const remove = (request?: Partial<Request>) =>

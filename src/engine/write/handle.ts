@@ -2,7 +2,6 @@ import { type Api, type Request, readTwice } from "../../api/api";
 import { ApiError } from "../../api/api-error";
 import { change, waitFor } from "../../api/change";
 import { awaitOperation, operationIdOf } from "../../api/operations";
-import { type Limit, pollUntil } from "../../api/poll";
 import { asSentence, redact } from "../../api/redact";
 import type { Schema, Values } from "../../framework";
 import type { ObjectHandle, Writing } from "../declare/contexts";
@@ -67,27 +66,4 @@ export function openHandle(
       if (operationId) await awaitOperation(api, operationId, limit());
     },
   };
-}
-
-/** How a read after a write went: the object once it shows the write, or else the last that was seen of it. */
-export type ReadBack =
-  { readonly shows: true; readonly found: AnyObject } | { shows: false; found: AnyObject | null | ApiError };
-
-/** Reads until the write shows, since reads may lag behind it. A failure of these reads is returned, not thrown. */
-export async function readBack(
-  handle: ObjectHandle<Schema, unknown>,
-  limit: Limit,
-  showsWrite: (found: AnyObject) => boolean,
-): Promise<ReadBack> {
-  let last: AnyObject | null | undefined;
-  const look = async (api: Api) => {
-    last = await handle.find(api);
-    return last && showsWrite(last) ? last : undefined;
-  };
-  try {
-    return { shows: true, found: await pollUntil(handle.api, limit, { look, describe: () => "", unannounced: true }) };
-  } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
-    return { shows: false, found: error.facts.timedOut && last !== undefined ? last : error };
-  }
 }

@@ -4,26 +4,28 @@ import { shortLimit } from "../../api/poll";
 import type { Tags } from "../../api/shapes";
 import { type Change, isBlank, isKnown, type Schema, type Values } from "../../framework";
 import { ownerOf } from "../../framework/attributes";
-import { isAsSent } from "../codec/compare";
 import { pick, valueIn, withoutUndefined } from "../codec/fields";
-import { type Body, clearingJson, partialBody, wholeBody } from "../codec/request-body";
+import { type Body, partialBody, wholeBody } from "../codec/request-body";
 import type { Applying, ObjectHandle, Update } from "../declare/contexts";
-import { type AnyObject, isPutWhole, type ObjectType } from "../declare/object-type";
+import { isPutWhole, type ObjectType } from "../declare/object-type";
 import { throwObjection, unchangeableChanges } from "../plan/refusals";
 import { labelOf } from "../provider/explain";
+import { canTellSuccessor } from "../read/judge";
 import { toState } from "../read/observe";
 import { desiredTags, recordTagWrite, sameTags, taggingOf, tagsIn } from "../tags/tags";
-import { openHandle, readBack } from "./handle";
+import { openHandle } from "./handle";
+import { readBack, type Written } from "./read-back";
 
 /** Null means written but not read back. */
 export async function updateObject(type: ObjectType, id: string, change: Change<Schema>, context: Applying) {
   const { input, prior, changed } = change;
   const handle = openHandle(type, prior, id, context);
+  if (canTellSuccessor(type, prior)) await handle.get();
   await refuseUnchangeable(type, change, context.planned, handle);
 
   const remaining = new Set([...changeable(type), "tags"]);
-  const written: string[] = [];
-  let replacedTags: Tags | undefined;
+  const sent = new Set<string>();
+  let sentTags: Pick<Written, "tags" | "oldTags"> = {};
 
   /** A tag write replaces the whole set, so it starts from what the object holds at that moment. */
   async function retagging() {
@@ -39,11 +41,16 @@ export async function updateObject(type: ObjectType, id: string, change: Change<
     for (const name of names) remaining.delete(name);
     const own = names.filter((name) => name in type.attributes && (changed(name) || changed(`${name}_wo_version`)));
     const tags = names.includes("tags") ? await retagging() : undefined;
-    if (own.length > 0 || tags?.toSend) await write(bodyOf(type, input, names, own, tags?.toSend));
-    written.push(...own);
+    if (own.length > 0 || tags?.toSend) {
+      const isResent = (name: string) =>
+        (isPutWhole(type) || type.attributes[name]?.alwaysSend) && !isBlank(valueIn(input, name));
+      const all = [...own, ...names.filter(isResent)];
+      await write(bodyOf(type, input, all, tags?.toSend));
+      for (const name of all) sent.add(name);
+    }
     context.save(pick(input, [...own, ...own.map((name) => `${name}_wo_version`)]));
     if (!tags) return;
-    if (tags.toSend) replacedTags = tags.current;
+    if (tags.toSend) sentTags = { tags: tags.toSend, oldTags: tags.current };
     recordTagWrite(taggingOf(context));
     context.save({ tags: input.tags, tags_all: tags.all });
   };
@@ -56,22 +63,24 @@ export async function updateObject(type: ObjectType, id: string, change: Change<
   };
   await (type.update?.(update) ?? update.sendChanged());
 
-  const stale = (found: AnyObject) => [
-    ...written.filter((name) => showsOldValue(type, name, found, change)),
-    ...(replacedTags && found.tags && sameTags(found.tags, replacedTags) ? ["tags"] : []),
-  ];
-  const { shows, found } = await readBack(handle, shortLimit(context.limit()), (one) => stale(one).length === 0);
-  if (shows) return toState(type, found, { ...prior, ...withoutNulls(input, type) }, context);
-  if (found && !(found instanceof ApiError)) {
-    const ignored = stale(found);
-    context.save(pick(prior, ignored.includes("tags") ? [...ignored, "tags_all"] : ignored));
+  const written = { wanted: input, names: [...sent], ...sentTags, prior };
+  const result = await readBack(type, handle, written, shortLimit(context.limit()));
+  if (result.found) {
+    const { found, unmet } = result;
+    if (unmet.length === 0) return toState(type, found, { ...prior, ...withoutNulls(input, type) }, context);
+    context.save(
+      pick(
+        prior,
+        unmet.flatMap((name) => [name, name === "tags" ? "tags_all" : `${name}_wo_version`]),
+      ),
+    );
     throw new ApiError(
-      `The platform accepted the change, but still shows the old ${ignored.join(" and ")}. Apply again. If it stays, the platform cannot change it in place: put the old value back, or apply with -replace.`,
+      `The platform accepted the change, but does not show the new ${unmet.join(" and ")}. Apply again. If it stays so, the platform cannot change it in place: put the old value back, or apply with -replace.`,
     );
   }
   context.warn(
     `The ${labelOf(type, prior)} was updated, but could not be read back`,
-    `${found?.message ?? "The platform did not find it."}\n\nIt is in state as ${id}. The next plan fills in what the platform decides.`,
+    `${result.error?.message ?? "The platform did not find it."}\n\nIt is in state as ${id}. The next plan fills in what the platform decides.`,
   );
   return null;
 }
@@ -103,22 +112,9 @@ const withoutNulls = (input: Values, { attributes }: ObjectType): Values =>
     Object.entries(input).filter(([name, value]) => value !== null || attributes[name]?.mode !== "computed"),
   );
 
-function bodyOf(type: ObjectType, input: Values, names: readonly string[], own: readonly string[], tags?: Tags): Body {
-  const { attributes } = type;
-  const always = names.filter((name) => attributes[name]?.alwaysSend && !isBlank(valueIn(input, name)));
-  const body = isPutWhole(type) ? wholeBody(attributes, input) : partialBody(attributes, input, [...own, ...always]);
+function bodyOf(type: ObjectType, input: Values, names: readonly string[], tags?: Tags): Body {
+  const body = isPutWhole(type) ? wholeBody(type.attributes, input) : partialBody(type.attributes, input, names);
   if (!tags || !type.tags) return body;
   const { field = "tags", clearField } = type.tags;
   return { ...body, ...(tags.size === 0 && clearField ? { [clearField]: true } : { [field]: tags }) };
-}
-
-/** Any other value may be the platform's spelling of the new one. */
-function showsOldValue(type: ObjectType, name: string, found: AnyObject, { prior, input }: Change<Schema>): boolean {
-  const attribute = type.attributes[name];
-  const value = found.shown[name];
-  const wanted = valueIn(input, name);
-  if (!attribute || attribute.sensitive || value === undefined || isAsSent(attribute, value, wanted)) return false;
-  if (Object(type.matches?.(found, input, true))[name]) return false;
-  if (wanted === null && (attribute.mode === "optionalComputed" || value === clearingJson(attribute))) return false;
-  return isAsSent(attribute, value, valueIn(prior, name));
 }

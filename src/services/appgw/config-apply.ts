@@ -3,7 +3,7 @@ import type { Api } from "../../api/api";
 import { ApiError } from "../../api/api-error";
 import { change } from "../../api/change";
 import { findOperation } from "../../api/operations";
-import { asSentence } from "../../api/redact";
+import { asSentence, excerpt } from "../../api/redact";
 import { textOrEmpty, textOrNull } from "../../api/shapes";
 import {
   allTimeouts,
@@ -22,8 +22,10 @@ import {
 } from "../../engine";
 import { gatewayId } from "./common";
 import { applicationGateway } from "./gateway";
-import { listenersOf } from "./listener";
+import { listener, listenersOf } from "./listener";
 import { poolConflict } from "./listener-rules";
+import { route } from "./route";
+import { HEADER_MAPS } from "./route-headers";
 
 const attributes = {
   id: outcome(string, "`{gateway_id}:{revision}`."),
@@ -40,9 +42,27 @@ type Attributes = typeof attributes;
 
 const Dispatch = v.object({ operationId: textOrNull, revision: v.nullish(v.number(), 0), sha256: textOrEmpty });
 
-async function explainFailure(api: Api, status: string, detail: string, operationId: string | null) {
+const WITHHELD =
+  "Its own words are not shown here, since they may quote a route's secret headers. They are in the portal, and in the gateway's config_detail.";
+
+/** The values of headers belong to other resources, so nothing here could redact them. True if that is not known. */
+async function hasSecretHeaders(api: Api, gateway_id: string): Promise<boolean> {
+  try {
+    const listeners = await listener.findAll(api, { gateway_id });
+    const routes = await Promise.all(listeners.map(({ id }) => route.findAll(api, { gateway_id, listener_id: id })));
+    return routes.flat().some(({ extra }) => HEADER_MAPS.some((name) => extra[name].size > 0));
+  } catch {
+    return true;
+  }
+}
+
+async function explainFailure(api: Api, id: string, status: string, detail: string, operationId: string | null) {
   const operation = operationId ? await findOperation(api, operationId).catch(() => null) : null;
-  const reasons = [...new Set([detail, operation?.error])].map((reason) => (reason ? ` ${asSentence(reason)}` : ""));
+  const said = [...new Set([detail, operation?.error])].flatMap((reason) => reason || []);
+  const isWithheld = said.length > 0 && (await hasSecretHeaders(api, id));
+  const reasons = (isWithheld ? [WITHHELD] : said).map(
+    (reason) => ` ${asSentence(excerpt(reason.replace(/-----BEGIN.*/s, "…")))}`,
+  );
   return status === "failed"
     ? `The gateway refused the configuration.${reasons.join("")} The old one still serves. Fix the cause, and apply again.`
     : `The gateway gave no verdict, so it is not known which configuration serves.${reasons.join("")} Apply again.`;
@@ -53,7 +73,12 @@ async function withKnownCause(error: unknown, api: Api, id: string): Promise<unk
   if (!(error instanceof ApiError) || error.facts.outcomeUnknown) return error;
   const listeners = await listenersOf(id, api).catch(() => []);
   const conflict = listeners.map((one) => poolConflict(one, listeners)).find(Boolean);
-  return conflict ? error.with(conflict) : error;
+  const { status = 0, code } = error.facts;
+  const isWithheld = [400, 422].includes(status) && (await hasSecretHeaders(api, id));
+  const shown = isWithheld
+    ? new ApiError(`The platform refused the configuration with HTTP ${status} ${code ?? ""}. ${WITHHELD}`)
+    : error;
+  return conflict ? shown.with(conflict) : shown;
 }
 
 async function applyConfig({ gateway_id: id }: Input<Attributes>, { api, limit, save, warn }: Running<Attributes>) {
@@ -74,7 +99,7 @@ async function applyConfig({ gateway_id: id }: Input<Attributes>, { api, limit, 
     async failure({ status, config_detail }) {
       if (status !== "failed" && status !== "unknown") return undefined;
       save({ status });
-      return explainFailure(api, status, config_detail ?? "", operationId);
+      return explainFailure(api, id, status, config_detail ?? "", operationId);
     },
   });
   const revision = gateway.shown.config_revision ?? sent.revision;

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { mask } from "../../api/redact";
 import { textOrNull } from "../../api/shapes";
 import {
   checkId,
@@ -90,13 +91,18 @@ Its public address needs the VPC's internet gateway, which the platform adds if 
 
   // A deleted gateway may show it by deletedAt alone.
   judge: ({ extra }) => extra.deletedAt !== null && "gone",
-  observe({ name, shown: { config_generation: stored, config_revision: inUse, config_status } }, _, { warn }) {
+  observe(
+    { name, shown: { config_generation: stored, config_revision: inUse, config_status, config_detail } },
+    _,
+    { api, warn },
+  ) {
     if (stored && stored !== inUse && config_status !== "applying") {
       warn(
         `The application gateway "${name}" has changes that are not in use`,
         `It has stored generation ${stored}, and runs ${inUse ?? "none"}. A frostmoln_appgw_config_apply puts them to work.`,
       );
     }
+    return { config_detail: config_detail && mask(config_detail, api.connection.secrets()) };
   },
 });
 

@@ -74,7 +74,7 @@ The platform most likely ignores the removal of \`default_pool_id\` or \`insert_
     }),
     tls_certificate_id: optional(string, "Certificate for `terminated_https`.", {
       absent: KEEP,
-      unchangeable: "the platform would go on using the old certificate, so apply with -replace for a new listener",
+      unchangeable: "the platform would go on using the old certificate, so another one takes a new listener",
     }),
     connection_limit: optionalComputed(number, "Most connections at once. `-1` means no limit.", {
       check: wholeNumber(-1, 2 ** 31 - 1),

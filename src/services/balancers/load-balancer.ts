@@ -67,7 +67,7 @@ Writes to one balancer and its parts are made one at a time.`,
       references: "frostmoln_public_ip",
     }),
     vip_address: optionalComputed(nullable(addressType), "Its address in the subnet. Left out, the platform chooses.", {
-      unchangeable: "for another address, apply with -replace, which makes a new balancer",
+      unchangeable: "another address takes a new balancer",
       check: (address) => (address ? checkAddress(address) : undefined),
     }),
     vip_port_id: computed(nullable(idType), "ID of the port that has the address."),

@@ -66,7 +66,7 @@ export const pool = entity({
     ),
     proxy_protocol: defaulted(string, "none", "Version of the PROXY header that members get: `none`, `v1` or `v2`.", {
       absent: KEEP,
-      unchangeable: "for another, apply with -replace, which makes a new pool",
+      unchangeable: "another version takes a new pool",
       check: oneOf(["none", "v1", "v2"]),
     }),
     session_persistence: optional(object(persistence), "Keeps a client with one member.", {

@@ -39,6 +39,7 @@ Once \`versioning\` has been set, it can be suspended but never disabled. Leavin
   list: { use: "search" },
   createPath: "/buckets",
   tags: { reserved: /^(tenant-id|created-at|acl|storage-class|quota-bytes|cors-config)$/ },
+  protection: "data",
   loses: ({ object_count }) => `${contents(object_count)}, which are not copied, and its CORS and lifecycle rules`,
   attributes: {
     name: required(string, "Name of the bucket.", {

@@ -15,7 +15,7 @@ import {
   UNKNOWN,
   wholeNumber,
 } from "../../engine";
-import { bucketName, checkRuleCount, findConfiguration } from "./configuration";
+import { bucketName, checkRuleCount, findConfiguration, HasRows } from "./configuration";
 
 const Origins = v.object({ rules: many(v.object({ allowedOrigins: many(text) })) });
 const WRITES = ["PUT", "POST", "DELETE"];
@@ -69,5 +69,6 @@ export const cors = setting({
       "rules",
     );
   },
+  extra: HasRows,
   find: findConfiguration,
 });

@@ -18,7 +18,7 @@ import {
   UNKNOWN,
   wholeNumber,
 } from "../../engine";
-import { bucketName, checkRuleCount, findConfiguration } from "./configuration";
+import { bucketName, checkRuleCount, findConfiguration, HasRows } from "./configuration";
 
 const RuleIds = v.object({ rules: many(v.object({ id: textOrEmpty })) });
 
@@ -102,6 +102,7 @@ export const lifecycle = setting({
       "rules",
     );
   },
+  extra: HasRows,
   find: findConfiguration,
   // The platform keeps the rules by their IDs, and their order means nothing.
   observe({ shown }, prior) {

@@ -3,6 +3,7 @@
 import {
   bool,
   computed,
+  NO_CATALOG,
   notEmpty,
   nullableString,
   number,
@@ -30,8 +31,7 @@ import {
 const DEFAULTS = { persistence_mode: "rdb", eviction_policy: "noeviction" };
 
 const atStartOnly = {
-  unchangeable:
-    "the server reads it only when it is made, so for another value apply with -replace, which loses its data",
+  unchangeable: "the server reads it only when it is made, so another value takes a new instance, which loses its data",
 } as const;
 
 export const cacheAttributes = (title: string, sampleVersion: string, modes: readonly string[]) => ({
@@ -41,6 +41,7 @@ export const cacheAttributes = (title: string, sampleVersion: string, modes: rea
     check: notEmpty,
   }),
   flavor_id: required(string, "Flavor, such as `cache.mo1.small`. Changing it restarts the cache.", {
+    references: NO_CATALOG,
     check: notEmpty,
   }),
   storage_gb: optionalComputed(number, "Storage in GB. Left out, a new instance gets 10. It cannot shrink.", {
@@ -54,7 +55,7 @@ export const cacheAttributes = (title: string, sampleVersion: string, modes: rea
   eviction_policy: optionalComputed(
     string,
     "What it drops when memory is full, such as `allkeys-lru`. Left out, a new instance gets `noeviction`. It cannot be changed.",
-    { ...atStartOnly, absent: DEFAULTS.eviction_policy, check: notEmpty },
+    { ...atStartOnly, absent: DEFAULTS.eviction_policy, check: notEmpty, references: NO_CATALOG },
   ),
   size_bytes: allocatedBytes("storage_gb", "flavor_id"),
   port: portNumber("Port for connections without TLS. Null if TLS is required."),

@@ -17,6 +17,7 @@ export const instance = entity({
   extra: Networks,
   tags: instanceTags,
   timeouts: allTimeouts("10m"),
+  protection: "deletion",
   loses: "its root disk and its private address",
   plan: planInstance,
   verify: verifyPassword,
@@ -34,9 +35,12 @@ export const instance = entity({
     recordConfirmed(ports, prior, privateState);
     return { user_data_hash: prior.user_data_hash ?? hashOf(prior.user_data ?? null) };
   },
-  // A reply names only one of the keys, and none while the instance is being built.
-  matches: ({ status, shown: { ssh_key_names: shown } }, { ssh_key_names: wanted }) => ({
-    ssh_key_names: shown?.every((name) => wanted?.includes(name)) ?? (!wanted?.length || status === "BUILD"),
+  matches: ({ status, shown: { ssh_key_names: shown }, extra: { networks } }, wanted, isFinished) => ({
+    // A reply names only one of the keys, and none while the instance is being built.
+    ssh_key_names:
+      shown?.every((name) => wanted.ssh_key_names?.includes(name)) ??
+      (!wanted.ssh_key_names?.length || status === "BUILD"),
+    ...(isFinished && networks.length === 0 && { subnet_id: !wanted.subnet_id }),
   }),
   readMore: readGroups,
   completeCreate: reviewFirstBoot,

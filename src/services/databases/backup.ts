@@ -55,6 +55,7 @@ function backupOf(software: Software) {
     timeouts: allTimeouts("2h"),
     statuses: { ready: ["completed", "available"], failed: ["error", "failed"] },
     retries: [whileBusy<typeof attributes>("POST", ({ instance_id }) => databasePath(instance_id))],
+    protection: "data",
     loses: "the data as it was when the backup was taken",
     attributes,
     judge: ({ id, shown }) =>

@@ -1,11 +1,11 @@
 // What backups and read replicas have in common.
+
 import * as v from "valibot";
 import type { Api } from "../../api/api";
-import { ApiError } from "../../api/api-error";
 import { path } from "../../api/endpoint";
 import { listAll } from "../../api/paging";
 import { text, textOrNull } from "../../api/shapes";
-import type { Reading } from "../../engine";
+import { OtherType, type Reading } from "../../engine";
 import { ALL_SOFTWARE, databasePath, type Software } from "./software";
 
 const Parent = v.object({ id: text, type: textOrNull, engine: textOrNull });
@@ -19,7 +19,7 @@ export function childOf(software: Software, suffix: string, collection: string) 
     if (actual === software.type) return {};
     const other = ALL_SOFTWARE.find(({ type }) => type === actual);
     const cure = other ? ` Use ${other.prefix}_${suffix} for it.` : "";
-    throw new ApiError(`The instance ${id} runs ${actual}, not ${software.title}.${cure}`, { field: "instance_id" });
+    throw new OtherType(`The instance ${id} runs ${actual}, not ${software.title}.${cure}`, { field: "instance_id" });
   }
   type Child = Parameters<typeof checkParent>[0];
 

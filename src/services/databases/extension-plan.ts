@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { listOnce } from "../../api/paging";
 import { flag, many, text, textOrNull } from "../../api/shapes";
-import { isKnown, nearestHint, type Planning } from "../../engine";
+import { isKnown, nearestHint, type Planning, slot, UNKNOWN } from "../../engine";
 import type { Postgres } from "./postgres-attributes";
 
 const catalog = {
@@ -36,7 +36,16 @@ const notWithStandby = {
   at: "extensions",
 } as const;
 
-export async function planExtensions({ prior, planned, action, ask, refuse, warn }: Planning<Postgres>): Promise<void> {
+/** The configuration has never named extensions, and the instance began with none. Refreshes then do not ask for them. */
+export const extensionsLeftOut = slot("extensions_left_out_v1", v.literal(true));
+
+export async function planExtensions(planning: Planning<Postgres>): Promise<void> {
+  const { config, prior, planned, privateState, action, set, ask, refuse, warn } = planning;
+  if (prior && config.extensions !== null && privateState.get(extensionsLeftOut)) {
+    privateState.set(extensionsLeftOut, undefined);
+    // Only an update stores that.
+    set({ updated_at: UNKNOWN });
+  }
   // A replacement is planned again as a create.
   if (!isKnown(planned.extensions) || (prior && action() === "replace")) return;
   const added = without(planned.extensions, prior?.extensions ?? null);

@@ -2,7 +2,7 @@ import { ApiError } from "../../api/api-error";
 import type { Created, Update } from "../../engine";
 import { messageOf } from "../../runtime/errors";
 import { changeSettings, dataServiceNotes, managedService, policyWhenEnabling, resize } from "../managed/shared";
-import { without } from "./extension-plan";
+import { extensionsLeftOut, without } from "./extension-plan";
 import { changeExtensions, readExtensions } from "./extensions";
 import { databaseAdvice, databaseDeclaration } from "./instance";
 import { checkTime, type Postgres, postgresAttributes } from "./postgres-attributes";
@@ -44,7 +44,8 @@ export const postgres = managedService({
     // A platform without recovery says nothing of it, which is what false asks for.
     pitr_enabled: shown.pitr_enabled ?? (prior.pitr_enabled === false ? false : null),
   }),
-  readMore: async ({ path }, _, { api }) => ({ extensions: await readExtensions(api, path) }),
+  readMore: async ({ path }, _, { api, privateState }) =>
+    privateState.get(extensionsLeftOut) ? {} : { extensions: await readExtensions(api, path) },
 
   create: (input, { api, tags }) => restoreRequest(input, api, tags),
   // A copy starts with its source's size and settings.
@@ -52,6 +53,8 @@ export const postgres = managedService({
     !restore_from || isFinished || Object.fromEntries(["storage_gb", ...INHERITED].map((name) => [name, true])),
   async completeCreate(created) {
     created.save({ extensions: [] });
+    // A copy has its source's.
+    if (!created.input.extensions && !created.input.restore_from) created.privateState.set(extensionsLeftOut, true);
     if (created.input.restore_from) await finishRestore(created);
     await addExtensions(created);
   },
@@ -60,14 +63,7 @@ export const postgres = managedService({
 
 async function addExtensions<X>(created: Created<Postgres, X>): Promise<void> {
   const { id, input, warn } = created;
-  const shown = (await created.settled())?.shown ?? {};
-  if (input.pitr_enabled !== null && input.pitr_enabled !== Boolean(shown.pitr_enabled)) {
-    warn(
-      `Point-in-time recovery is ${shown.pitr_enabled ? "on" : "off"} for ${id}`,
-      `The platform did not take pitr_enabled = ${input.pitr_enabled}. The instance is kept, and the next plan shows the difference.`,
-      "pitr_enabled",
-    );
-  }
+  await created.settled();
   await changeExtensions(created, "install", input.extensions ?? []).catch((error: unknown) =>
     warn(
       `The PostgreSQL instance ${id} lacks some of its extensions`,

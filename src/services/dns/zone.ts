@@ -41,6 +41,7 @@ export const dnsZone = entity({
   path: "/dns/zones",
   list: { key: "zones", filters: { name: "name" } },
   tags: strictTags,
+  protection: "data",
   loses: "all its records, and perhaps its name servers, which breaks the delegation at your registrar",
   attributes: {
     id: identifier("ID of the zone."),

@@ -29,6 +29,7 @@ After \`terraform import\`, the first \`source_file\` and \`disk_format\` are ta
   tags: { ...strictTags, field: "resourceTags" },
   timeouts: allTimeouts("60m"),
   statuses: { ready: ["active"], failed: ["killed", "deactivated"], deleted: ["deleted", "pending_delete"] },
+  protection: "data",
   loses: "the stored image and its ID, and the old one cannot be deleted while instances launched from it exist",
   retries: [
     {
@@ -53,7 +54,11 @@ After \`terraform import\`, the first \`source_file\` and \`disk_format\` are ta
     shown.visibility === "public" && {
       otherType: `${id} is one of the platform's public images. Use the data source frostmoln_image for it.`,
     },
-  matches: ({ status }) => status === "queued",
+  // A finished image has been converted, and its least disk raised to fit.
+  matches: ({ status, shown }, { min_disk_gb }, isFinished) =>
+    isFinished
+      ? { disk_format: true, min_disk_gb: (shown.min_disk_gb ?? 0) > (min_disk_gb ?? 0) || undefined }
+      : status === "queued",
   observe: (_, prior) => ({ source_file: prior.source_file ?? IMPORTED }),
   plan: planImage,
   async create({ name, source_file }, creating) {

@@ -15,6 +15,7 @@ import {
   nullable,
   nullableString,
   object,
+  offeredRegions,
   oneOf,
   optional,
   optionalComputed,
@@ -78,7 +79,10 @@ const attributes = {
     replace: "a control plane cannot be resized",
     references: offeredTiers,
   }),
-  region: optionalComputed(string, "Region of the cluster.", { replace: "a cluster cannot move to another region" }),
+  region: optionalComputed(string, "Region of the cluster.", {
+    replace: "a cluster cannot move to another region",
+    references: offeredRegions,
+  }),
   addons: optionalComputed(
     setOf(string),
     "Keys of the addons to install. Unset, a new cluster gets the platform's defaults, and `[]` means none. Removing one deletes what it installed.",

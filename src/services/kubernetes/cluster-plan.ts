@@ -1,4 +1,5 @@
 import { type Planning, replacements, type State, UNKNOWN } from "../../engine";
+import { offeredVersions } from "./catalogs";
 import { type Cluster, clusterDeclaration } from "./cluster-attributes";
 import { poolNeedsTags } from "./initial-pool";
 import { planKubeconfig } from "./kubeconfig";
@@ -6,10 +7,10 @@ import { WINDOW_PERMISSION } from "./maintenance-window";
 import { checkPoolName, warnOfDefaultCount } from "./pools";
 import { planVersion } from "./upgrade";
 
-export function planCluster(planning: Planning<Cluster>): void {
+export async function planCluster(planning: Planning<Cluster>): Promise<void> {
   planKubeconfig(planning);
   planVersion(planning);
-  if (!planning.prior) refuseDoomedCreate(planning);
+  if (!planning.prior) await refuseDoomedCreate(planning);
   else if (planning.action() === "replace") warnOfReplacement(planning.prior, planning);
   else planUpdate(planning.prior, planning);
 }
@@ -35,7 +36,12 @@ function planUpdate(prior: State<Cluster>, planning: Planning<Cluster>): void {
 }
 
 /** These are no part of validation, which would also block the destroy of a cluster that exists with them. */
-function refuseDoomedCreate({ config: { public_ip_id, initial_node_pool: pool }, error }: Planning<Cluster>) {
+async function refuseDoomedCreate({ config, action, ask, error }: Planning<Cluster>) {
+  const { public_ip_id, initial_node_pool: pool, version } = config;
+  // A replacement checks every reference by itself.
+  const notOffered =
+    action() === "create" && typeof version === "string" && (await ask((api) => offeredVersions(version, api)));
+  if (notOffered) error("The platform would refuse version", notOffered, "version");
   if (public_ip_id !== null) {
     const detail = "The platform refuses it, since the API of a new cluster is private to its VPC. Remove it.";
     error("A new cluster cannot have a public_ip_id", detail, "public_ip_id");

@@ -19,6 +19,7 @@ An upgrade drains and replaces every node. It may take 6 hours unless \`timeouts
 
 A destroy always deletes the volumes whose reclaim policy is \`Delete\`. \`retained_volumes_on_destroy\` decides on the others.`,
   lock: "id",
+  protection: "data",
   loses: "every workload and object in it, all its node pools, and each volume whose reclaim policy is Delete",
   retries: [
     {

@@ -3,6 +3,7 @@ import {
   bool,
   computed,
   identifier,
+  NO_CATALOG,
   notEmpty,
   nullableNonZero,
   nullableString,
@@ -29,7 +30,7 @@ export const managedAttributes = {
     replace: "the platform fixes it when the instance is made",
     // State from before the attribute existed shows no change. The apply then checks it against the platform.
     replaceIf: (_, prior) => prior !== null,
-    unchangeable: "for the other setting, replace the instance with -replace",
+    unchangeable: "the other setting takes a new instance",
   }),
   hostname: computed(
     nullableString,
@@ -50,7 +51,7 @@ export const adminPasswordNote =
 /** For databases and caches. */
 export const dataServiceNotes = `${adminPasswordNote}
 
-The platform has no protection against deletion, and takes no final backup. A restore needs the instance that a backup was taken of. So set \`prevent_destroy\` on an instance whose data matters.`;
+The platform has no protection against deletion, and takes no final backup. A restore needs the instance that a backup was taken of. So set \`deletion_protection\` on an instance whose data matters.`;
 
 /** For `advice`. */
 export const managedAdvice = {
@@ -60,6 +61,7 @@ export const managedAdvice = {
 
 /** Options for `version`. */
 export const softwareVersion = {
+  references: NO_CATALOG,
   send: "typeVersion",
   read: ["typeVersion", "engineVersion"],
   replace: "the platform has no upgrade from one version to another",
@@ -68,5 +70,6 @@ export const softwareVersion = {
 /** Options for a `flavor_id` that cannot change. */
 export const fixedFlavor = {
   unchangeable: "for another flavor, make a new instance and move the data",
+  references: NO_CATALOG,
   check: notEmpty,
 } as const;

@@ -42,6 +42,7 @@ export function managedService<S extends Schema>(declaration: ManagedServiceDecl
   const { software, siblings = {}, noun, create, observe } = declaration;
   return entity<S, Common, string>({
     list: { key: "instances", paging: "offset", use: "search" },
+    protection: "data",
     tags: strictTags,
     timeouts: allTimeouts("30m"),
     statuses: { ready: ["running"], failed: FAILED, deleted: ["deleted"] },
@@ -131,7 +132,9 @@ export const resize = <S, X>(update: Update<S, X>, name: Name<S>, more: object =
 
 export async function sendSettings<S, X>(instance: ObjectHandle<S, X>, body: object): Promise<void> {
   await instance.write({ method: "PUT", body });
-  await instance.awaitReady();
+  // One that was stopped stays so.
+  const { status } = await instance.waitFor("the change to be made", (found) => !isPassing(found.status));
+  if (status !== "running" && status !== "stopped") await instance.awaitReady();
 }
 
 /** Writes the tags, which must go alone and restart nothing, and then these settings. `more` goes with any change. */

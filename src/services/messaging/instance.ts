@@ -60,7 +60,7 @@ The first part of \`hostname\` comes from the name that the instance is made wit
         ...softwareVersion,
         // State without a version shows no change.
         replaceIf: (planned, prior) => Boolean(planned && prior),
-        unchangeable: "for another version, replace the instance with -replace",
+        unchangeable: "another version takes a new instance",
       },
     ),
     flavor_id: required(

@@ -16,6 +16,7 @@ export const vhost = keyed({
   createPath,
   path: `${createPath}/{name}`,
   list: { key: "vhosts", use: "search" },
+  protection: "data",
   loses: ({ status }) =>
     status === "error" ? "nothing, since the broker never had it" : "all its queues and messages",
   attributes,

@@ -2,7 +2,8 @@ import * as v from "valibot";
 import { type Api, cached } from "../../api/api";
 import { ApiError, isGone } from "../../api/api-error";
 import { path } from "../../api/endpoint";
-import { many, text } from "../../api/shapes";
+import { listAll } from "../../api/paging";
+import { text } from "../../api/shapes";
 import {
   addressType,
   canonicalAddress,
@@ -26,7 +27,7 @@ import {
 } from "../../engine";
 import { vpc } from "./vpc";
 
-const Routes = v.object({ routes: many(v.object({ destination: text, nextHop: text })) });
+const Route = v.object({ destination: text, nextHop: text });
 const SWITCHED_OFF = ["ROUTES_UNAVAILABLE", "ROUTE_INTERNET_UNAVAILABLE"].map(
   (code) => ({ code, never: true }) as const,
 );
@@ -34,8 +35,7 @@ const SWITCHED_OFF = ["ROUTES_UNAVAILABLE", "ROUTE_INTERNET_UNAVAILABLE"].map(
 /** Null if the VPC is gone. */
 async function findRoutes(api: Api, id: string | null) {
   const isFinal = (error: ApiError) => SWITCHED_OFF.some((pattern) => isRefusal(error, pattern));
-  const read = async () =>
-    (await api.send({ method: "GET", path: path`/vpcs/${id}/routes`, isFinal })).parse(Routes).routes;
+  const read = () => listAll(api, { path: path`/vpcs/${id}/routes`, key: "routes", item: Route, isFinal });
   return read().catch(async (error: unknown) => {
     // A 404 here may also mean that the VPC has no router, or that routing is off. Only the VPC's own counts.
     if (!isGone(error)) throw error;

@@ -41,7 +41,7 @@ export const vpc = entity({
       nullableString,
       "Label in its DNS domain. By default it is made from the name. It cannot be changed later.",
       {
-        unchangeable: "for another label, replace the VPC with -replace",
+        unchangeable: "another label takes a new VPC",
         check: matching(
           /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/,
           "A DNS label has 1 to 63 lowercase letters, digits and hyphens, with no hyphen at either end.",

@@ -1,6 +1,4 @@
-import type { Api } from "../../api/api";
 import { ApiError } from "../../api/api-error";
-import { sameId } from "../../api/ids";
 import { isRefusal, strictTags, type TagFamily } from "../../engine";
 
 export const registryTags: TagFamily = { ...strictTags, unavailableField: "tagsUnavailable" };
@@ -15,12 +13,4 @@ export const enableFirst = {
 /** For a data source's `catch`. */
 export function adviseToEnable(error: unknown): never {
   throw error instanceof ApiError && isNotEnabled(error) ? error.with(enableFirst.REGISTRY_NOT_ENABLED) : error;
-}
-
-/** The routes of a tenant's one object name no ID, so they would act on whichever tenant the provider has now. */
-export function requireOwnTenant(id: string | null | undefined, { connection: { tenantId } }: Api): void {
-  if (!id || sameId(id, tenantId)) return;
-  throw new ApiError(
-    `It belongs to tenant ${id}, but the provider works in ${tenantId}. Use a provider for that tenant, or remove the entry with terraform state rm.`,
-  );
 }

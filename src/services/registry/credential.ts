@@ -1,7 +1,6 @@
 import * as v from "valibot";
-import { ApiError } from "../../api/api-error";
 import { path } from "../../api/endpoint";
-import { someText, textOrNull } from "../../api/shapes";
+import { someText } from "../../api/shapes";
 import {
   bool,
   computed,
@@ -59,10 +58,6 @@ export const credential = entity({
     created_at: createdAt,
   },
   advice: () => advice,
-  async completeCreate({ reply }) {
-    if (reply?.parse(v.object({ secret: textOrNull })).secret) return;
-    throw new ApiError("The platform made the credential, but did not give its secret, and will not give it later.");
-  },
 });
 
 const Issued = v.object({ id: v.union([someText, v.pipe(v.number(), v.safeInteger())]), secret: someText });

@@ -18,7 +18,7 @@ import {
   visibleTags,
 } from "../../engine";
 import { messageOf } from "../../runtime/errors";
-import { registryTags, requireOwnTenant } from "./common";
+import { registryTags } from "./common";
 
 const SETTINGS = "/registry/settings";
 
@@ -59,8 +59,7 @@ export const containerRegistry = keyed({
   updateMethod: "PATCH",
   tags: registryTags,
   attributes,
-  async find({ api, known, read }) {
-    requireOwnTenant(known.id, api);
+  async find({ read }) {
     const found = await read();
     if (found?.shown.enabled && !found.shown.namespace) {
       throw new ApiError("The platform shows the registry without its namespace. Try again.", { retryable: true });

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { identifier, isRefusal, nonZero, optional, setting, UNKNOWN, wholeNumber } from "../../engine";
-import { enableFirst, isNotEnabled, requireOwnTenant } from "./common";
+import { enableFirst, isNotEnabled } from "./common";
 
 const RULES = ["keep_last_tagged", "delete_untagged_after_days"] as const;
 
@@ -39,8 +39,7 @@ export const retention = setting({
   },
   advice: () => ({ ...enableFirst, "HTTP 403": "It takes registry:settings:update and registry:artifacts:delete." }),
 
-  async find({ api, known, read, parse }) {
-    requireOwnTenant(known.id, api);
+  async find({ read, parse }) {
     try {
       const found = await read();
       return found?.extra.configured ? found : null;
@@ -56,12 +55,7 @@ export const retention = setting({
     warn("The tenant's earlier retention policy is overwritten", `It had ${rules}.`);
     return {};
   },
-  update({ api, prior, send }) {
-    requireOwnTenant(prior.id, api);
-    return send(RULES);
-  },
-  async delete({ api, prior, remove }) {
-    requireOwnTenant(prior.id, api);
+  async delete({ remove }) {
     await remove().catch((error: unknown) => {
       if (!isNotEnabled(error)) throw error;
     });

@@ -1,4 +1,4 @@
-import { entity, lookupOf, type ObjectResource } from "../../engine";
+import { entity, importCommands, lookupOf, type ObjectResource, type Planning, perRun } from "../../engine";
 import { attributes, PENDING_DELETION, type SecretSchema } from "./attributes";
 import { deleteSecret, updateSecret } from "./writes";
 
@@ -21,6 +21,7 @@ ${heldFor(null)} So a secret cannot be replaced under the same name, and a destr
   list: { use: "search" },
   // The platform keeps no tags of its own here.
   tags: { reserved: /(?!)/ },
+  protection: "data",
   loses: "every version of its value, and its name until the recovery window ends",
   attributes,
   validate({ secret_value, secret_value_wo }, { error }) {
@@ -32,8 +33,10 @@ ${heldFor(null)} So a secret cannot be replaced under the same name, and a destr
         error(`${name} is blank`, "Check where its value comes from.");
     }
   },
-  plan({ prior, config, set }) {
+  async plan(planning) {
+    const { prior, config, set } = planning;
     if (prior) return;
+    await refuseTakenName(planning);
     const { content_type, max_versions, recovery_window_days } = config;
     set({
       content_type: content_type ?? DEFAULTS.content_type,
@@ -47,15 +50,6 @@ ${heldFor(null)} So a secret cannot be replaced under the same name, and a destr
       `The name of the secret "${name}" ${days === 0 ? "may" : "will"} stay taken`,
       `${heldFor(days)} Until it is free, no secret can have that name.`,
     );
-  },
-  async verify({ name }, api) {
-    const holder = (await secret.findAll(api)).find((found) => found.name === name);
-    const held = heldFor(holder?.shown.recovery_window_days);
-    return {
-      name:
-        holder &&
-        `The name "${name}" is not free: ${holder.id} has it. ${held} Choose another name, or change the value in place.`,
-    };
   },
   advice: (verb, { status }) => ({
     "HTTP 409":
@@ -77,6 +71,39 @@ ${heldFor(null)} So a secret cannot be replaced under the same name, and a destr
   update: updateSecret,
   delete: deleteSecret,
 });
+
+/** Each create is planned again during the apply. A list for each would make a large apply take quadratic time. */
+const listOfRun = perRun((): { secrets?: ReturnType<typeof secret.findAll> } => ({}));
+
+/** Terraform plans a tainted secret as a plain create, and would delete it before its successor is refused the name. */
+async function refuseTakenName(planning: Planning<SecretSchema>): Promise<void> {
+  const {
+    planned: { name },
+    provider,
+    typeName,
+    action,
+    ask,
+    refuse,
+    warn,
+  } = planning;
+  const holder = await ask(async (api) => {
+    const run = listOfRun(provider);
+    run.secrets ??= secret.findAll(api);
+    const listed = (await run.secrets).find((found) => found.name === name);
+    return listed ? secret.find(api, { id: listed.id }) : null;
+  });
+  if (holder === undefined && action() === "replace")
+    warn("The new secret could not be checked before the old one is destroyed", "The list of secrets cannot be read.");
+  if (!holder) return;
+  const cure =
+    holder.status === PENDING_DELETION
+      ? "Choose another name, or wait."
+      : `Choose another name, or change the value in place. If it is tainted, run terraform untaint. If it is not in state, import it:\n${importCommands(secret.type, typeName, {}, [holder])}`;
+  const summary = `The name ${JSON.stringify(name)} is not free for the new secret`;
+  const detail = `${holder.id} has that name. ${heldFor(holder.shown.recovery_window_days)} ${cure}`;
+  if (provider.platform.strictReplacement) refuse({ summary, detail, at: "name" });
+  else warn(summary, detail, "name");
+}
 
 export const secretLookup = lookupOf(secret, {
   doc: "What is known about a secret, without its value. The ephemeral resource of the same name gives the value.",

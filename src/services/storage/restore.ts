@@ -35,7 +35,6 @@ export async function verifyRestore(
   const snapshot = await findSnapshot(snapshot_id, api);
   const least = snapshot?.leastSize ?? 0;
   return {
-    snapshot_id: !snapshot && `There is no snapshot ${snapshot_id}. For a new, empty volume, remove snapshot_id.`,
     size_gb: size_gb < least && `A volume from this snapshot needs ${least} GB. Set size_gb to that or more.`,
   };
 }

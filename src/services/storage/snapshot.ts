@@ -31,6 +31,7 @@ export const snapshot = entity({
     inherited: async (known, api) => (await volume.get(api, { id: textIn(known, "volume_id") })).tags ?? new Map(),
   },
   timeouts: allTimeouts("10m"),
+  protection: "data",
   loses: "the data as it was when the snapshot was taken",
   attributes: {
     id: identifier("ID of the snapshot."),

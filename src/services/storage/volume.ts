@@ -37,6 +37,7 @@ Space is allocated in steps of 2^30 bytes, and a resize must ask for more than \
   updateMethod: "PATCH",
   tags: storageTags,
   timeouts: allTimeouts("5m"),
+  protection: "data",
   loses: "all the data on it",
   attributes: {
     id: identifier("ID of the volume."),
@@ -63,6 +64,7 @@ Space is allocated in steps of 2^30 bytes, and a resize must ask for more than \
       replaceIf: (planned, prior) => Boolean(planned) !== Boolean(prior),
     }),
     snapshot_id: optional(idType, "Snapshot that it starts from. Removing it later keeps the volume.", {
+      references: "frostmoln_snapshot",
       send: "snapshotId",
       read: "sourceSnapshotId",
       showDrift: "never",

@@ -2,7 +2,6 @@ import * as v from "valibot";
 import type { Api } from "../../api/api";
 import { ApiError } from "../../api/api-error";
 import { path } from "../../api/endpoint";
-import { sameId } from "../../api/ids";
 import { type Tags, tags } from "../../api/shapes";
 import {
   allTimeouts,
@@ -89,24 +88,11 @@ The copies show in each object's \`tags_all\`. Give objects a \`depends_on\` on 
     ),
   },
 
-  async plan({ prior, planned, set, replace, ask, warn }) {
-    const tenantId = await ask(async (api) => api.connection.tenantId);
+  async plan({ prior, planned, set, ask, warn }) {
+    const tenantId = prior ? undefined : await ask(async (api) => api.connection.tenantId);
     if (!tenantId) return;
-    if (!prior) {
-      set({ id: tenantId, tenant_id: tenantId });
-      if (isKnown(planned.tags)) warnOfOverwrite(await ask((api) => readSet(api, tenantId)), planned.tags, warn);
-    } else if (!sameId(prior.tenant_id, tenantId)) {
-      replace("tenant_id");
-      warn(
-        "This plan empties the default tags of another tenant",
-        `They were set in ${prior.tenant_id}, and the provider now uses ${tenantId}. To leave the first tenant's tags as they are, run terraform state rm on this resource first.`,
-      );
-    }
-  },
-  async readMore(_, { tenant_id }, { api, importing }) {
-    const { tenantId } = api.connection;
-    if (!importing || sameId(tenant_id, tenantId)) return {};
-    throw new ApiError(`Only the provider's own tenant can be imported, and that is ${tenantId}.`);
+    set({ id: tenantId, tenant_id: tenantId });
+    if (isKnown(planned.tags)) warnOfOverwrite(await ask((api) => readSet(api, tenantId)), planned.tags, warn);
   },
   create(input, { existing, warn }) {
     warnOfOverwrite(existing?.extra.tags, input.tags, warn);

@@ -88,15 +88,18 @@ Destroying this leaves the content online. After an import, the next apply deplo
 async function deployArchive(input: Input<Attributes>, running: Running<Attributes>) {
   const tags = desiredTags(new Map(), null, input.tags, taggingOf(running));
   const id = input.instance_id;
-  // A failed update keeps the state that it had, so that the next apply deploys again.
-  const track = (progress: object) => running.prior ?? running.save({ id, tags_all: tags, ...progress });
-  const deployed = await runDeploy({ ...input, tags, source_hash: plannedHash(running) }, running, track).catch(
-    (error: unknown) => {
-      // What may still go live stays in state. What has failed for certain leaves nothing.
-      if (!factsOf(error).outcomeUnknown) running.discard();
-      throw error;
-    },
-  );
+  const { prior, save, discard } = running;
+  function track(progress: { status: string }): void {
+    if (!prior) save({ id, tags_all: tags, ...progress });
+    // Once a deploy is started, nobody knows which archive is live. With no hash, the next apply deploys either one.
+    else if (progress.status !== NOT_STARTED) save({ source_hash: null });
+  }
+  const archive = { ...input, tags, source_hash: plannedHash(running) };
+  const deployed = await runDeploy(archive, running, track).catch((error: unknown) => {
+    // What has failed for certain leaves state as it was.
+    if (!factsOf(error).outcomeUnknown) discard();
+    throw error;
+  });
   recordTagWrite(taggingOf(running));
   return { ...deployed, id, tags_all: deployed.tags_all ?? tags };
 }

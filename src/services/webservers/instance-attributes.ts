@@ -3,6 +3,7 @@ import {
   computed,
   idType,
   mapOf,
+  NO_CATALOG,
   notEmpty,
   nullable,
   nullableString,
@@ -30,9 +31,7 @@ export const attributesFor = (exampleVersion: string) => ({
   php_version: optionalComputed(
     nullable(versionType),
     "Version of PHP, such as `8.3`. Left out, the platform chooses.",
-    {
-      replace: fixedPhp,
-    },
+    { references: NO_CATALOG, replace: fixedPhp },
   ),
   config: optionalComputed(
     nullable(mapOf(string)),

@@ -1,10 +1,12 @@
 // The platform stores a `config` at once, and tries it on the server afterwards. One that is rejected stays stored.
 
 import * as v from "valibot";
+import { ApiError } from "../../api/api-error";
 import { change } from "../../api/change";
 import { excerpt } from "../../api/redact";
 import { numberOrZero, textOrEmpty } from "../../api/shapes";
-import type { ObjectHandle, Reading, Stored } from "../../engine";
+import { type BeingRead, type ObjectHandle, type Reading, type Stored, sameTags } from "../../engine";
+import type { Common } from "../managed/shared";
 import type { Attributes } from "./instance-attributes";
 
 const Progress = v.object({ configVersion: numberOrZero, configStatus: textOrEmpty, configError: textOrEmpty });
@@ -30,11 +32,18 @@ export async function applyConfig<X>({ api, path, limit }: ObjectHandle<Attribut
 
 /** Keeps a config that the server does not run out of state, where it would make the next plan empty. */
 export async function holdBackUnappliedConfig(
-  { path }: { path: string },
+  { path, found }: BeingRead<Attributes, Common>,
   { name, config }: Stored<Attributes>,
   { api, importing, warn }: Reading<Attributes>,
 ): Promise<Partial<Stored<Attributes>>> {
-  const progress = importing ? null : await api.find(`${path}/config`, Progress);
+  const shown = (await found)?.shown.config ?? null;
+  if (importing || sameTags(shown ?? new Map(), config ?? new Map())) return {};
+  const progress = await api.find(`${path}/config`, Progress).catch((error: unknown) => {
+    if (!(error instanceof ApiError)) throw error;
+    const detail = `${error.message}\n\nconfig keeps its stored value, since the server may not run the one that the platform shows.`;
+    warn(`The config of the web server ${JSON.stringify(name)} cannot be checked just now`, detail, "config");
+    return { configStatus: "applying", configError: "", configVersion: 0 };
+  });
   if (progress?.configStatus === "failed") {
     const detail = `State keeps the one before it. Apply a config that the server accepts. ${causeOf(progress)}`;
     warn(`The web server ${JSON.stringify(name)} rejected its last config`, detail, "config");

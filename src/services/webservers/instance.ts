@@ -1,19 +1,18 @@
 import { ApiError } from "../../api/api-error";
 import { path } from "../../api/endpoint";
 import { operationIdOf } from "../../api/operations";
-import { isRefusal, lookupOf, type ObjectHandle, type Planning } from "../../engine";
+import { isRefusal, lookupOf, type ObjectHandle } from "../../engine";
 import { changeSettings, managedService, planGrowth, resize, statusAt } from "../managed/shared";
 import { type Attributes, attributesFor } from "./instance-attributes";
 import { applyConfig, holdBackUnappliedConfig } from "./instance-config";
 
-const PHP_VERSIONS = ["8.1", "8.2", "8.3"];
 const BUSY = ["provisioning", "resizing"];
-const webServer = (name: string, versions: readonly [string, ...string[]]) =>
+const webServer = (name: string, exampleVersion: string) =>
   managedService({
     noun: `${name} instance`,
     doc: `A managed ${name} web server in one of your subnets. \`frostmoln_webserver_deployment\` gives it its content.`,
-    notes: `A replacement loses the site's content and its public address, and the plan says so. \`flavor_id\` cannot change and
-\`storage_gb\` cannot shrink: the plan warns, and the apply fails before it writes anything.
+    notes: `A replacement loses the site's content and its public address, so it needs \`allow_data_loss\`. \`flavor_id\` cannot change and
+\`storage_gb\` cannot shrink: the plan fails for either.
 
 If the server rejects a \`config\`, state keeps the one before, and each plan warns until one is accepted. Applying a
 \`config\` is given two hours, or \`timeouts.update\` if that is longer.
@@ -25,7 +24,7 @@ into a redirect. \`public = true\` gives the VPC a gateway if it has none.`,
     software: name.toLowerCase(),
     siblings: { nginx: "frostmoln_nginx_instance", apache: "frostmoln_apache_instance" },
     list: { key: "instances", use: "search" },
-    attributes: attributesFor(versions[0]),
+    attributes: attributesFor(exampleVersion),
     loses: "the site's content and its public address",
     upgrade: ({ flavor, ...stored }) => ({ ...stored, flavor_id: stored.flavor_id ?? flavor }),
     retries: [
@@ -48,8 +47,6 @@ into a redirect. \`public = true\` gives the VPC a gateway if it has none.`,
     },
     plan(planning) {
       planGrowth("A web server", "storage_gb", planning);
-      warnOfUnknownVersion(planning, "version", versions);
-      warnOfUnknownVersion(planning, "php_version", PHP_VERSIONS);
       if (planning.prior || planning.config.tls_enabled !== false) return;
       const detail = "Where the platform offers it, every new instance serves HTTPS. Remove tls_enabled.";
       planning.error("TLS cannot be turned off", detail, "tls_enabled");
@@ -74,18 +71,6 @@ into a redirect. \`public = true\` gives the VPC a gateway if it has none.`,
     },
   });
 
-/** The platform has no list of versions to ask, and a replacement destroys before it is refused. */
-function warnOfUnknownVersion(
-  { planned, replaces, warn }: Planning<Attributes>,
-  name: "version" | "php_version",
-  known: readonly string[],
-): void {
-  const wanted = planned[name];
-  if (!replaces(name) || typeof wanted !== "string" || known.includes(wanted)) return;
-  const detail = `${JSON.stringify(wanted)} is not among those known here: ${known.join(", ")}. If it is refused, the old instance is gone by then. Check it, or set create_before_destroy.`;
-  warn(`The platform may not offer this ${name}`, detail, name);
-}
-
 function setExposure<X>({ api, path, change }: ObjectHandle<Attributes, X>, exposed: boolean): Promise<void> {
   const request = { method: "POST", path: `${path}/${exposed ? "expose" : "unexpose"}`, repeatable: true } as const;
   // A conflict means that it is so already, or on its way there.
@@ -99,8 +84,8 @@ function setExposure<X>({ api, path, change }: ObjectHandle<Attributes, X>, expo
   });
 }
 
-export const nginxInstance = webServer("Nginx", ["1.31", "1.30"]);
-export const apacheInstance = webServer("Apache", ["2.4"]);
+export const nginxInstance = webServer("Nginx", "1.31");
+export const apacheInstance = webServer("Apache", "2.4");
 
 export const nginxLookup = lookupOf(nginxInstance, { doc: "An existing Nginx instance, by its ID.", emptyTags: true });
 export const apacheLookup = lookupOf(apacheInstance, {

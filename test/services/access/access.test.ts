@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { inProcess, ref } from "../../support/in-process";
-import { withUuids } from "../../support/vendor-state";
+import { dropPrivateState, withUuids } from "../../support/vendor-state";
 import { seedCluster } from "../kubernetes/seed";
 import { documentWith, inDays } from "./cases";
 
@@ -108,6 +108,7 @@ test.each([
 test.each([key(), policy()])("an object in the home tenant is not dropped from another's state", async (block) => {
   const { tf, mock, deploy } = await signedIn();
   await deploy(block);
+  dropPrivateState(tf, { tenant_id: undefined });
   const { id: tenant_id } = (await mock.control("GET", "/tenants")).find(({ name }) => name === "other");
   expect(await tf.configure({ ...block, provider: { tenant_id } }).fails("plan")).toContain("in your home tenant");
   expect(await tf.fails("destroy", { refresh: false })).toContain("in your home tenant");

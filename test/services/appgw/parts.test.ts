@@ -139,11 +139,11 @@ test("turning proxy_protocol off on a pool and its check explains the order", as
   await both(false, false).apply();
 });
 
-test("removing both cookie lines warns in the plan, and fails before any request", async () => {
+test("removing both cookie lines fails the plan", async () => {
   const { tf, mock, parts } = await withGateway();
   await parts({ [POOL]: { name: "it", session_affinity: "cookie", session_cookie_name: "s" } }).apply();
   await mock.forgetRequests();
-  expect((await parts({ [POOL]: { name: "it" } }).plan()).text).toContain('session_affinity = "none"');
+  expect(await parts({ [POOL]: { name: "it" } }).fails("plan")).toContain('session_affinity = "none"');
   await tf.fails("apply");
   expect(await mock.writes()).toEqual([]);
   await parts({ [POOL]: { name: "it", session_affinity: "none" } }).apply();

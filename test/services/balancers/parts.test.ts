@@ -6,15 +6,16 @@ test.each([
   [BALANCER, "vip_address", "10.0.1.200", "10.0.1.201"],
   [LISTENER, "tls_certificate_id", "old", "new"],
   [POOL, "proxy_protocol", "v1", "v2"],
-])("%s cannot change %s: the plan warns, and only -replace writes", async (address, name, before, after) => {
+])("%s cannot change %s: the plan fails, and says how to replace it", async (address, name, before, after) => {
   const { tf, mock, deploy, stack } = await withStack();
   await deploy(stack({ [address]: { [name]: before } }));
   await mock.forgetRequests();
   tf.configure(stack({ [address]: { [name]: after } }));
-  expect((await tf.plan()).warnings.join()).toMatch(new RegExp(`${name} cannot be changed.*-replace`, "s"));
+  expect(await tf.fails("plan")).toMatch(new RegExp(`${name} cannot be changed.*terraform taint`, "s"));
   expect(await tf.fails("apply")).toContain("-replace");
   expect(await mock.writes()).toEqual([]);
-  await tf.apply({ replace: [address] });
+  tf.taint(address);
+  await tf.apply();
   expect(tf.attributes(address)[name]).toBe(after);
   await tf.expectEmptyPlan();
 });
@@ -76,7 +77,7 @@ test.each([
 ])("removing %s's %s clears it, or fails by name if the platform ignores that", async (address, name, value) => {
   const { tf, mock, deploy, stack } = await withStack({ lbClearsValues: false });
   await deploy(stack({ [address]: { [name]: value } }));
-  expect(await tf.configure(stack()).fails("apply")).toMatch(new RegExp(`the old ${name}.*-replace`, "s"));
+  expect(await tf.configure(stack()).fails("apply")).toMatch(new RegExp(`the new ${name}.*-replace`, "s"));
   expect(tf.attributes(address)[name]).not.toBeNull();
   await mock.set({ lbClearsValues: true });
   expect((await tf.apply()).actions).toEqual({ [address]: "update" });

@@ -47,7 +47,7 @@ test("a plan that replaces or destroys a bucket counts its objects, and a typo r
   const { tf, mock, deploy } = await inProcess();
   await deploy(bucket());
   await mock.patch("buckets", name, { objectCount: 42 });
-  expect((await tf.configure(bucket({ storage_class: "GLACIER" })).plan()).text).toMatch(
+  expect(await tf.configure(bucket({ storage_class: "GLACIER" })).fails("plan")).toMatch(
     /storage_class changes.*42 objects/s,
   );
   expect(await tf.configure(bucket({ region: "swedn" })).fails("plan")).toContain('Did you mean "sweden"');

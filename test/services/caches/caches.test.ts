@@ -34,7 +34,7 @@ test("persistence and eviction are refused rather than changed with no effect, a
   await deploy(redis({ persistence_mode: "aof", eviction_policy: "allkeys-lru", backup_schedule: "0 5 * * *" }));
   await tf.configure(redis()).expectEmptyPlan();
   await mock.forgetRequests();
-  expect((await tf.configure(redis({ persistence_mode: "rdb" })).plan()).text).toMatch(/Apply will fail.*-replace/s);
+  expect(await tf.configure(redis({ persistence_mode: "rdb" })).fails("plan")).toMatch(/cannot be changed.*taint/s);
   editState(tf, REDIS, { persistence_mode: null });
   expect(await tf.fails("apply", { refresh: false })).toContain('It is "aof"');
   expect(await mock.writes()).toEqual([]);

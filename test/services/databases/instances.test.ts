@@ -10,7 +10,7 @@ test("a plan that replaces a database names the attribute and the data", async (
   await deploy(pg());
   const changes = { version: "17", ha_enabled: true, require_tls: false, ...(await seedPlace(mock)) };
   for (const [name, value] of Object.entries(changes)) {
-    const { actions, text } = await tf.configure(pg({ [name]: value })).plan();
+    const { actions, text } = await tf.configure(pg({ [name]: value, allow_data_loss: true })).plan();
     expect(actions).toEqual({ [PG]: "replace" });
     expect(text).toMatch(new RegExp(`${name} changes.*all its data and its backups`, "s"));
     if (name === "version") expect(text).toContain("no upgrade");
@@ -96,14 +96,15 @@ test("only what is configured is sent, but turning backups on sends the whole po
 test("recovery that the platform drops, or cannot give, is reported", async () => {
   const { tf, mock, deploy, pg } = await withNetwork({ databaseRecovery: "dropped" });
   const recovery = { backup_enabled: true, pitr_enabled: true };
-  expect((await deploy(pg(recovery))).text).toContain("did not take pitr_enabled = true");
-  expect(await tf.fails("apply")).toContain("still shows the old pitr_enabled");
+  expect(await tf.configure(pg(recovery)).fails("apply")).toContain("It differs in pitr_enabled");
+  tf.untaint(PG);
+  expect(await tf.fails("apply")).toContain("does not show the new pitr_enabled");
   await deploy(pg({ pitr_enabled: false }));
   await tf.expectEmptyPlan();
   await tf.destroy();
   await mock.set({ databaseRecovery: "onRequest" });
   await deploy(pg());
-  expect((await tf.configure(pg(recovery)).plan()).text).toContain("Apply will fail. It was made without it");
+  expect(await tf.configure(pg(recovery)).fails("plan")).toContain("It was made without it");
 });
 
 test("a routing 404 on refresh keeps state", async () => {
@@ -114,12 +115,12 @@ test("a routing 404 on refresh keeps state", async () => {
   expect(tf.instances()).toHaveProperty([PG]);
 });
 
-test("a shrink and another flavor only warn in the plan, so destroy works", async () => {
+test("a shrink and another flavor fail the plan, which says how to destroy all the same", async () => {
   const { tf, mock, deploy, pg } = await withNetwork();
   await deploy(pg());
-  const { text } = await tf.configure(pg({ storage_gb: 10, flavor_id: "db.gp1.medium" })).plan();
-  expect(text).toMatch(/cannot shrink.*flavor_id cannot be changed/s);
-  await tf.destroy();
+  const text = await tf.configure(pg({ storage_gb: 10, flavor_id: "db.gp1.medium" })).fails("plan");
+  expect(text).toMatch(/cannot shrink.*flavor_id cannot be changed.*destroy -refresh=false/s);
+  await tf.destroy({ refresh: false });
   expect(await mock.objects("databases")).toEqual([]);
 });
 

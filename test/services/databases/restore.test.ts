@@ -89,7 +89,7 @@ test("a copy whose resize is refused still gets its settings", async () => {
 test("another source warns of the loss, and says that removing restore_from keeps the copy", async () => {
   const { tf, mock, deploy, copy, pg } = await withSource();
   await deploy(copy());
-  const { actions, text } = await tf.configure(copy({}, { source_instance_id: UNKNOWN })).plan();
+  const { actions, text } = await tf.configure(copy({ allow_data_loss: true }, { source_instance_id: UNKNOWN })).plan();
   expect(actions).toEqual({ [PG]: "replace" });
   expect(text).toMatch(/removing restore_from keeps this one.*all its data/s);
   tf.configure(copy({}, { source_instance_id: tf.attributes(PG).id }));

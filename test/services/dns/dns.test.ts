@@ -42,7 +42,7 @@ test("an update sends a zone's TTL again, and a record's values, TTL and comment
 test("a plan that replaces a zone says what goes with it", async () => {
   const { tf, deploy } = await inProcess();
   await deploy(zone());
-  tf.configure(zone({ name: "example.org." }));
+  tf.configure(zone({ name: "example.org.", allow_data_loss: true }));
   expect((await tf.plan()).warnings).toEqual([expect.stringMatching(/name changes.*all its records.*name servers/s)]);
 });
 
@@ -89,11 +89,11 @@ test("a change of a record's tags sends nothing else, so the zone's serial stays
   expect((await mock.objects("dnsZones"))[0].serial).toBe(serial);
 });
 
-test("more than 32 tags with the defaults draws a warning in the plan", async () => {
+test("more than 32 tags with the defaults fails the plan", async () => {
   const { tf } = await inProcess();
   const tags = Object.fromEntries(Array.from({ length: 32 }, (_, index) => [`k${index}`, "v"]));
   tf.configure({ provider: { default_tags: { tags: { team: "a" } } }, ...zone(), ...record({ tags }) });
-  expect((await tf.plan()).warnings).toEqual([expect.stringContaining("there are 33")]);
+  expect(await tf.fails("plan")).toContain("there are 33");
 });
 
 test.each([

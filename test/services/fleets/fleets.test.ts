@@ -85,7 +85,7 @@ describe("a launch template", () => {
   test("fails clearly if the platform keeps a revoked key", async () => {
     const { set, state } = await one("launch_template", { fleetsIgnoreEmpty: true });
     await set({ ssh_key_ids: ["revoked"] }).apply();
-    expect(await set().fails("apply")).toContain("still shows the old ssh_key_ids");
+    expect(await set().fails("apply")).toContain("does not show the new ssh_key_ids");
     expect(state().ssh_key_ids).toEqual(["revoked"]);
   });
 

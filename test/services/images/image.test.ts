@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { inProcess, UBUNTU } from "../../support/in-process";
 import { editState } from "../../support/managed";
+import { dropPrivateState } from "../../support/vendor-state";
 
 const IMAGE = "frostmoln_image.it";
 const UPLOAD = { method: "POST", path: "^/_uploads/" };
@@ -84,7 +85,7 @@ test("a file that cannot be read warns in the plan, and fails a create before an
   expect(await set({ source_file: dirname(values.source_file) }).fails("apply")).toContain("it is a directory");
   expect(await mock.writes()).toEqual([]);
   await set().apply();
-  expect((await set({ source_file: `${values.source_file}.new` }).plan()).text).toMatch(
+  expect((await set({ source_file: `${values.source_file}.new`, allow_data_loss: true }).plan()).text).toMatch(
     /no such file.*old image is deleted/,
   );
 });
@@ -94,7 +95,7 @@ test("a new path, a first hash and a removed one change only state", async () =>
   await set().apply();
   await mock.forgetRequests();
   const source_file = file("moved.raw", "a disk");
-  expect((await set({ source_file }).plan()).actions).toEqual({ [IMAGE]: "replace" });
+  expect((await set({ source_file, allow_data_loss: true }).plan()).actions).toEqual({ [IMAGE]: "replace" });
   expect((await set({ source_file_hash: "1" }).apply()).warnings).toEqual([
     expect.stringContaining("not uploaded again"),
   ]);
@@ -129,7 +130,9 @@ test("an imported image takes its file on trust, once, and a public one is refus
   await set({ source_file_hash: "1", os_distro: "debian" }).apply({ import: { [IMAGE]: id } });
   expect(await mock.writes()).toEqual([]);
   await tf.expectEmptyPlan();
-  expect((await set({ source_file_hash: "2", os_distro: "debian" }).plan()).actions).toEqual({ [IMAGE]: "replace" });
+  expect((await set({ source_file_hash: "2", os_distro: "debian", allow_data_loss: true }).plan()).actions).toEqual({
+    [IMAGE]: "replace",
+  });
 });
 
 test("an image that is in use or protected is not waited for", async () => {
@@ -146,6 +149,7 @@ test("an image that is in use or protected is not waited for", async () => {
 test("an image in the home tenant is reported, and not dropped", async () => {
   const { tf, mock, set, state, signIn } = await image();
   await set().apply();
+  dropPrivateState(tf);
   const [, other] = await mock.control("GET", "/tenants");
   await signIn();
   set({}, { provider: { tenant_id: other.id } });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { inProcess } from "../../support/in-process";
+import { dropPrivateState } from "../../support/vendor-state";
 import { seedCluster } from "./seed";
 
 const BINDING = "frostmoln_workload_identity_binding.it";
@@ -43,6 +44,7 @@ test("dropping the last grant warns, and its refusal says what to do", async () 
 
 test("a binding in the home tenant is not dropped from the state of another", async () => {
   const { tf, mock, configure, signIn } = await withOldBinding();
+  dropPrivateState(tf, { tenant_id: null });
   await signIn();
   configure({}, { provider: { tenant_id: OTHER_TENANT } });
   expect(await tf.fails("plan")).toContain("but in your home tenant");

@@ -73,7 +73,11 @@ test.each([
   ["taints", [{ key: "a", effect: "PreferNoSchedule" }]],
 ])("a new %s for the initial pool warns of the loss, and points to a separate pool", async (name, value) => {
   const { configure } = await withCluster();
-  const { actions, text } = await configure({ pool: { [name]: value }, maintenance_window: WINDOW }).plan();
+  const { actions, text } = await configure({
+    pool: { [name]: value },
+    maintenance_window: WINDOW,
+    allow_data_loss: true,
+  }).plan();
   expect(actions).toEqual({ [CLUSTER]: "replace" });
   for (const words of [`initial_node_pool.${name} cannot`, "every workload", "frostmoln_kubernetes_node_pool"])
     expect(text).toContain(words);
@@ -84,7 +88,7 @@ test("an imported pool's labels and size are not lost in silence", async () => {
   const { tf, state, configure } = await withCluster({ pool: { labels: { a: "b" }, node_count: 3 } });
   const imported = { import: { [CLUSTER]: state().id } };
   tf.forget(CLUSTER);
-  expect((await configure().plan(imported)).text).toContain("initial_node_pool.labels cannot change");
+  expect(await configure().fails("plan", imported)).toContain("initial_node_pool.labels cannot change");
   const { text } = await configure({ pool: { labels: { a: "b" }, node_count: null } }).plan(imported);
   expect(text).toContain('shrinks the node pool "default" from 3 nodes to 1');
 });
@@ -98,7 +102,7 @@ test.each([
   [{ subnet_id: IP }, "There is no subnet"],
 ])("a replacement that would be refused destroys nothing: %j", async (changes, words) => {
   const { mock, configure } = await withCluster();
-  expect(await configure(changes).fails("apply")).toContain(words);
+  expect(await configure({ ...changes, allow_data_loss: true }).fails("apply")).toContain(words);
   expect(await mock.writes()).toEqual([]);
 });
 

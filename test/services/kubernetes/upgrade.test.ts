@@ -20,9 +20,9 @@ test.each([{}, { kubernetesUpgradeOperation: false }, { readLag: 3000 }, { opera
   },
 );
 
-test("a downgrade warns in the plan, and fails before any write", async () => {
+test("a downgrade fails before any write", async () => {
   const { tf, mock, configure, patch } = await withCluster(OLD);
-  expect((await configure({ version: "1.9", name: "b" }).plan()).text).toContain("cannot be downgraded");
+  expect(await configure({ version: "1.9", name: "b" }).fails("plan")).toContain("cannot be downgraded");
   await tf.fails("apply");
   await patch({ kubernetesVersion: "1.36" });
   expect(await configure({ ...NEW, name: "b" }).fails("apply")).toContain("It runs 1.36");

@@ -50,7 +50,7 @@ test("a name that cannot be a host name, or is taken, is refused at name", async
   expect(await tf.configure(broker({ name: "åäö" })).fails("plan")).toContain("ASCII letter or digit");
   await deploy(broker({ persistence_mode: "none" }));
   await tf.configure(broker()).expectEmptyPlan();
-  tf.configure(broker({ require_tls: false, lifecycle: { create_before_destroy: true } }));
+  tf.configure(broker({ require_tls: false, allow_data_loss: true, lifecycle: { create_before_destroy: true } }));
   const { diagnostics, errors } = await tf.run("apply");
   expect(errors.join()).toContain("create_before_destroy needs a new name");
   expect(JSON.stringify(diagnostics.filter(({ detail }) => detail.includes("needs a new name")))).toContain('"name"');
@@ -80,7 +80,7 @@ test("the objects of one broker are written one at a time, in English, and no op
 test("a plan that renames a vhost says that its messages go", async () => {
   const { tf, deploy, vhost } = await withBroker();
   await deploy(vhost());
-  expect((await tf.configure(vhost("other")).plan()).text).toMatch(/name changes.*queues and messages/s);
+  expect(await tf.configure(vhost("other")).fails("plan")).toMatch(/name changes.*queues and messages/s);
 });
 
 test("an object whose create failed is replaced even if it is untainted", async () => {

@@ -144,7 +144,7 @@ test("one tenant's retention policy is never written to another", async () => {
   await signIn();
   await mock.forgetRequests();
   tf.configure({ [RETENTION]: { keep_last_tagged: 1 }, provider: { tenant_id: OTHER_TENANT } });
-  expect(await tf.fails("plan")).toContain("It belongs to tenant");
+  expect(await tf.fails("plan")).toContain("belongs to another tenant");
   for (const command of ["apply", "destroy"]) await tf.fails(command, { refresh: false });
   expect((await mock.writes()).filter((write) => write.includes("/registry"))).toEqual([]);
 });

@@ -107,7 +107,7 @@ test("a secret is not deleted for a replacement whose name will not be free", as
   const { tf, mock } = await withSecret();
   await mock.seed("secrets", { name: "taken" });
   expect(await tf.fails("apply", { replace: [SECRET] })).toContain("recovery window of 7 days");
-  expect(await tf.configure(secret({ name: "taken" })).fails("apply")).toContain("is not free");
+  expect(await tf.configure(secret({ name: "taken", allow_data_loss: true })).fails("apply")).toContain("is not free");
   expect(await mock.writes()).toEqual([]);
 });
 
@@ -123,10 +123,12 @@ test("a window of 0 days is not trusted to free the name at once", async () => {
 test("what is fixed at creation keeps its value when unset, and changes only with the name", async () => {
   const { tf, mock, deploy } = await withSecret(secret({ max_versions: 3 }));
   await tf.configure(secret()).expectEmptyPlan();
-  expect((await tf.configure(secret({ max_versions: 5 })).plan()).text).toContain("Apply will fail");
+  expect(await tf.configure(secret({ max_versions: 5 })).fails("plan")).toContain("cannot be changed");
   expect(await tf.fails("apply")).toContain("new name");
   expect(await mock.writes()).toEqual([]);
-  expect((await deploy(secret({ name: "other", content_type: "a/b" }))).text).toContain("every version of its value");
+  expect((await deploy(secret({ name: "other", content_type: "a/b", allow_data_loss: true }))).text).toContain(
+    "every version of its value",
+  );
   expect(tf.attributes(SECRET)).toMatchObject({ content_type: "a/b", max_versions: 10, recovery_window_days: 7 });
 });
 

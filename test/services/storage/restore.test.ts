@@ -64,7 +64,7 @@ test("a volume is not destroyed for a restore that would fail", async () => {
   const { tf, mock, deploy, copy, id } = await withSnapshot();
   await deploy(volume());
   expect(await tf.configure(copy({ size_gb: 100 })).fails("plan")).toContain("needs 101 GB");
-  await deploy(copy());
+  await deploy(copy({ allow_data_loss: true }));
   await mock.remove("snapshots", id);
   expect(await tf.fails("plan", { replace: [VOLUME] })).toContain(`There is no snapshot ${id}`);
   await tf.expectEmptyPlan();

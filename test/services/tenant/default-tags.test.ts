@@ -71,17 +71,17 @@ test.each([
   await tf.expectEmptyPlan();
 });
 
-test("another tenant's set is not imported, and is emptied only after a warning", async () => {
-  const { tf, mock, deploy, signIn } = await inProcess();
+test("another tenant's set is not imported, and is never emptied", async () => {
+  const { tf, mock, signIn } = await inProcess();
   await signIn();
   tf.configure(set({ a: "1" }));
-  expect(await tf.fails("plan", { import: { [DEFAULTS]: OTHER_TENANT } })).toContain("provider's own tenant");
+  expect(await tf.fails("plan", { import: { [DEFAULTS]: OTHER_TENANT } })).toContain("belongs to another tenant");
   await tf.apply();
-  const { actions, text } = await deploy({ ...set({ a: "1" }), provider: { tenant_id: OTHER_TENANT } });
-  expect(actions).toEqual({ [DEFAULTS]: "replace" });
-  expect(text).toContain("empties the default tags of another tenant");
-  expect(await mock.objects("tenantDefaultTags")).toEqual([]);
-  expect(await mock.control("GET", "/objects/tenantDefaultTags?tenant=other")).toMatchObject([{ tags: { a: "1" } }]);
+  tf.configure({ ...set({ a: "1" }), provider: { tenant_id: OTHER_TENANT } });
+  expect(await tf.fails("apply")).toContain("belongs to another tenant");
+  await tf.fails("destroy", { refresh: false });
+  expect(await mock.objects("tenantDefaultTags")).toMatchObject([{ tags: { a: "1" } }]);
+  expect(await mock.control("GET", "/objects/tenantDefaultTags?tenant=other")).toEqual([]);
 });
 
 test.each([

@@ -29,9 +29,8 @@ describe("a domain", () => {
     const { tf, set } = await domain();
     expect(await set({ tls_enabled: true }).fails("plan")).toContain("Remove tls_enabled");
     await set().apply();
-    expect((await set({ tls_enabled: true }).plan()).actions).toEqual({ [DOMAIN]: "update" });
-    expect(await tf.fails("apply")).toContain("cannot be given TLS");
-    await tf.destroy();
+    expect(await set({ tls_enabled: true }).fails("plan")).toContain("cannot be given TLS");
+    await tf.destroy({ refresh: false });
   });
 
   test("is the same in any letter case, and is no URL", async () => {

@@ -107,11 +107,12 @@ test("an exposure that is already under way is waited for", async () => {
 });
 
 test.each([{ flavor_id: "web.gp1.medium" }, { storage_gb: 50 }])(
-  "%j warns, fails the apply, and does not block a destroy",
+  "%j fails the plan, or without strict_replacement the apply",
   async (change) => {
     const { tf, set } = await site();
     await set().apply();
-    expect(await set(change).plan()).toMatchObject({
+    await set(change).fails("plan");
+    expect(await set(change, { provider: { strict_replacement: false } }).plan()).toMatchObject({
       actions: { [SITE]: "update" },
       warnings: [expect.stringContaining("Apply will fail")],
     });
@@ -126,9 +127,9 @@ test.each([{ version: "1.30" }, { php_enabled: true }, { php_version: "8.1" }, {
     const { set } = await site();
     await set({ require_tls: false }).apply();
     const loss = new RegExp(`${Object.keys(change)} changes.*content and its public address`, "s");
-    expect(await set(change).plan()).toMatchObject({
+    expect(await set({ ...change, allow_data_loss: true }).plan()).toMatchObject({
       actions: { [SITE]: "replace" },
-      warnings: [expect.stringMatching(loss)],
+      warnings: expect.arrayContaining([expect.stringMatching(loss)]),
     });
   },
 );
@@ -136,7 +137,9 @@ test.each([{ version: "1.30" }, { php_enabled: true }, { php_version: "8.1" }, {
 test("a replacement for a version that is not known warns before anything is destroyed", async () => {
   const { set } = await site();
   await set().apply();
-  expect((await set({ version: "1.3" }).plan()).text).toContain("may not offer this version");
+  expect((await set({ version: "1.3", allow_data_loss: true }).plan()).text).toMatch(
+    /version cannot be checked.*has no catalogue/,
+  );
 });
 
 test("tls_enabled = true is never sent, and only warns where the platform gives TLS", async () => {
@@ -152,9 +155,8 @@ test("tls_enabled = true without TLS fails a create and an update, and neither r
   tf.untaint(SITE);
   editState(tf, SITE, { tls_enabled: true });
   await set().expectEmptyPlan();
-  expect((await set({ tls_enabled: true }).plan()).actions).toEqual({ [SITE]: "update" });
-  expect(await tf.fails("apply")).toContain("remove tls_enabled");
-  await tf.destroy();
+  expect(await set({ tls_enabled: true }).fails("plan")).toContain("remove tls_enabled");
+  await tf.destroy({ refresh: false });
 });
 
 test("tls_enabled = false fails the plan of a create", async () => {
