@@ -58,6 +58,14 @@ test("an old key is renamed without its scopes being sent, and is imported with 
   expect(tf.attributes(KEY)).toMatchObject({ scopes, key: null });
 });
 
+test("an old key's scopes in another order are no change", async () => {
+  const { tf, mock } = await inProcess({ respell: true });
+  const both = ["compute:read", "storage:read"];
+  const { id } = await mock.seed("apiKeys", { name: "old", scopes: both });
+  await tf.configure(key({ name: "old", scopes: both })).apply({ import: { [KEY]: id } });
+  expect([tf.attributes(KEY).scopes, await mock.writes()]).toEqual([both.toReversed(), []]);
+});
+
 test("removed scopes stay null, with a warning that they work until [] is applied", async () => {
   const { tf, mock, deploy, stored } = await withOldKey();
   expect((await tf.configure(key()).plan()).text).toContain("Removing scopes does not take them");

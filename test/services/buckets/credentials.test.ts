@@ -61,6 +61,15 @@ test("ip_whitelist is an error only for a create", async () => {
   expect(await mock.objects("s3Credentials")).toEqual([]);
 });
 
+test("an old ip_whitelist in other spellings replaces nothing", async () => {
+  const { tf, mock } = await inProcess({ respell: true });
+  const ip_whitelist = ["2001:0DB8:0:0::1", "192.0.2.7/24"];
+  const { accessKeyId } = await mock.seed("s3Credentials", { name: "it", ipWhitelist: ip_whitelist });
+  await tf.configure(credential({ ip_whitelist })).apply({ import: { [CREDENTIAL]: accessKeyId } });
+  expect(tf.attributes(CREDENTIAL).ip_whitelist).toEqual(["192.0.2.0/24", "2001:db8::1"]);
+  await tf.expectEmptyPlan();
+});
+
 test("an ephemeral credential is made with its limits, and revoked when the run ends", async () => {
   const { tf, mock } = await inProcess();
   const deleted = [];
