@@ -1,6 +1,6 @@
 // A type's name in `references` is only text to the compiler, and is first looked up when a replacement is planned.
 import { expect, test } from "vitest";
-import { listOf, object, parentId, required } from "../../src/engine";
+import { listOf, object, parentId, required, typeNamesIn } from "../../src/engine";
 import { objectTypeOf } from "../../src/engine/plan/references";
 import { frostmoln } from "../../src/provider";
 
@@ -8,10 +8,9 @@ const attributesIn = (type) => (type.element ? attributesIn(type.element) : (typ
 
 /** Each type name that these attributes reference, at any depth, with the attribute's path. */
 const referencesIn = (attributes, parent) =>
-  Object.entries(attributes).flatMap(([name, { references = [], type }]) => {
+  Object.entries(attributes).flatMap(([name, { references, type }]) => {
     const at = `${parent}.${name}`;
-    const names = typeof references === "function" ? [] : [references].flat();
-    return [...names.map((target) => ({ at, target })), ...referencesIn(attributesIn(type), at)];
+    return [...typeNamesIn(references).map((target) => ({ at, target })), ...referencesIn(attributesIn(type), at)];
   });
 
 test("every reference names a type of API object", async () => {
