@@ -21,6 +21,7 @@ import {
   unorderedListOf,
   wholeNumber,
 } from "../../engine";
+import { whyNoDomainName } from "./record-values";
 
 const storedName = (name: string) => name.trim().toLowerCase().replace(/\.?$/, ".");
 
@@ -28,7 +29,8 @@ function checkName(name: string): string | undefined {
   if (!/^([a-z0-9_-]+\.)+$/.test(storedName(name))) {
     return `${JSON.stringify(name)} is not a domain name, such as "example.com.". Write other letters in their xn-- form.`;
   }
-  return name === storedName(name) ? undefined : `The platform stores it in another form. Write "${storedName(name)}".`;
+  if (name !== storedName(name)) return `The platform stores it in another form. Write "${storedName(name)}".`;
+  return whyNoDomainName(name.slice(0, -1));
 }
 
 /** State has 0 if replies have no TTL, and that must not be sent back. */

@@ -11,6 +11,7 @@ test("a schedule that cannot be cron fails the plan, with its cause", async () =
     ["0 3 * *", "Write five fields"],
     ["every day at three in the night", "Write five fields"],
     ["60 3 * * *", 'minute is "60"'],
+    ["0 ö * * *", 'hour is "ö"'],
     ["0 24 * * *", 'hour is "24"'],
     ["0 3 0 * *", 'day of the month is "0"'],
     ["0 3 * 13 *", 'month is "13"'],

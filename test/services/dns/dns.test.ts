@@ -99,6 +99,8 @@ test("more than 32 tags with the defaults fails the plan", async () => {
 test.each([
   [zone({ name: "Example.com" }), 'Write "example.com."'],
   [zone({ name: "exämple.com." }), "xn--"],
+  [zone({ name: `${"a".repeat(64)}.com.` }), "1 to 63"],
+  [zone({ name: "abc.".repeat(64) }), "at most 253"],
   [record({ name: "WWW" }), 'Write "www"'],
   [record({ name: "" }), 'write "@"'],
   [record({ type: "cname" }), 'Did you mean "CNAME"?'],
