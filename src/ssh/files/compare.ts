@@ -44,6 +44,7 @@ export function compare(root: string, items: Item[], found: RemoteState, ownersh
       continue;
     }
 
+    item.created ||= ownership.heldByOther(item)?.created === true;
     const { details, digest } = there;
     const isOurs =
       digest && (isUnrecordedSecret(earlier) || ownership.digestsOf(item.path).includes(shortDigest(digest)));

@@ -1,15 +1,15 @@
 // A directory's default ACL limits the mode of what is created in it. We set modes with chmod, which would ignore that.
 import { posix } from "node:path";
 import { capture } from "../commands/execute";
-import { groupBy, quote } from "../commands/quoting";
+import { quote } from "../commands/quoting";
 import type { Host } from "../host";
 import { childPath } from "./entry";
 import { parseListing } from "./inspect-shell-output";
 import type { RemoteState } from "./remote-state";
-import { ifRefused, inParallel, shellOrSftp } from "./sftp";
+import { ifRefused, inParallel, type Sftp } from "./sftp";
 import type { Item } from "./source";
 import { limitMode } from "./takeover";
-import { newStageName } from "./upload-plan";
+import { type NewItems, newStageName } from "./upload-plan";
 
 /** The nearest directory above a path that is on the host already. */
 export function existingParent(path: string, found: RemoteState): string {
@@ -17,47 +17,43 @@ export function existingParent(path: string, found: RemoteState): string {
   return parent === "/" || found({ path: parent }).kind !== "missing" ? parent : existingParent(parent, found);
 }
 
-/** Takes from new files and directories what a default ACL would not give them. */
-export async function obeyDefaultAcls(host: Host, sudo: boolean, items: Item[], found: RemoteState): Promise<void> {
-  const byParent = groupBy(items, ({ path }) => existingParent(path, found));
-  // SFTP does not show which directories have an ACL.
-  const suspects = [...byParent.keys()].filter((path) => !found.worker || found({ path }).details?.hasAcl);
+/** Says whether the limit took anything away. */
+function limitAll(items: Item[], limit: number): boolean {
+  const tooOpen = items.filter((item) => item.mode & 0o777 & ~limit);
+  for (const item of tooOpen) limitMode(item, limit);
+  return tooOpen.length > 0;
+}
+
+// Both ways make a directory with mode 0777, to see which mode it gets. That needs no getfacl on the host.
+
+/** Takes from new items what a default ACL would not give them. Only `ls` shows an ACL, so over SFTP this does nothing. */
+export async function obeyDefaultAcls(host: Host, sudo: boolean, fresh: NewItems, found: RemoteState): Promise<void> {
+  const suspects = [...fresh].filter(([path]) => found({ path }).details?.hasAcl);
   if (suspects.length === 0) return;
-  for (const [directory, limit] of await probe(host, sudo, suspects)) {
-    for (const item of byParent.get(directory) ?? []) if (item.mode & 0o777 & ~limit) limitMode(item, limit);
+  const name = newStageName();
+  const lines = suspects.map(([directory]) => {
+    const path = quote(childPath(directory, name));
+    return `if mkdir ${path} 2>/dev/null; then line=$(cd ${path} && ls -ldn .); rmdir ${path}; echo "$line"; else echo; fi`;
+  });
+  const listed = (await capture(host, ["export LC_ALL=C; umask 0", ...lines], sudo)).split("\n");
+  for (const [index, [, items]] of suspects.entries()) {
+    limitAll(items, (parseListing(listed[index] ?? "")?.mode ?? 0o777) & 0o777);
   }
 }
 
-/** Makes a directory with mode 0777 in each place, to see which mode it gets. That needs no getfacl on the host. */
-async function probe(host: Host, sudo: boolean, directories: string[]): Promise<Map<string, number>> {
-  const name = newStageName();
-  const limits = new Map<string, number>();
-  await shellOrSftp(
-    host,
-    { sudo },
-    async () => {
-      const lines = directories.map((directory) => {
-        const path = quote(childPath(directory, name));
-        return `if mkdir ${path} 2>/dev/null; then line=$(cd ${path} && ls -ldn .); rmdir ${path}; echo "$line"; else echo; fi`;
-      });
-      const listed = (await capture(host, ["export LC_ALL=C; umask 0", ...lines], sudo)).split("\n");
-      for (const [index, directory] of directories.entries()) {
-        limits.set(directory, (parseListing(listed[index] ?? "")?.mode ?? 0o777) & 0o777);
-      }
-    },
-    (sftp) =>
-      inParallel(directories, async (directory) => {
-        const path = childPath(directory, name);
-        // The three requests leave together, so that a broken link does not leave the directory behind.
-        const [, stats] = await Promise.all([
-          sftp.mkdir(path, 0o777).catch(ifRefused),
-          sftp.lstat(path).catch(ifRefused),
-          sftp.rmdir(path).catch(ifRefused),
-        ]);
-        // The server's umask shows here too. The usual one must not undo preserve_modes.
-        const mode = (stats?.mode ?? 0o777) & 0o777;
-        limits.set(directory, (mode | 0o022) === 0o777 ? 0o777 : mode);
-      }),
-  );
-  return limits;
+/** Says whether it changed a mode. `stage` is in the record, so the next run removes what a broken link leaves. */
+export async function obeyDefaultAclsThroughSftp(sftp: Sftp, fresh: NewItems, stage: string): Promise<boolean> {
+  let changed = false;
+  await inParallel(fresh, async ([directory, items]) => {
+    const path = childPath(directory, stage);
+    const [, stats] = await Promise.all([
+      sftp.mkdir(path, 0o777).catch(ifRefused),
+      sftp.lstat(path).catch(ifRefused),
+      sftp.rmdir(path).catch(ifRefused),
+    ]);
+    // The server's umask shows here too. The usual one must not undo preserve_modes.
+    const limit = (stats?.mode ?? 0o777) & 0o777;
+    if ((limit | 0o022) !== 0o777 && limitAll(items, limit)) changed = true;
+  });
+  return changed;
 }

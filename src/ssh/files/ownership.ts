@@ -81,7 +81,7 @@ export function ownershipOf(
     const isOurs = records.includes(record);
     for (const entry of record.entries) {
       const listed = listings.get(entry.path) ?? [];
-      listed.push({ entry, isOurs });
+      listed.push({ entry: record.kept ? { ...entry, created: false } : entry, isOurs });
       listings.set(entry.path, listed);
     }
   }
@@ -112,7 +112,7 @@ export function ownershipOf(
 }
 
 function stagesOf({ entries, stage }: HostRecord): string[] {
-  const directories = new Set(entries.filter((entry) => !isDirectory(entry)).map(({ path }) => posix.dirname(path)));
+  const directories = new Set(entries.map(({ path }) => posix.dirname(path)));
   return stage ? [...directories].map((directory) => childPath(directory, stage)) : [];
 }
 

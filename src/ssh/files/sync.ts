@@ -1,8 +1,9 @@
+import { groupBy } from "../commands/quoting";
 import { ExitError } from "../errors";
 import type { Host } from "../host";
 import type { Claims } from "./claims";
 import { type Comparison, compare } from "./compare";
-import { obeyDefaultAcls } from "./default-acl";
+import { existingParent, obeyDefaultAcls } from "./default-acl";
 import { type Placed, place } from "./destination";
 import { type Entry, isDirectory, pathsOf, shortDigest, withSomeDigest } from "./entry";
 import { erase } from "./erase";
@@ -94,7 +95,7 @@ async function write(host: Host, placed: Placed, options: SyncOptions) {
     !ownership.adopts &&
     !items.some((item) => !isDirectory(item) && ownership.heldByOther(item));
   const secretIsThere = secret?.unchanged === true && isSettled && isUnrecordedSecret(stored.get(root));
-  const { work, losses } = await planWork(host, placed, surveyed, {
+  const { work, fresh, losses } = await planWork(host, placed, surveyed, {
     ...options,
     secret: secret && { unchanged: secretIsThere },
   });
@@ -118,6 +119,7 @@ async function write(host: Host, placed: Placed, options: SyncOptions) {
   const parents = items.filter(({ kind }) => kind === "parent");
   const job: Upload = {
     work,
+    fresh,
     options,
     parents,
     stage,
@@ -138,8 +140,8 @@ async function write(host: Host, placed: Placed, options: SyncOptions) {
   } catch (error) {
     if (!job.mayHaveChanged) throw error;
     claims?.add({ host, sudo }, holder?.id, items);
-    const fresh = items.filter((item) => !stored.has(item.path) && (item.created || isDirectory(item)));
-    onChange?.(root, [...previous, ...fresh.map(forState).map(withSomeDigest)]);
+    const added = items.filter((item) => !stored.has(item.path) && (item.created || isDirectory(item)));
+    onChange?.(root, [...previous, ...added.map(forState).map(withSomeDigest)]);
     throw error;
   }
   claims?.add({ host, sudo }, holder?.id, items);
@@ -159,8 +161,9 @@ async function planWork(host: Host, { root, items }: Placed, { found, ownership 
   const hasOwnMode = (item: Item) =>
     item.kind === "directory" || (item.kind === "file" && !options.modeIsSet && !options.secret);
   const isNew = (item: Item) => found(item).kind === "missing" && item.inherited === undefined;
-  const fresh = [...work.make, ...work.send].filter((item) => hasOwnMode(item) && isNew(item));
+  const unlimited = [...work.make, ...work.send].filter((item) => hasOwnMode(item) && isNew(item));
+  const fresh = groupBy(unlimited, ({ path }) => existingParent(path, found));
   await obeyDefaultAcls(host, options.sudo, fresh, found);
   if (work.send.reduce((sum, { size }) => sum + size, 0) <= HASH_FIRST_BYTES) await hashItems(work.send, signal);
-  return { work, losses };
+  return { work, fresh, losses };
 }

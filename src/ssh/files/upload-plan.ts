@@ -48,8 +48,12 @@ export interface UploadOptions extends Access, BackupOptions {
   validate?: string;
 }
 
+/** New files and directories whose mode the user has not set, by the nearest directory above them that exists. */
+export type NewItems = Map<string, Item[]>;
+
 export interface Upload {
   work: Work;
+  fresh: NewItems;
   options: UploadOptions;
   /** The directories above the source. */
   parents: readonly Entry[];

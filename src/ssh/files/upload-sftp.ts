@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { groupBy } from "../commands/quoting";
 import { guardThroughSftp } from "./backup";
+import { obeyDefaultAclsThroughSftp } from "./default-acl";
 import { childPath, isDirectory, isLocked } from "./entry";
 import { rewriteThroughSftp, writeRange } from "./in-place";
 import { releaseThroughSftp } from "./marks";
@@ -36,6 +37,7 @@ export async function uploadThroughSftp(sftp: Sftp, job: Upload): Promise<void> 
     job.mayHaveChanged = true;
     job.isRecorded = await addRecordThroughSftp(sftp, store, records);
     await sweepThroughSftp(sftp, records);
+    if (await obeyDefaultAclsThroughSftp(sftp, job.fresh, stage)) await addRecordThroughSftp(sftp, store, records);
     for (const item of work.locked) await sftp.set(item.path, { mode: finalMode(item, work) | 0o700 });
     for (const item of work.make) await makeDirectory(sftp, item, job);
     await inParallel(groupBy(renamed(), stageOf), async ([path, items]) => {

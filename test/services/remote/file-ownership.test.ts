@@ -140,3 +140,14 @@ test("after a destroy that never reached state, what someone has put at a secret
   await tf.destroy();
   expect(listing(at(".frostmoln/backups", at("token")))).toEqual({ "copy-1": "600 theirs" });
 });
+
+test("a file that passes from a tree is removed with its new resource, even while the tree's own update fails", async () => {
+  const { sshd, configure, deploy, at } = await machine();
+  const source = `${folder(sshd.directory, { page: "tree" })}/`;
+  await deploy({ tree: { source, destination: "site" } });
+  const stuck = { source, destination: "elsewhere", validate: "false %s" };
+  await configure({ tree: stuck, page: text("own", "site/page") }).fails("apply");
+  expect(listing(at("site"))).toEqual({ page: "644 own" });
+  await configure({ tree: stuck }).fails("apply");
+  expect(listing(at("site"))).toEqual({});
+});

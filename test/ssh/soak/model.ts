@@ -98,7 +98,9 @@ export function newModel(host, random) {
             `${path} holds ${title(text)}.`,
           );
         }
-        if (path.split("/").at(-1).startsWith(STORE))
+        // An empty directory of ours, which a broken link may leave until the next apply, gives nothing away.
+        const isFilled = [...snapshot.keys()].some((other) => other.startsWith(`${path}/`));
+        if (path.split("/").at(-1).startsWith(STORE) && isFilled)
           check(!(mode & 0o077), "nothing becomes more open", `${path} is ${mode.toString(8)}.`);
         if (isOurWorkplace(path)) continue;
         const isWhole =
