@@ -41,3 +41,7 @@ test("without a key the reply's only array is the list, and a reply without one 
   expect(await listFrom(() => ({ whatever: [1] }), { key: undefined })).toEqual([1]);
   await expect(listFrom(() => ({}), { key: undefined })).rejects.toThrow("is not one list");
 });
+
+test("a list that lacks a single row of its total is an error", async () => {
+  await expect(listFrom(() => ({ rows: [1, 2], totalCount: 3 }))).rejects.toThrow("it has 2 of 3 objects");
+});

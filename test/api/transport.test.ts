@@ -51,3 +51,16 @@ test("a host with two addresses is reached when the first takes longer than 250 
   vi.spyOn(net, "connect").mockImplementation((options) => connect({ ...options, lookup }));
   expect((await post(`http://localhost:${port}`)).body).toBe("made");
 });
+
+test.each([301, 302, 303])(
+  "a POST that is answered with a %d may have landed, and is not sent again",
+  async (status) => {
+    const paths = [];
+    const port = await serve(({ url }, response) => {
+      paths.push(url);
+      response.writeHead(url === "/" ? status : 200, { location: "/made" }).end();
+    });
+    await expect(post(`http://127.0.0.1:${port}`)).rejects.toMatchObject({ facts: { outcomeUnknown: true } });
+    expect(paths).toEqual(["/"]);
+  },
+);

@@ -12,7 +12,7 @@ async function imported(onObject, configured) {
   const tagsNow = async () => tagsOn(await mock.object("vpcs", id));
   const configure = (tags) => tf.configure({ provider, [ADDRESS]: { ...VPC, tags } });
   const { changes, actions } = await configure(configured).apply({ import: { [ADDRESS]: id } });
-  return { tf, mock, configure, tagsNow, actions, asImported: changes[ADDRESS]?.before };
+  return { tf, configure, tagsNow, actions, asImported: changes[ADDRESS]?.before };
 }
 
 test("an import puts into tags all that is not a default with the same value", async () => {
@@ -37,4 +37,10 @@ test("an imported tag stays if the configuration never had it, and goes if it is
 
   await configure(undefined).apply();
   expect(await tagsNow()).toEqual({ ...defaults, theirs: "2" });
+});
+
+test("a resource's own tag wins over a default with the same key", async () => {
+  const { mock, deploy } = await inProcess();
+  await deploy({ provider, [ADDRESS]: { ...VPC, tags: { env: "test" } } });
+  expect((await mock.objects("vpcs")).map(tagsOn)).toEqual([{ env: "test", team: "core" }]);
 });
