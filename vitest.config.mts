@@ -16,7 +16,7 @@ const needsBuild = (source: string) => /support\/(cloud|terraform|sshd)/.test(so
 
 /** Tests that use the in-process Terraform and no real one. They need no build of the provider, and no CLI. */
 const inProcess = testsThat(({ path, source }) => {
-  const usesIt = /^test\/(suite|soak)\//.test(path) || source.includes("support/in-process");
+  const usesIt = /^test\/(suite|soak|safety)\//.test(path) || source.includes("support/in-process");
   return usesIt && !needsBuild(source);
 });
 
