@@ -24,7 +24,6 @@ const KINDS = {
   run: "run: async () => null, observe: async () => null",
 };
 const OBJECT_KINDS = ["entity", "keyed", "setting", "managedService"];
-const WITH_CHECKED_PATHS = ["entity", "keyed", "setting"];
 
 // «meant|typo» marks the place.
 const IN_EVERY_KIND = [
@@ -58,7 +57,7 @@ const declare = (kind, fields) => `${kind}({ ...common, ...{ ${KINDS[kind]} }, $
 const TYPOS = [
   ...Object.keys(KINDS).flatMap((kind) => IN_EVERY_KIND.map((fields) => declare(kind, fields))),
   ...OBJECT_KINDS.flatMap((kind) => IN_EVERY_OBJECT.map((fields) => declare(kind, fields))),
-  ...WITH_CHECKED_PATHS.flatMap((kind) => IN_PATHS.map((fields) => declare(kind, fields))),
+  ...OBJECT_KINDS.flatMap((kind) => IN_PATHS.map((fields) => declare(kind, fields))),
   ...["keyed", "setting", "run"].map((kind) => declare(kind, 'key: ["«label|lable»"]')),
   declare("entity", 'uniqueBy: ["«label|lable»"]'),
   declare("entity", '...partRoute("/zones/{«zone_id|zoneid»}/things")'),

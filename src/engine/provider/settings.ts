@@ -40,7 +40,7 @@ export const platformSettings = {
   ),
   strict_replacement: optional(
     bool,
-    "Whether a plan fails if it would destroy an object and the platform is then expected to refuse the new one. Defaults to `true`; `false` makes that a warning.",
+    "Whether a plan fails if it would replace stored data without `allow_data_loss`, or if the platform is expected to refuse a replacement or an update. Defaults to `true`; `false` makes those warnings.",
   ),
   default_tags: block(
     { tags: optional(mapOf(nullable(string)), "At most 10 tags. A null value means no default for that key.") },

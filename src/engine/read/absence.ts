@@ -8,7 +8,7 @@ import { sleep } from "../../runtime/abort";
 import type { Reading } from "../declare/contexts";
 import { type AnyObject, keyOf, type ObjectType } from "../declare/object-type";
 import { importCommands, labelOf } from "../provider/explain";
-import { canTellSuccessor, isSuccessor } from "./judge";
+import { canTellSuccessor, generationOf, madeBeforeOurs } from "./judge";
 import { openStore, type Store } from "./store";
 
 /** Too short to notice after a real deletion. */
@@ -57,7 +57,9 @@ export async function warnIfKeyIsTaken(type: ObjectType, stored: Values, reading
   if (!canTellSuccessor(type, stored)) return false;
   const store = openStore(type, { ...stored, id: null, created_at: null });
   const found = await readTwice(() => store.find(reading.api, keyOf(type, stored)));
-  if (!found || !isSuccessor(type, found, stored)) return false;
+  const generation = found && generationOf(type, found, stored);
+  if (!found || generation === "same") return false;
+  if (generation === "earlier") throw madeBeforeOurs(type, found);
   reading.warn(
     `The ${labelOf(type, stored)} is gone, and another has taken its place`,
     `The one that is there now was made later, so it is left alone and is not in state. If it is yours, import it:\n${importCommands(type, reading.typeName, stored, [found])}`,

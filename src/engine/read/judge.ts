@@ -32,14 +32,21 @@ const isIdShown = ({ attributes }: ObjectType) => attributes.id !== undefined &&
 export const canTellSuccessor = (type: ObjectType, stored: Partial<Values>): boolean =>
   type.key !== undefined && Boolean(stored.created_at || (isIdShown(type) && stored.id));
 
-/** Whether a row with our object's key is one that was made after ours had gone. */
-export function isSuccessor(type: ObjectType, row: AnyObject, stored: Partial<Values>): boolean {
-  if (!canTellSuccessor(type, stored)) return false;
+/** How a row with our object's key was made, against the object in state. */
+export function generationOf(type: ObjectType, row: AnyObject, stored: Partial<Values>): "same" | "earlier" | "later" {
+  if (!canTellSuccessor(type, stored)) return "same";
   const ids = [stored, row.shown].map((values) => textIn(values, "id"));
-  if (isIdShown(type) && ids.every((id) => id && !id.startsWith("operation:"))) return !sameId(ids[0], ids[1]);
-  // Replies give one time with or without its fraction of a second. An earlier time is a read that lags.
-  const [ours = Infinity, shown = 0] = [stored, row.shown].map((values) =>
-    Date.parse(textIn(values, "created_at") ?? ""),
-  );
-  return Math.floor(shown / 1000) > Math.floor(ours / 1000);
+  if (isIdShown(type) && ids.every(Boolean) && !ids[0]?.startsWith("operation:"))
+    return sameId(ids[0], ids[1]) ? "same" : "later";
+  // Replies give one time with or without its fraction of a second.
+  const secondOf = (values: Partial<Values>) => Math.floor(Date.parse(textIn(values, "created_at") ?? "") / 1000);
+  const gap = secondOf(row.shown) - secondOf(stored);
+  return gap > 0 ? "later" : gap < 0 ? "earlier" : "same";
 }
+
+/** It cannot have come after ours, so it does not show that ours is gone either. */
+export const madeBeforeOurs = ({ noun }: ObjectType, { createdAt }: AnyObject) =>
+  new ApiError(
+    `The ${noun} that the platform shows was made at ${createdAt}, before the one in state, so it is left alone. Check that the credential is for the right tenant, and try again. If that ${noun} is yours, remove the entry with terraform state rm and import it.`,
+    { retryable: true },
+  );

@@ -6,7 +6,6 @@ import { type AnyObject, keyedId, type ObjectType } from "../declare/object-type
 import { confirmed, recordConfirmed } from "../plan/confirmed";
 import { labelOf } from "../provider/explain";
 import { readTags, taggingOf, tagsIn } from "../tags/tags";
-import { isSuccessor } from "./judge";
 import { openStore } from "./store";
 
 /** The values that take further requests. `found` is the read of the object itself. */
@@ -39,12 +38,6 @@ export function toState(type: ObjectType, found: AnyObject, prior: Values, readi
       );
     } else state[name] = shown;
   }
-  // A read that lags may show the object that had the key before. Its time would make ours look like a successor.
-  if (
-    type.key &&
-    isSuccessor(type, { ...found, shown: { created_at: prior.created_at } }, { created_at: state.created_at })
-  )
-    state.created_at = undefined;
   reading.privateState.set(confirmed, undefined);
   recordConfirmed(hidden, prior, reading.privateState);
 

@@ -7,7 +7,7 @@ import { parsePart } from "../../api/shapes";
 import type { Values } from "../../framework";
 import { fillPath, namesIn, pick, textIn } from "../codec/fields";
 import { type AnyObject, keyOf, type ObjectType } from "../declare/object-type";
-import { isSuccessor, judgeRow, showsValue } from "./judge";
+import { generationOf, judgeRow, madeBeforeOurs, showsValue } from "./judge";
 import { rowOfSharedList, rowsInParentsList } from "./shared-refresh";
 
 /** The objects of one type under one parent, and the ways to read them. */
@@ -65,13 +65,16 @@ export function openStore(type: ObjectType, known: Partial<Values>): Store {
     rows
       .filter((row) => judgeRow(type, row, pick(known, scope)) === "present")
       .map((row) => (key ? { ...row, id: keyOf(type, { ...row.shown, ...pick(known, scope) }) } : row))
-      .filter((row) => !(sameId(row.id, keyOf(type, known)) && isSuccessor(type, row, known)));
+      .filter((row) => !(sameId(row.id, keyOf(type, known)) && generationOf(type, row, known) === "later"));
 
   /** Throws if the row is another object than the one that was asked for. */
   function accept(row: AnyObject | null | undefined, id: string): AnyObject | null {
     const verdict = row ? judgeRow(type, row, key ? pick(known, key) : { ...pick(known, scope), id }) : "gone";
     if (verdict instanceof ApiError) throw verdict;
-    return row && verdict === "present" && !isSuccessor(type, row, known) ? (key ? { ...row, id } : row) : null;
+    if (!row || verdict === "gone") return null;
+    const generation = generationOf(type, row, known);
+    if (generation === "earlier") throw madeBeforeOurs(type, row);
+    return generation === "later" ? null : key ? { ...row, id } : row;
   }
 
   async function find(api: Api, id: string, fetchList: typeof listOnce = listAll): Promise<AnyObject | null> {

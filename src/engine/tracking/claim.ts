@@ -4,7 +4,7 @@ import { ApiError } from "../../api/api-error";
 import { idKey } from "../../api/ids";
 import type { Operation } from "../../api/operations";
 import type { Schema, Values } from "../../framework";
-import { couldBeFrom, differingAttributes } from "../codec/compare";
+import { couldBeFrom, differences, differingAttributes } from "../codec/compare";
 import { pick } from "../codec/fields";
 import type { Reading } from "../declare/contexts";
 import { type AnyObject, keyedId, keyOf, type ObjectType } from "../declare/object-type";
@@ -110,8 +110,14 @@ export async function refuseUnlessNew(
       agrees: couldBeFrom(type, found, attempt) && (await matchesTagsAndDetails(attempt, found, context)),
     });
   if (verdict === "ours") return;
-  if (found && verdict === "foreign")
-    throw disown(attempt, found, `The platform made nothing, and answered with an older ${type.noun}.`);
+  if (found && verdict === "foreign") {
+    const differing = differences(type, found, attempt).join(", ");
+    const reason =
+      differing && attempt.isNew(found)
+        ? `The platform answered with a ${type.noun} that differs in ${differing}. It may have ignored that, or somebody else may have made this one a moment before. So it is not in state.`
+        : `The platform made nothing, and answered with an older ${type.noun}.`;
+    throw disown(attempt, found, reason);
+  }
   const doubt = `The platform answered with ${id}, but nothing that could be read shows whether that ${type.noun} is new or an older one.`;
   if (!operation) throw disown(attempt, { id }, `${doubt} So it is not in state.`);
   throw new ApiError(`${doubt} The operation is in state, and the next plan looks again.`);

@@ -18,7 +18,8 @@ const sameWhen = (canonical: (text: string) => string | undefined) => (a: string
 
 export const sameCidr = sameWhen(canonicalCidr);
 export const sameAddress = sameWhen(canonicalAddress);
-export const cidrType = spelled(sameCidr);
+/** Some lists of ranges take a bare address too. */
+export const cidrType = spelled(sameWhen((text) => canonicalCidr(text) ?? canonicalAddress(text)));
 export const addressType = spelled(sameAddress);
 
 export const checkAddress = (text: string): string | undefined =>

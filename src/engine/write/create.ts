@@ -95,7 +95,10 @@ async function readNewObject(type: ObjectType, written: Written, handle: ObjectH
       `The ${labelOf(type, written.wanted)} was created, but could not be read back`,
       `${result.error.message}\n\nIt is in state as ${id}. The next plan fills in what the platform decides.`,
     );
-  } else if (type.key) throw new ApiError(`The platform accepted the request, but does not show the ${type.noun}.`);
+  } else if (type.key)
+    throw new ApiError(
+      `The platform accepted the request, but does not show the ${type.noun} with its ${written.names.join(", ") || "settings"}.`,
+    );
   else warn(`The new ${type.noun} is not visible yet`, `It is in state as ${id} all the same.`);
   return ready ?? null;
 }

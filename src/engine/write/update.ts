@@ -13,7 +13,7 @@ import { labelOf } from "../provider/explain";
 import { canTellSuccessor } from "../read/judge";
 import { toState } from "../read/observe";
 import { desiredTags, recordTagWrite, sameTags, taggingOf, tagsIn } from "../tags/tags";
-import { openHandle } from "./handle";
+import { noLongerExists, openHandle } from "./handle";
 import { readBack, type Written } from "./read-back";
 
 /** Null means written but not read back. */
@@ -65,22 +65,24 @@ export async function updateObject(type: ObjectType, id: string, change: Change<
 
   const written = { wanted: input, names: [...sent], ...sentTags, prior };
   const result = await readBack(type, handle, written, shortLimit(context.limit()));
-  if (result.found) {
-    const { found, unmet } = result;
-    if (unmet.length === 0) return toState(type, found, { ...prior, ...withoutNulls(input, type) }, context);
+  if (result.found && result.unmet.length === 0)
+    return toState(type, result.found, { ...prior, ...withoutNulls(input, type) }, context);
+  if (result.found || !result.error) {
+    const unmet = result.found ? result.unmet : [...sent, ...(sentTags.tags ? ["tags"] : [])];
     context.save(
       pick(
         prior,
         unmet.flatMap((name) => [name, name === "tags" ? "tags_all" : `${name}_wo_version`]),
       ),
     );
+    if (unmet.length === 0) throw noLongerExists(type);
     throw new ApiError(
       `The platform accepted the change, but does not show the new ${unmet.join(" and ")}. Apply again. If it stays so, the platform cannot change it in place: put the old value back, or apply with -replace.`,
     );
   }
   context.warn(
     `The ${labelOf(type, prior)} was updated, but could not be read back`,
-    `${result.error?.message ?? "The platform did not find it."}\n\nIt is in state as ${id}. The next plan fills in what the platform decides.`,
+    `${result.error.message}\n\nIt is in state as ${id}. The next plan fills in what the platform decides.`,
   );
   return null;
 }

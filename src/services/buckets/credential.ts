@@ -1,4 +1,5 @@
 import {
+  cidrType,
   computed,
   createdAt,
   entity,
@@ -8,9 +9,6 @@ import {
   nullableString,
   optional,
   required,
-  sameAddress,
-  sameCidr,
-  spelled,
   strictTags,
   string,
   unorderedListOf,
@@ -24,8 +22,6 @@ const NO_WHITELIST = "The platform takes no ip_whitelist at present.";
 
 const limit = (doc: string, check?: (list: readonly string[]) => string | undefined) =>
   optional(unorderedListOf(string), doc, { check, replace });
-
-const addressOrCidr = spelled((a, b) => sameAddress(a, b) || sameCidr(a, b));
 
 /** A reply may leave a list empty although the credential has one. */
 const observed = (shown: List = null, stored: List) => (isBlank(shown) ? stored : shown);
@@ -46,7 +42,7 @@ export const credential = entity({
     allowed_buckets: limit(BUCKETS_DOC),
     allowed_actions: limit(ACTIONS_DOC, checkActions),
     ip_whitelist: optional(
-      unorderedListOf(addressOrCidr),
+      unorderedListOf(cidrType),
       "The addresses that an older credential works from. A new one cannot have any.",
       { replace },
     ),

@@ -16,11 +16,14 @@ import { openSshForm, optionsIn, publicKeyType, whyNoPublicKey } from "./public-
 
 const replace = "the platform cannot edit a key";
 
+const HAS_OPTIONS =
+  "It has options before the key. Nothing shows that the platform keeps them, and the key would then log in without these limits. Remove them, or write the line to authorized_keys with user data.";
+
 export const sshKey = keyed({
   noun: "SSH key",
   doc: "A public SSH key, which instances name in `ssh_key_names`. Replacing it does not change the instances that have it.",
   notes:
-    "The key is sent in OpenSSH form, and is compared as a key: another comment, other line ends or the other form plan no change. Options from an `authorized_keys` line, such as `from=`, are not sent, and the plan warns of that.",
+    "The key is sent in OpenSSH form, and is compared as a key: another comment, other line ends or the other form plan no change. Options from an `authorized_keys` line, such as `from=`, are refused, since nothing shows that the platform keeps them.",
   version: 2,
   upgrade: (stored) => ({ ...stored, id: stored.name }),
   // The reply has a UUID too, but no path takes it.
@@ -49,18 +52,12 @@ export const sshKey = keyed({
       report.error("public_key holds a private key", "Nothing was sent. Use the file that ends in .pub.");
     }
   },
-  plan({ prior, planned: { name, public_key }, action, set, refuse, warn }) {
+  plan({ prior, planned: { name, public_key }, action, set, refuse }) {
     // An unknown ID would replace every instance that names the key by it.
     if (!prior) set({ id: name });
     if (action() === "update" || typeof public_key !== "string") return;
-    const detail = whyNoPublicKey(public_key);
-    if (detail) return refuse({ summary: "Invalid public_key", detail, at: "public_key" });
-    if (!optionsIn(public_key)) return;
-    warn(
-      "The options before the public key have no effect",
-      "Only the key and its comment are sent, so it logs in without these limits. To keep them, write the line to authorized_keys with user data.",
-      "public_key",
-    );
+    const detail = whyNoPublicKey(public_key) || (optionsIn(public_key) && HAS_OPTIONS);
+    if (detail) refuse({ summary: "Invalid public_key", detail, at: "public_key" });
   },
 });
 

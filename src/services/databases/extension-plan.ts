@@ -4,7 +4,9 @@ import * as v from "valibot";
 import { listOnce } from "../../api/paging";
 import { flag, many, text, textOrNull } from "../../api/shapes";
 import { isKnown, nearestHint, type Planning, slot, UNKNOWN } from "../../engine";
+import { readExtensions } from "./extensions";
 import type { Postgres } from "./postgres-attributes";
+import { databasePath } from "./software";
 
 const catalog = {
   path: "/v1/databases/extensions",
@@ -41,14 +43,16 @@ export const extensionsLeftOut = slot("extensions_left_out_v1", v.literal(true))
 
 export async function planExtensions(planning: Planning<Postgres>): Promise<void> {
   const { config, prior, planned, privateState, action, set, ask, refuse, warn } = planning;
+  let installed = prior?.extensions ?? null;
   if (prior && config.extensions !== null && privateState.get(extensionsLeftOut)) {
     privateState.set(extensionsLeftOut, undefined);
     // Only an update stores that.
     set({ updated_at: UNKNOWN });
+    installed = (await ask((api) => readExtensions(api, databasePath(prior.id)))) ?? installed;
   }
   // A replacement is planned again as a create.
   if (!isKnown(planned.extensions) || (prior && action() === "replace")) return;
-  const added = without(planned.extensions, prior?.extensions ?? null);
+  const added = without(planned.extensions, installed);
   const removed = without(prior?.extensions ?? null, planned.extensions);
   if (added.length + removed.length === 0) return;
   if (planned.ha_enabled === true) return prior?.extensions === null ? undefined : refuse(notWithStandby);

@@ -51,7 +51,8 @@ export const policyWhenEnabling = ({ input, prior }: { readonly input: Policy; r
       }
     : {};
 
-function checkSchedule({ config, action, changed, refuse, warn }: PartialPlanning<typeof backupAttributes>): void {
+function checkSchedule(planning: PartialPlanning<typeof backupAttributes>): void {
+  const { prior, config, action, changed, refuse, warn } = planning;
   const { backup_schedule: schedule } = config;
   if (typeof schedule !== "string" || (action() === "update" && !changed("backup_schedule"))) return;
   const problem = whyNotCron(schedule);
@@ -59,11 +60,12 @@ function checkSchedule({ config, action, changed, refuse, warn }: PartialPlannin
     const detail = `${JSON.stringify(schedule)} is not a cron expression. ${problem}`;
     refuse({ summary: "Invalid backup_schedule", detail, at: "backup_schedule" });
   } else if (!isPlainCron(schedule)) {
-    warn(
-      "The platform may not understand this backup_schedule",
-      `It is only known to take five cron fields, with no macro and no step, such as "${NIGHTLY}". ${JSON.stringify(schedule)} is sent as it is.`,
-      "backup_schedule",
-    );
+    const summary = "The platform may not understand this backup_schedule";
+    const detail = `It is only known to take five cron fields, with no macro and no step, such as "${NIGHTLY}".`;
+    // A schedule that the instance has already is known to be taken.
+    if (prior && action() === "replace" && changed("backup_schedule"))
+      refuse({ summary, detail, at: "backup_schedule" });
+    else warn(summary, `${detail} ${JSON.stringify(schedule)} is sent as it is.`, "backup_schedule");
   }
 }
 

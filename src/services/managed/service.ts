@@ -27,7 +27,7 @@ export type Common = v.InferOutput<typeof Common>;
 
 const FAILED = ["error", "failed"];
 
-export interface ManagedServiceDeclaration<S> extends Omit<EntityDeclaration<S, Common>, "extra"> {
+export interface ManagedServiceDeclaration<S, P> extends Omit<EntityDeclaration<S, Common, P>, "extra"> {
   /** What the API calls this one, such as `postgresql`. Several types share one path. */
   readonly software: string;
   /** The resource type for each other software at that path, such as `{ mysql: "frostmoln_mysql_instance" }`. */
@@ -38,9 +38,11 @@ export interface ManagedServiceDeclaration<S> extends Omit<EntityDeclaration<S, 
  * An entity that is `running` when it is ready, and that shares its collection with others. Declare its attributes
  * with `managedAttributes`, and its `update` with `resize` and `changeSettings`.
  */
-export function managedService<S extends Schema>(declaration: ManagedServiceDeclaration<NoInfer<S>> & Checked<S>) {
+export function managedService<S extends Schema, P extends string = never>(
+  declaration: ManagedServiceDeclaration<NoInfer<S>, P> & Checked<S, P>,
+) {
   const { software, siblings = {}, noun, create, observe } = declaration;
-  return entity<S, Common, string>({
+  return entity<S, Common, P>({
     list: { key: "instances", paging: "offset", use: "search" },
     protection: "data",
     tags: strictTags,

@@ -39,7 +39,12 @@ test("our state at schema version 1 opens whole, and its private state still ste
 
   tf.configure(fixture("api-types.tf") + extras);
   const change = await tf.plannedChange("frostmoln_instance.it", "-refresh=false");
-  expect(change.before).toEqual({ hostname: null, fqdn: null, ...tf.attributes("frostmoln_instance.it") });
+  expect(change.before).toEqual({
+    hostname: null,
+    fqdn: null,
+    deletion_protection: null,
+    ...tf.attributes("frostmoln_instance.it"),
+  });
   expect(change.after.tags_all).toEqual({ role: "web" });
 });
 
@@ -74,7 +79,7 @@ test("the vendor's private state says which default tags it wrote, and its other
   tf.write("terraform.tfstate", JSON.stringify(state));
   await tf.apply();
   expect(tf.attributes(WEB).tags_all).toEqual({ theirs: "b" });
-  expect(tf.instances()[WEB].private).toBe(base64({ future: base64(1) }));
+  expect(tf.instances()[WEB].private).toBe(base64({ future: base64(1), tenant_v1: base64(mock.tenantId) }));
 });
 
 test("an SSH key at version 0, whose ID was a UUID, becomes known by its name", async () => {

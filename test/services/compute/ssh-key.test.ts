@@ -29,15 +29,13 @@ test.each([ed25519, ecdsa, rsa])("every form of a key is sent in OpenSSH's, and 
     bare,
     `\uFEFF${line.replace("\n", "\r\n")}`,
     `# my laptop\n\n  ${line.replace(" ", "\t")}\n`,
-    `no-pty,command="echo \\"a\\" ${PUBLIC_KEY}" ${line}`,
     rfc4716,
     `\uFEFF${rfc4716.replaceAll("\n", "\r\n")}`,
     rfc4716.replace(/^/gm, "  "),
     rfc4716.replace(/Comment.*/, "Subject: me\nComment: a long \\\none"),
   ];
   for (const form of forms) {
-    const { text } = await deploy(key(form));
-    expect(text.includes("options before the public key have no effect")).toBe(form.startsWith("no-pty"));
+    await deploy(key(form));
     const [sent] = await mock.objects("sshKeys");
     expect(sent.publicKey.split(" ", 2).join(" ")).toBe(bare);
     expect(sent.publicKey).not.toMatch(/[\r\n]/);
@@ -45,6 +43,12 @@ test.each([ed25519, ecdsa, rsa])("every form of a key is sent in OpenSSH's, and 
     await tf.configure(key(line)).expectEmptyPlan();
     await tf.destroy();
   }
+});
+
+test("a key with options is refused, since it would log in without them", async () => {
+  const { tf } = await inProcess();
+  const withOptions = `no-pty,command="echo \\"a\\" ${PUBLIC_KEY}" ${ed25519.line}`;
+  expect(await tf.configure(key(withOptions)).fails("plan")).toContain("It has options before the key");
 });
 
 test("swapping two keys in the form of RFC 4716 replaces the key", async () => {

@@ -41,6 +41,8 @@ test("such a schedule is not sent in an update or a replacement, but one that is
   const backup_schedule = "03:00";
   expect(await tf.configure(pg({ backup_schedule })).fails("apply")).toContain("not a cron expression");
   expect(await tf.configure(pg({ backup_schedule, version: "17" })).fails("plan")).toContain("not a cron expression");
+  tf.configure(pg({ backup_schedule: "@daily", version: "17", allow_data_loss: true }));
+  expect(await tf.fails("apply")).toContain("five cron fields");
   expect(await mock.writes()).toEqual([]);
 
   editReplies(mock, /\/databases\/[^/]+$/, (reply) => ({ ...reply, backupSchedule: backup_schedule }));

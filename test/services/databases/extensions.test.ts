@@ -17,7 +17,7 @@ test("extensions are installed eight at a time, before others are removed, and s
   await tf.expectEmptyPlan();
 });
 
-test("an extension that is not on offer fails the plan of a create, and an update before any write", async () => {
+test("an extension that is not on offer fails the plan, unless it is installed already", async () => {
   const { tf, mock, deploy, pg } = await withNetwork();
   const text = await tf.configure(pg({ version: "18", extensions: ["hstor", "intagg", "timescaledb"] })).fails("plan");
   for (const part of ['Did you mean "hstore"', "intagg is deprecated", "not offered for PostgreSQL 18"])
@@ -26,12 +26,10 @@ test("an extension that is not on offer fails the plan of a create, and an updat
 
   await deploy(pg());
   await mock.patch("databases", tf.attributes(PG).id, { extensions: ["intagg"] });
-  await tf.configure(pg({ extensions: ["intagg"] })).expectEmptyPlan();
   await mock.forgetRequests();
-  expect((await tf.configure(pg({ name: "new", extensions: ["intagg", "hstor"] })).plan()).text).toContain(
-    "Apply will fail",
-  );
-  await tf.fails("apply");
+  await deploy(pg({ extensions: ["intagg"] }));
+  await tf.expectEmptyPlan();
+  expect(await tf.configure(pg({ name: "new", extensions: ["intagg", "hstor"] })).fails("plan")).toContain("hstore");
   expect(await mock.writes()).toEqual([]);
   await mock.set({ databaseExtensions: "emptyCatalog" });
   expect((await deploy(pg({ extensions: ["intagg", "hstore"] }))).text).toContain("could not be checked");

@@ -53,11 +53,9 @@ test("a VPC's DNS label never replaces it, and enable_dns_hostnames is never sen
 
   tf.configure(vpc({ name: "renamed", dns_label: "other" }));
   await mock.forgetRequests();
-  expect(await tf.fails("apply")).toMatch(
-    /updated in-place.*Apply will fail.*Error: A VPC's dns_label cannot be changed/,
-  );
+  expect(await tf.fails("apply")).toMatch(/Error: A VPC's dns_label cannot be changed/);
   expect(await mock.writes()).toEqual([]);
-  await tf.destroy();
+  await tf.destroy("-refresh=false");
 });
 
 test("a subnet with no resolvers of its own settles, and one that exists already is not taken over", async () => {
@@ -81,7 +79,7 @@ test("a gateway takes over the implicit one, and is not cut without an acknowled
   expect(tagsOn(await mock.object("gateways", tf.attributes(GATEWAY).id))).toEqual({ a: "1" });
 
   await mock.forgetRequests();
-  expect(await tf.fails("destroy")).toMatch(/Warning: Removing the gateway.*Error: Removing the gateway/);
+  expect(await tf.fails("plan", "-destroy")).toContain("Error: Removing the gateway");
   tf.configure(gateway({ public_ip_id: spare.id }));
   expect(await tf.fails("apply")).toContain("Nothing is changed until you set acknowledge_connectivity_loss");
   await deploy(gateway({ acknowledge_connectivity_loss: true }));

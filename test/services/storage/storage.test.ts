@@ -4,19 +4,14 @@ import { cloud, expression, instance, PUBLIC_KEY, resource, WEB } from "../../su
 const VOLUME = "frostmoln_volume.it";
 const volume = (values) => resource(VOLUME, { name: "it", size_gb: 10, ...values });
 
-test("shrinking a volume warns at plan, and fails at apply before any request", async () => {
+test("shrinking a volume fails before any request", async () => {
   const { tf, mock, deploy } = await cloud();
   await deploy(volume({}));
   tf.configure(volume({ name: "renamed", size_gb: 5 }));
-  expect(await tf.plan()).toEqual({
-    actions: { [VOLUME]: "update" },
-    warnings: [expect.stringContaining("cannot shrink")],
-  });
   await mock.forgetRequests();
   expect(await tf.fails("apply")).toContain("Error: A volume cannot shrink");
   expect(await mock.writes()).toEqual([]);
   expect(tf.attributes(VOLUME)).toMatchObject({ name: "it", size_gb: 10, description: null });
-  await tf.destroy();
 });
 
 test("a volume outlives the snapshot that it came from, but another snapshot replaces it", async () => {
@@ -25,7 +20,7 @@ test("a volume outlives the snapshot that it came from, but another snapshot rep
   await deploy(volume({ size_gb: 11, snapshot_id: first.id }));
   await mock.remove("snapshots", first.id);
   await tf.expectEmptyPlan();
-  tf.configure(volume({ size_gb: 11, snapshot_id: second.id }));
+  tf.configure(volume({ size_gb: 11, snapshot_id: second.id, allow_data_loss: true }));
   expect((await tf.plan()).actions).toEqual({ [VOLUME]: "replace" });
   expect((await deploy(volume({ size_gb: 11, encrypted: false, volume_type: "ssd" }))).text).toContain(
     "0 added, 1 changed, 0 destroyed",
