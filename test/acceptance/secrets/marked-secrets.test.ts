@@ -121,7 +121,8 @@ test("no secret is shown or logged, and each is stored only where its page says 
   const namesOf = (filter) => attributes.filter(filter).map(({ name }) => name);
   expect
     .soft(
-      namesOf((one) => !isMarked(one)),
+      // `rendered` is made of plain arguments, which state holds as they are.
+      namesOf((one) => !isMarked(one) && one.path.at(-1) !== "rendered"),
       "add these to every-secret.ts",
     )
     .toEqual([]);
