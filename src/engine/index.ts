@@ -58,6 +58,7 @@ export { ephemeralLookup, lookup, nearestHint, requireOneSelector, theOneNamed }
 export { asComputed, lookupOf } from "./lookups/lookup-of";
 export { temporaryCredential } from "./lookups/temporary-credential";
 export { recordConfirmed } from "./plan/confirmed";
+export { needsDeleted } from "./plan/same-plan";
 export { withApi } from "./provider/boundary";
 export { importCommands, withArticle } from "./provider/explain";
 export { type ApiService, type PlatformProvider, perRun } from "./provider/platform";

@@ -12,11 +12,15 @@ export const oneOf =
     return `${JSON.stringify(value)} is not one of: ${allowed.join(", ")}. Did you mean "${meant}"?`;
   };
 
+/** No count or size of the platform's comes near this. */
+const INT32_MAX = 2 ** 31 - 1;
+
 export const wholeNumber =
-  (least: number, most = Infinity) =>
+  (least: number, most = INT32_MAX) =>
   (value: number): string | undefined => {
     if (Number.isInteger(value) && value >= least && value <= most) return undefined;
-    return `${value} is not a whole number ${most === Infinity ? `of at least ${least}` : `from ${least} to ${most}`}.`;
+    const isOpenEnded = most === INT32_MAX && value <= most;
+    return `${value} is not a whole number ${isOpenEnded ? `of at least ${least}` : `from ${least} to ${most}`}.`;
   };
 
 /** Counts code points, as the platform does. */
@@ -30,6 +34,9 @@ export const lengthBetween =
 
 export const notEmpty = ({ length }: string | readonly unknown[]): string | undefined =>
   length === 0 ? "It must not be empty." : undefined;
+
+export const noEmptyItem = (items: readonly string[]): string | undefined =>
+  items.includes("") ? "It must not have an empty item." : undefined;
 
 /** `rule` is a sentence that says what the pattern allows. */
 export const matching =

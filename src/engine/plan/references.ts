@@ -19,7 +19,10 @@ export async function checkReference(
   provider: PlatformProvider,
 ) {
   const references = type.attributes[name]?.references;
-  if (typeof references === "function") return references(known[name] ?? "", api);
+  if (typeof references === "function") {
+    const deleted = [known[name]].flat().find((one) => needsDeleted(String(one), labelOf(type, known), provider));
+    return deleted ? `This plan deletes ${String(deleted)}.` : references(known[name] ?? "", api);
+  }
   const typeNames = typeNamesIn(references);
   for (const id of typeNames.length > 0 ? [known[name]].flat().map(String) : []) {
     const problems = await Promise.all(typeNames.map((one) => whyMissing(one, id, { type, known }, api, provider)));
@@ -46,6 +49,7 @@ async function whyMissing(
   provider: PlatformProvider,
 ): Promise<string | undefined> {
   if (isPlannedKey(typeName, id, provider)) return undefined;
+  if (id === "") return "It has an empty item.";
   const { known } = user;
   const type = await objectTypeNamed(typeName, provider);
   const hasParents = listScope(type).every((name) => textIn(known, name));

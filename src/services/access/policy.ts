@@ -35,6 +35,11 @@ const DocumentText = v.pipe(
   v.transform(({ document }) => (document == null ? "" : JSON.stringify(document).normalize())),
 );
 
+const Rule = v.object({ access: v.string(), operations: v.array(v.string()), targets: v.array(v.string()) });
+const OneDocument = v.object({ schemaVersion: v.string(), rules: v.array(Rule) });
+const Document = v.union([OneDocument, v.array(OneDocument)]);
+const DOCUMENT_RULE = "It needs schemaVersion and rules, and each rule needs access, operations and targets.";
+
 export const policy = entity({
   noun: NOUN,
   doc: "Rules that allow or deny operations. They take effect once the policy is attached.",
@@ -51,6 +56,7 @@ The platform rewrites a document. Layout, the order of keys, operations, targets
     description: optional(string, "What the policy is for."),
     document: required(documentType, "The rules in JSON, as `frostmoln_iam_policy_document` writes them.", {
       check: checkDocument,
+      references: async (text) => (v.is(Document, parseJson(text)) ? undefined : DOCUMENT_RULE),
       send: parseJson,
       read: DocumentText,
     }),

@@ -58,6 +58,7 @@ Its public address needs the VPC's internet gateway, which the platform adds if 
     name: required(string, "Name of the gateway. It need not be unique.", { check: notEmpty }),
     flavor_id: required(string, "Its size, from `frostmoln_appgw_flavors`.", {
       replace,
+      check: notEmpty,
       references: offeredIn("flavor", flavors, ({ id }) => id),
     }),
     vpc_id: parentId("frostmoln_vpc", "VPC of its backends.", replace),

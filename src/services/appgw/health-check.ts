@@ -62,6 +62,9 @@ export const healthCheck = keyed({
     const objection = slowProbe(planned.timeout_seconds, planned.interval_seconds);
     if (objection) refuse(objection);
   },
+  verify: async ({ expected_status: status }) => ({
+    expected_status: status && !/^\d{3}([-,] ?\d{3})*$/.test(status) && 'It must be like "200" or "200-299".',
+  }),
   update: ({ input, sendChanged, write }) =>
     sendChanged((body) => {
       // The platform shows these two for a tcp check, but refuses them.

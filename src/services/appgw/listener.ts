@@ -40,6 +40,7 @@ import {
   partRoute,
   timestamps,
 } from "./common";
+import { checkCountry } from "./countries";
 import { flavors } from "./flavors";
 import { applicationGateway } from "./gateway";
 import { checkListener, poolConflict } from "./listener-rules";
@@ -129,6 +130,7 @@ Port 9000 is the gateway's own. A \`tcp\` listener takes no routes and no WAF po
     geo_countries: optional(unorderedListOf(string), "Two-letter ISO country codes, such as `SE`.", {
       replace,
       check: eachElement(matching(/^[a-z]{2}$/i, 'Each must be a two-letter ISO code, such as "SE".')),
+      references: async (codes) => codes.map(checkCountry).find(Boolean),
     }),
     rate_limit_rps: rate("Requests a second from one source. For `tcp` it counts connections."),
     rate_limit_burst: rate("How many may come at once from one source."),

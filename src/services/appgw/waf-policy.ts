@@ -5,6 +5,7 @@ import {
   entity,
   identifier,
   listOf,
+  NO_CATALOG,
   notEmpty,
   nullable,
   nullableNonZero,
@@ -92,17 +93,21 @@ A policy of scope \`gateway\` covers the whole gateway, and holds the managed ru
       "Version of the managed ruleset. Only the current one can be set.",
       {
         field: "crsVersion",
+        references: NO_CATALOG,
         check: notEmpty,
       },
     ),
     fail_mode: optionalComputed(string, "Whether requests pass (`open`) or not (`closed`) while the WAF is down.", {
       check: oneOf(["open", "closed"]),
     }),
-    request_body_limit_bytes: figure(
-      4096,
-      1_048_576,
-      "The largest body that gets through; a larger one is answered with 413. Left out, it is 40960, which stops most uploads. The flavor may cap it.",
-    ),
+    request_body_limit_bytes: {
+      ...figure(
+        4096,
+        1_048_576,
+        "The largest body that gets through; a larger one is answered with 413. Left out, it is 40960, which stops most uploads. The flavor may cap it.",
+      ),
+      references: NO_CATALOG,
+    },
     allowed_methods: optional(unorderedListOf(string), "The HTTP methods to allow, in place of the platform's list.", {
       check: allowList(32, checkMethod),
     }),

@@ -65,6 +65,7 @@ export const member = entity({
   async completeCreate(created) {
     await awaitLostCreate(created);
     if (created.input.weight !== 0 || (await created.get()).shown.weight === 0) return;
-    await created.write({ method: "PUT", body: { weight: 0 } });
+    // A PUT may clear the name if it leaves that out.
+    await created.write({ method: "PUT", body: { name: created.input.name ?? undefined, weight: 0 } });
   },
 });

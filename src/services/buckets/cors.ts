@@ -70,5 +70,11 @@ export const cors = setting({
     );
   },
   extra: HasRows,
+  async verify({ rules = [] }) {
+    const lists = rules.flatMap((one) =>
+      one === UNKNOWN ? [] : [one.allowed_origins, one.allowed_headers, one.expose_headers],
+    );
+    return { rules: lists.flat().includes("") && "An origin or a header is empty." };
+  },
   find: findConfiguration,
 });

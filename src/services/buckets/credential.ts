@@ -5,6 +5,7 @@ import {
   entity,
   isBlank,
   KEEP,
+  noEmptyItem,
   notEmpty,
   nullableString,
   optional,
@@ -21,7 +22,7 @@ const replace = "the platform cannot edit a credential";
 const NO_WHITELIST = "The platform takes no ip_whitelist at present.";
 
 const limit = (doc: string, check?: (list: readonly string[]) => string | undefined) =>
-  optional(unorderedListOf(string), doc, { check, replace });
+  optional(unorderedListOf(string), doc, { check, replace, references: async (list) => noEmptyItem(list) });
 
 /** A reply may leave a list empty although the credential has one. */
 const observed = (shown: List = null, stored: List) => (isBlank(shown) ? stored : shown);

@@ -46,6 +46,7 @@ export const cacheAttributes = (title: string, sampleVersion: string, modes: rea
   }),
   storage_gb: optionalComputed(number, "Storage in GB. Left out, a new instance gets 10. It cannot shrink.", {
     check: wholeNumber(1),
+    references: NO_CATALOG,
   }),
   persistence_mode: optionalComputed(
     string,

@@ -64,6 +64,7 @@ export const attributes = {
   }),
   ssh_key_names: optional(setOf(string), "Names of the SSH keys to install.", {
     send: "sshKeyIds",
+    references: "frostmoln_ssh_key",
     // A reply names only one of them.
     read: v.pipe(
       v.object({ keyName: textOrNull }),
@@ -120,6 +121,7 @@ export const instanceTags: TagFamily = {
   field: "metadata",
   createField: "tags",
   problemWith(key, value) {
+    if (key === "") return "has no key";
     if (key.includes("/")) return `has a "/", which the platform refuses. Write "${key.replaceAll("/", ":")}" instead`;
     return Buffer.byteLength(value) > 255 ? "has a value of more than 255 bytes" : undefined;
   },

@@ -41,7 +41,7 @@ export async function planInstance(planning: Planning<Attributes>): Promise<void
       `The API does not return ${unconfirmed}, so nothing shows that "${prior?.name}" was created with what the configuration says. To keep the machine, add:\n\n  lifecycle {\n    ignore_changes = [${unconfirmed}]\n  }`,
     );
   }
-  checkLikelyLimits(planning, ["name", "tags", "user_data"]);
+  checkLikelyLimits(planning, ["name", "tags", "tag_key", "user_data"]);
   // A machine that runs is never held up by its user data.
   if (action() === "update") return;
   await reportUserData(config, platformAdditions(config), planning);

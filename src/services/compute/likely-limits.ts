@@ -13,12 +13,13 @@ import {
   type Values,
 } from "../../engine";
 
-const LIMITS = {
+const LIMITS: Record<Limited, { most: number; unit: string; at?: string }> = {
   name: { most: 255, unit: "characters" },
   tags: { most: 128, unit: "keys, with default_tags" },
+  tag_key: { most: 255, unit: "characters in one key", at: "tags" },
   user_data: { most: 65_535, unit: "bytes in base64" },
 };
-type Limited = keyof typeof LIMITS;
+type Limited = "name" | "tags" | "tag_key" | "user_data";
 
 /** The sizes of the object that exists, for the second plan of its replacement. */
 const existingSizes = planNote("over_v1", v.record(v.string(), v.number()));
@@ -26,7 +27,8 @@ const existingSizes = planNote("over_v1", v.record(v.string(), v.number()));
 function sizesOf(values: Partial<Values>, tags: Tags | null): Record<Limited, number> {
   const userData = textIn(values, "user_data_wo") ?? textIn(values, "user_data") ?? "";
   const name = [...(textIn(values, "name") ?? "")].length;
-  return { name, tags: tags?.size ?? 0, user_data: Math.ceil(Buffer.byteLength(userData) / 3) * 4 };
+  const tag_key = Math.max(0, ...[...(tags?.keys() ?? [])].map((key) => [...key].length));
+  return { name, tags: tags?.size ?? 0, tag_key, user_data: Math.ceil(Buffer.byteLength(userData) / 3) * 4 };
 }
 
 /** Warns of a new object that is over a limit, and refuses to replace one that was not. */
@@ -35,11 +37,12 @@ export function checkLikelyLimits(planning: PartialPlanning<Schema>, names: read
   if (prior) privateState.set(existingSizes, sizesOf(prior, tagsIn(prior.tags_all)));
   if (action() === "update") return;
   const sizes = sizesOf(config, desiredTags(new Map(), null, tagsIn(config.tags), taggingOf(planning)));
-  for (const at of names.filter((name) => sizes[name] > LIMITS[name].most)) {
+  for (const limited of names.filter((name) => sizes[name] > LIMITS[name].most)) {
+    const { most, unit, at = limited } = LIMITS[limited];
     const summary = `The platform may refuse this much in ${at}`;
-    const detail = `${at} has ${sizes[at]} ${LIMITS[at].unit}, and the platform probably takes at most ${LIMITS[at].most}.`;
+    const detail = `${at} has ${sizes[limited]} ${unit}, and the platform probably takes at most ${most}.`;
     // An object that was made with as much shows that the platform takes it.
-    if (sizes[at] > (privateState.get(existingSizes)?.[at] ?? Infinity)) refuse({ summary, detail, at });
+    if (sizes[limited] > (privateState.get(existingSizes)?.[limited] ?? Infinity)) refuse({ summary, detail, at });
     else warn(summary, detail, at);
   }
 }

@@ -6,6 +6,8 @@ import { ApiError } from "../../api/api-error";
 import { path } from "../../api/endpoint";
 import { many, textOrNull } from "../../api/shapes";
 
+export { offeredFlavors } from "./flavors";
+export { verifyImage } from "./images";
 export { checkLikelyLimits } from "./likely-limits";
 export { reportUserData } from "./user-data-checks";
 

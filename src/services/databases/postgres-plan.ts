@@ -4,7 +4,7 @@ import { planBackups } from "../managed/shared";
 import { planExtensions } from "./extension-plan";
 import { planDatabase } from "./instance";
 import type { Postgres } from "./postgres-attributes";
-import { validateRestore } from "./restore";
+import { refuseDoomedSource, validateRestore } from "./restore";
 
 export function validatePostgres(config: Config<Postgres>, report: Report<Postgres>): void {
   validateRestore(config, report);
@@ -20,6 +20,8 @@ export async function planPostgres(planning: Planning<Postgres>): Promise<void> 
   planDatabase(planning);
   planBackups(planning);
   await planExtensions(planning);
+  // The second plan of a replacement, which is the only one that knows of -replace.
+  if (!prior) refuseDoomedSource(planning);
   if (!prior) return;
   const source = planned.restore_from === UNKNOWN ? null : planned.restore_from?.source_instance_id;
   if (typeof source === "string" && sameId(source, prior.id)) {

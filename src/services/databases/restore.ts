@@ -13,6 +13,8 @@ import {
   isAsSent,
   isKnown,
   type KnownSoFar,
+  needsDeleted,
+  type Planning,
   partialBody,
   type Report,
   UNKNOWN,
@@ -33,6 +35,18 @@ export function validateRestore({ restore_from, require_tls }: Config<Postgres>,
     error("Invalid restore_from", "Set exactly one of point_in_time and backup_id.", "restore_from");
   if (typeof require_tls === "boolean")
     error("A restore cannot set require_tls", "A copy gets the platform's default. Remove require_tls.", "require_tls");
+}
+
+export function refuseDoomedSource({ config: { restore_from: from }, action, provider, refuse }: Planning<Postgres>) {
+  if (action() !== "replace" || from === null || from === UNKNOWN) return;
+  for (const id of [from.source_instance_id, from.backup_id]) {
+    if (typeof id !== "string" || !needsDeleted(id, "copy of a PostgreSQL instance", provider)) continue;
+    refuse({
+      summary: "The platform would refuse restore_from",
+      detail: `This plan deletes ${id}.`,
+      at: "restore_from",
+    });
+  }
 }
 
 const Source = v.object({

@@ -5,6 +5,7 @@ import {
   idType,
   isBlank,
   mapOf,
+  noEmptyItem,
   notEmpty,
   optional,
   required,
@@ -15,7 +16,7 @@ import {
   writeOnlyTwin,
   writeOnlyVersion,
 } from "../../engine";
-import { checkLikelyLimits, reportUserData } from "../compute/shared";
+import { checkLikelyLimits, offeredFlavors, reportUserData, verifyImage } from "../compute/shared";
 import { fleetTags } from "./tags";
 
 /** Set before `user_data_wo` is sent. If that update fails, state still has `user_data`, and no refresh may fill it in. */
@@ -35,11 +36,15 @@ whoever can read the template can read \`user_data_wo\` too, though it stays out
   attributes: {
     id: identifier("ID of the template."),
     name: required(string, "Name of the template.", { check: notEmpty }),
-    flavor_id: required(string, "Flavor of the instances.", { check: notEmpty }),
-    image_id: required(idType, "Image that they boot from.", { check: notEmpty }),
-    vpc_id: required(idType, "VPC that they are in.", { check: notEmpty }),
-    ssh_key_ids: optional(setOf(string), "Names of the SSH keys to install. These are not IDs."),
-    security_group_ids: optional(setOf(idType), "Security groups of the instances."),
+    flavor_id: required(string, "Flavor of the instances.", { check: notEmpty, references: offeredFlavors }),
+    image_id: required(idType, "Image that they boot from.", { check: notEmpty, references: verifyImage }),
+    vpc_id: required(idType, "VPC that they are in.", { check: notEmpty, references: "frostmoln_vpc" }),
+    ssh_key_ids: optional(setOf(string), "Names of the SSH keys to install. These are not IDs.", {
+      references: async (names) => noEmptyItem(names),
+    }),
+    security_group_ids: optional(setOf(idType), "Security groups of the instances.", {
+      references: "frostmoln_security_group",
+    }),
     user_data: optional(string, "What they run at first boot, as plain text.", { sensitive: true }),
     user_data_wo: writeOnlyTwin("user_data"),
     user_data_wo_version: writeOnlyVersion("user_data"),

@@ -18,6 +18,7 @@ import {
   type Update,
   wholeNumber,
 } from "../../engine";
+import { verifyPools } from "./pools";
 import { fleetTags } from "./tags";
 
 const HEALTH_CHECKS = ["instance", "lb", "both"];
@@ -26,14 +27,20 @@ const count = { absent: 0, check: wholeNumber(0) };
 
 const settings = {
   name: required(string, "Name of the group.", { check: notEmpty }),
-  launch_template_id: required(idType, "Template that new instances are launched from.", { check: notEmpty }),
+  launch_template_id: required(idType, "Template that new instances are launched from.", {
+    check: notEmpty,
+    references: "frostmoln_launch_template",
+  }),
   min_size: required(number, "Least number of instances.", count),
   max_size: required(number, "Greatest number of instances.", count),
   desired_capacity: required(number, "Number of instances to keep running.", count),
   subnet_ids: required(setOf(idType), "Subnets that the instances are spread over.", {
+    references: "frostmoln_subnet",
     check: (ids) => (ids.length === 0 ? "It must name at least one subnet." : undefined),
   }),
-  load_balancer_pool_ids: optional(setOf(idType), "Pools that the instances are made members of."),
+  load_balancer_pool_ids: optional(setOf(idType), "Pools that the instances are made members of.", {
+    references: verifyPools,
+  }),
   health_check_type: defaulted(
     string,
     "instance",
@@ -103,7 +110,7 @@ function patchAndAwait({ sendChanged, change, path, prior, input }: Update<Attri
   const changing = settingNames.filter((name) => !isAsSent(settings[name], prior[name], input[name]));
   return sendChanged((body) =>
     change({
-      what: `the platform, which accepted the change, to show the new ${changing.join(" and ") || "tags"}`,
+      what: `the platform, which accepted the change, to show the new ${[...changing, ...(body.tags ? ["tags"] : [])].join(" and ") || "tags"}`,
       send: { method: "PATCH", path, body },
       isDone: ({ shown, tags }) =>
         changing.every((name) => !isAsSent(settings[name], shown[name] ?? null, prior[name])) &&

@@ -14,7 +14,7 @@ import {
   timestamps,
   unorderedListOf,
 } from "../../engine";
-import { isDnsLabel, isDnsSubdomain } from "./node-labels";
+import { isDnsLabel, isDnsSubdomain, refuseLongDnsPart } from "./node-labels";
 
 const NOUN = "workload identity binding";
 const BINDINGS = "/workload-identity/bindings";
@@ -44,6 +44,7 @@ The platform refuses to detach a binding's last policy, and Terraform destroys t
     }),
     service_account: required(string, "Name of the service account.", {
       replace: FIXED,
+      references: refuseLongDnsPart,
       check: (name) =>
         isDnsSubdomain(name)
           ? undefined

@@ -1,3 +1,4 @@
+import type { Api } from "../../api/api";
 import { path } from "../../api/endpoint";
 import { listOnce } from "../../api/paging";
 import {
@@ -100,6 +101,8 @@ export const checkAddonKey = (key: string) =>
     `${JSON.stringify(key)} is no addon key: 1 to 64 lower-case letters, digits and -.`,
   )(key);
 
+const versionsOf = (addon: string) => ({ ...addonVersions, path: addonVersions.path + path`/${addon}/versions` });
+
 export const addonVersionsLookup = lookup({
   noun: "addon versions",
   doc: "The versions that one Kubernetes addon can be pinned to.",
@@ -108,7 +111,7 @@ export const addonVersionsLookup = lookup({
     versions: computed(listOf(object(addonVersions.attributes)), "The versions, in the platform's order."),
   },
   read: async ({ addon }, api) => ({
-    versions: await listOnce(api, { ...addonVersions, path: addonVersions.path + path`/${addon}/versions` }),
+    versions: await listOnce(api, versionsOf(addon)),
   }),
 });
 
@@ -118,3 +121,10 @@ export const offeredVersions = offeredIn("version", versions, ({ status, version
 );
 export const offeredTiers = offeredIn("tier", tiers, ({ key }) => key);
 export const offeredAddons = offeredIn("addon", addons, ({ disabled, key }) => (disabled ? [] : key));
+
+export async function offeredPins(pins: ReadonlyMap<string, string>, api: Api): Promise<string | undefined> {
+  const problems = [...pins].map(([addon, pin]) =>
+    offeredIn(`${addon} version`, versionsOf(addon), ({ version }) => version)(pin, api),
+  );
+  return (await Promise.all(problems)).find(Boolean);
+}

@@ -26,7 +26,7 @@ import {
   tagAttributes,
   timestamps,
 } from "../../engine";
-import { checkAddonKey, offeredAddons, offeredFlavors, offeredTiers, offeredVersions } from "./catalogs";
+import { checkAddonKey, offeredAddons, offeredFlavors, offeredPins, offeredTiers, offeredVersions } from "./catalogs";
 import { maintenanceWindow } from "./maintenance-window";
 import { checkEffect, taintsWith } from "./node-labels";
 import { nodeAttributes } from "./pools";
@@ -63,10 +63,12 @@ const attributes = {
   name: required(string, "Name of the cluster.", { check: notEmpty }),
   vpc_id: required(idType, "ID of the VPC.", {
     replace: "a cluster cannot move to another VPC",
+    check: notEmpty,
     references: "frostmoln_vpc",
   }),
   subnet_id: required(idType, "ID of the subnet for its nodes.", {
     replace: "a cluster cannot move to another subnet",
+    check: notEmpty,
     references: "frostmoln_subnet",
   }),
   version: optionalComputed(string, "Kubernetes version, such as `1.35`. Raising it by one minor upgrades in place.", {
@@ -91,7 +93,7 @@ const attributes = {
   addon_versions: optional(
     mapOf(string),
     "Versions to pin addons to, by key. Each key must be in `addons`. Dropping a key leaves its pin as it is.",
-    { send: "versions", read: false, check: checkPins },
+    { send: "versions", read: false, check: checkPins, references: offeredPins },
   ),
   maintenance_window: maintenanceWindow,
   initial_node_pool: required(

@@ -10,6 +10,12 @@ export const isDnsLabel = (text: string) => /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.
 export const isDnsSubdomain = (text: string) =>
   text.length <= 253 && text.split(".").every((part) => /^[a-z\d]([a-z\d-]*[a-z\d])?$/.test(part));
 
+/** DNS allows no such part, though Kubernetes does. So only a replacement is stopped for one. */
+export const refuseLongDnsPart = async (name: string) =>
+  /[^.]{64}/.test(name)
+    ? `A part of ${JSON.stringify(name)} has more than the 63 characters that DNS allows.`
+    : undefined;
+
 function checkKey(key: string): string | undefined {
   const slash = key.indexOf("/");
   const quoted = JSON.stringify(key);
@@ -33,6 +39,8 @@ function checkLabels(labels: ReadonlyMap<string, string>): string | undefined {
 export const labels = optional(mapOf(string), "Kubernetes labels on each node.", {
   replace: "a pool's labels are fixed when it is made",
   check: checkLabels,
+  references: async (all) =>
+    (await Promise.all([...all.keys()].map((key) => refuseLongDnsPart(key.split("/")[0] ?? "")))).find(Boolean),
 });
 
 export function taintsWith(effectDoc: string, checkEffect: (effect: string) => string | undefined) {

@@ -9,6 +9,7 @@ import {
   defaulted,
   entity,
   identifier,
+  notEmpty,
   nullableString,
   number,
   type ObjectHandle,
@@ -34,6 +35,7 @@ export const nodeAttributes = {
   id: identifier("ID of the pool."),
   flavor_id: required(string, "Size of each node, from `frostmoln_kubernetes_flavors`.", {
     replace: "a pool's nodes cannot be resized",
+    check: notEmpty,
     references: offeredFlavors,
   }),
   node_count: defaulted(number, 1, "Number of nodes, from 1 to 100.", { check: wholeNumber(1, 100) }),

@@ -15,6 +15,7 @@ import {
   required,
   type Stored,
   string,
+  type TypeName,
   timestamps,
 } from "../../engine";
 
@@ -23,7 +24,8 @@ export const checkName = matching(
   "Use 1 to 64 letters, digits and ._-, starting with a letter or digit.",
 );
 
-export const nameAttribute = (doc: string, replace: string) => required(string, doc, { replace, check: checkName });
+export const nameAttribute = (doc: string, replace: string, references?: TypeName) =>
+  required(string, doc, { replace, check: checkName, references });
 
 export const objectAttributes = (idForm: string) => ({
   id: computed(string, `\`${idForm}\`.`),

@@ -17,6 +17,9 @@ import { isHeld, publicIpAdvice } from "./public-ip-attachment";
 
 const replace = "the address is detached and attached again";
 
+const problemWithPort = (id: string | null, ports: readonly string[]) =>
+  id && !hasId(ports, id) && `${id} is not a port of the instance. It has: ${ports.join(", ")}.`;
+
 export const publicIpAssociation = keyed({
   noun: "public IP association",
   doc: "Attaches an existing public IP to an instance. It never allocates or releases an address, and cannot be used with `create_before_destroy`.",
@@ -32,17 +35,19 @@ export const publicIpAssociation = keyed({
   },
   advice: publicIpAdvice,
 
+  async plan({ config: { instance_id, port_id }, action, ask, refuse }) {
+    if (action() !== "replace" || typeof instance_id !== "string" || typeof port_id !== "string") return;
+    const detail = await ask(async (api) => problemWithPort(port_id, await instancePorts(api, instance_id)));
+    if (detail) refuse({ summary: "The platform would refuse port_id", detail, at: "port_id" });
+  },
   async find({ api, known, parse }) {
     const portId = (await publicIp.find(api, { id: known.public_ip_id }))?.extra.portId;
     return portId && hasId(await instancePorts(api, known.instance_id), portId) ? parse({ portId }) : null;
   },
   async create({ public_ip_id, instance_id, port_id }, { api, warn }) {
     const ports = await requirePorts(api, instance_id);
-    if (port_id && !hasId(ports, port_id)) {
-      throw new ApiError(`${port_id} is not a port of the instance. It has: ${ports.join(", ")}.`, {
-        field: "port_id",
-      });
-    }
+    const problem = problemWithPort(port_id, ports);
+    if (problem) throw new ApiError(problem, { field: "port_id" });
     const target = port_id || ports[0];
     const { name, extra } = await publicIp.get(api, { id: public_ip_id });
     if (extra.portId === null) return { body: { portId: target } };

@@ -1,3 +1,4 @@
+import ipaddr from "ipaddr.js";
 import {
   addressType,
   allTimeouts,
@@ -8,6 +9,7 @@ import {
   createdAt,
   entity,
   identifier,
+  isKnown,
   liesOutside,
   listOf,
   lookupOf,
@@ -26,6 +28,13 @@ import { vpc } from "./vpc";
 
 const replace = "the platform fixes it when the subnet is made";
 
+/** The first and the last address of an IPv4 range belong to no host. */
+function isNoHost(address: string | null, cidr: string): boolean {
+  if (!address || !ipaddr.IPv4.isValidCIDR(cidr)) return liesOutside(address, cidr);
+  const ends = [ipaddr.IPv4.networkAddressFromCIDR(cidr), ipaddr.IPv4.broadcastAddressFromCIDR(cidr)];
+  return liesOutside(address, cidr) || ends.map(String).includes(address);
+}
+
 export const subnet = entity({
   noun: "subnet",
   doc: "A range of addresses in a VPC, for instances to join.",
@@ -34,6 +43,11 @@ export const subnet = entity({
   tags: looseTags,
   timeouts: allTimeouts("5m"),
   uniqueBy: ["name", "cidr", "vpc_id"],
+  plan({ config: { gateway_ip, cidr }, action, refuse }) {
+    if (action() !== "replace" || !isKnown(gateway_ip) || !isKnown(cidr) || !isNoHost(gateway_ip, cidr)) return;
+    const detail = `${gateway_ip} is not the address of a host in ${cidr}.`;
+    refuse({ summary: "The platform would refuse gateway_ip", detail, at: "gateway_ip" });
+  },
   async verify({ vpc_id: id, cidr }, api) {
     const range = id && (await vpc.find(api, { id }))?.shown.cidr;
     return { cidr: liesOutside(cidr, range) && `${cidr} is not within the VPC's range, ${range}.` };

@@ -16,6 +16,7 @@ import {
   idType,
   isRefusal,
   keyed,
+  liesOutside,
   listOf,
   lookup,
   object,
@@ -104,6 +105,14 @@ export const vpcRoute = keyed({
   plan({ prior, planned, error }) {
     if (prior || planned.destination !== "::/0") return;
     error("The platform refuses a route to ::/0", "Route a narrower range, or remove the resource.", "destination");
+  },
+  async verify({ vpc_id: id, next_hop: hop }, api) {
+    if (hop === undefined || hop === "internet") return undefined;
+    if (!canonicalAddress(hop)) return { next_hop: `${JSON.stringify(hop)} is neither an address nor "internet".` };
+    // The same apply may make its subnet, so only the VPC's range can be asked for.
+    const range = id && (await vpc.find(api, { id }))?.shown.cidr;
+    const isOutside = hop.includes(":") === range?.includes(":") && liesOutside(hop, range);
+    return { next_hop: isOutside && `${hop} is not within the VPC's range, ${range}.` };
   },
   async find({ api, known, refreshing, parse }) {
     const read = () => findRoutes(api, known.vpc_id ?? null);

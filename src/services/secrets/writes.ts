@@ -20,7 +20,7 @@ async function writeValue({ api, path, prior, input, get, change }: SecretUpdate
   }
 
   await change({
-    what: "the platform, which accepted the new value, to show a new version",
+    what: "the platform, which accepted the new secret_value, to show a new version",
     send: { method: "PUT", path, body, repeatable: false },
     isDone: (now) => versionOf(now) > versionOf(before) && (now.shown.secret_value ?? secretValue) === secretValue,
   }).catch((error: unknown) => {

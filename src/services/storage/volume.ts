@@ -8,6 +8,7 @@ import {
   entity,
   identifier,
   idType,
+  NO_CATALOG,
   notEmpty,
   nullable,
   nullableString,
@@ -60,6 +61,7 @@ Space is allocated in steps of 2^30 bytes, and a resize must ask for more than \
     }),
     encrypted: optionalComputed(bool, "Whether it is encrypted at rest.", {
       absent: false,
+      references: NO_CATALOG,
       replace,
       replaceIf: (planned, prior) => Boolean(planned) !== Boolean(prior),
     }),

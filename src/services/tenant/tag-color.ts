@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { cached } from "../../api/api";
+import { factsOf } from "../../api/api-error";
 import { path } from "../../api/endpoint";
 import { sameId } from "../../api/ids";
 import { many, text } from "../../api/shapes";
@@ -49,6 +50,14 @@ export const tagColor = entity({
     organization_id: optionalComputed(idType, "Organization that has the rule. The default is the tenant's.", {
       replace: "a rule belongs to its organization",
       check: checkOrganizationId,
+      references: (id, api) =>
+        api.get(path`/v1/organizations/${id}/tag-colors`, v.unknown()).then(
+          () => undefined,
+          (error: unknown) => {
+            if (![403, 404].includes(factsOf(error).status ?? 0)) throw error;
+            return messageOf(error);
+          },
+        ),
     }),
     key: required(string, "Key of the tag.", {
       check: (key) => lengthBetween(1, 255)(key) ?? checkVisible(key) ?? checkUnreserved(key),
@@ -56,6 +65,7 @@ export const tagColor = entity({
     value: optional(string, 'Value of the tag. Left out, the rule is for any value; `""` is for the empty one only.', {
       read: readValue,
       emptyCounts: true,
+      alwaysSend: true,
       check: (value) => lengthBetween(0, 256)(value) ?? checkVisible(value),
     }),
     color: required(string, "Color, such as `#1f77b4`.", {

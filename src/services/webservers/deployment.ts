@@ -101,6 +101,14 @@ async function deployArchive(input: Input<Attributes>, running: Running<Attribut
     throw error;
   });
   recordTagWrite(taggingOf(running));
+  const shown = deployed.tags_all;
+  // An error would have the archive, which is live by now, deployed again.
+  if (shown && [...tags].some(([key, value]) => shown.get(key) !== value))
+    running.warn(
+      "The deploy does not show its tags",
+      "The archive is live. The next apply sets the tags again.",
+      "tags",
+    );
   return { ...deployed, id, tags_all: deployed.tags_all ?? tags };
 }
 

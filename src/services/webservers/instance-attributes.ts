@@ -25,7 +25,7 @@ export const attributesFor = (exampleVersion: string) => ({
     check: notEmpty,
   }),
   flavor_id: required(string, "Flavor, such as `web.co1.small`.", fixedFlavor),
-  storage_gb: required(number, "Storage for the site, in GB.", { check: wholeNumber(1) }),
+  storage_gb: required(number, "Storage for the site, in GB.", { check: wholeNumber(1), references: NO_CATALOG }),
   size_bytes: allocatedBytes("storage_gb"),
   php_enabled: optionalComputed(bool, "Whether it runs PHP.", { replace: fixedPhp, absent: false }),
   php_version: optionalComputed(
@@ -36,7 +36,7 @@ export const attributesFor = (exampleVersion: string) => ({
   config: optionalComputed(
     nullable(mapOf(string)),
     "Settings, such as `gzip`, `indexFiles`, `clientMaxBodySize`, `securityHeaders` and `spaFallback`. `{}` resets them, and leaving it out keeps them as they are.",
-    { send: "typeConfig", read: ["typeConfig", "engineConfig"] },
+    { send: "typeConfig", read: ["typeConfig", "engineConfig"], references: NO_CATALOG },
   ),
   public: optionalComputed(bool, "Whether it has a public address."),
   public_ip: computed(nullableString, "Public address, while `public` is true.", { changesWith: ["public"] }),

@@ -8,7 +8,13 @@ export const liveMembers = (group: Group) => group.members.filter((member) => !m
 function launch(tenant: Tenant, { name, spec, members }: Group): void {
   const { metadata, ...template } = templates.require(tenant, spec.launchTemplateId).spec;
   const subnetId = spec.subnetIds[members.length % spec.subnetIds.length];
-  const member = launchInstance(tenant, { ...template, name: `${name}-${tenant.created}`, subnetId, tags: metadata });
+  // A group's name has no limit, but an instance's has.
+  const member = launchInstance(tenant, {
+    ...template,
+    name: `${name.slice(0, 200)}-${tenant.created}`,
+    subnetId,
+    tags: metadata,
+  });
   members.push(Object.assign(member, { platformMade: true }));
 }
 
