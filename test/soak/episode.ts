@@ -18,6 +18,9 @@ export const emptyTally = () => ({
   kills: 0,
   lookAlikes: 0,
   namedStrays: 0,
+  otherTenants: 0,
+  keysTaken: 0,
+  createdFirst: 0,
 });
 
 async function setUp(seed, tally) {

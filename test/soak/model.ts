@@ -7,7 +7,7 @@ export const { ONLY } = process.env;
 
 /** Up to four cases of one service, since only those are known to fit in one tenant. */
 export async function drawCases(random) {
-  const all = Object.values(CASES).filter(({ skip, service }) => !skip.soak && service === (ONLY ?? service));
+  const all = Object.values(CASES).filter(({ service }) => service === (ONLY ?? service));
   const first = random.pick(all);
   const related = all.filter(({ service }) => service === first.service);
   const drawn = [];

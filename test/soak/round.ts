@@ -3,6 +3,8 @@ import { expect } from "vitest";
 import { isNamed } from "../suite/census";
 import { applyAsAdvised, calmDown, expectNoCrash, expectNoneLost, refreshAsAdvised } from "../suite/recovery";
 import { makeMischief } from "./mischief";
+import { tell } from "./story";
+import { loseAKey, useAnotherTenant } from "./strangers";
 
 const NO_LAG = { readLag: 0, listLag: 0 };
 const WAYS = ["apply", "apply", "apply", "no refresh", "saved plan", "saved plan", "destroy"];
@@ -24,9 +26,10 @@ async function meddle({ tf, mock, random, model, story, undoings }, mayGo, spare
   undoings.push(async () => typeCase.erase(mock, state));
 }
 
-function tell(story, title, { actions, diagnostics, killed, interrupted }) {
-  story.push(`${title}${killed ? ", killed" : ""}${interrupted ? ", interrupted" : ""}: ${JSON.stringify(actions)}`);
-  story.push(...diagnostics.map(({ address, summary, detail }) => `  ${address}: ${summary}: ${detail}`));
+async function expectInPlace({ tf, mock }, resources) {
+  for (const { address, subject } of resources) {
+    if (!(await subject.typeCase.find(mock, tf.attributes(address)))) expect.fail(`${address} holds no object.`);
+  }
 }
 
 async function faultyRun(episode, mayGo, stop) {
@@ -36,8 +39,10 @@ async function faultyRun(episode, mayGo, stop) {
   // An object that goes by its name may be gone unnoticed. The new one would then be the old one too, which no
   // provider can know, so create_before_destroy is kept apart from such deletions.
   const isUnique = ({ subject }) => !subject.seen.allowsTwins;
-  const mayCreateFirst = (each) => each.subject.seen.makesObject && !(isUnique(each) && mayGo.has(each.address));
-  const createsFirst = model.resources.filter((each) => mayCreateFirst(each) && random.chance(0.25));
+  const mayCreateFirst = (each) => !(isUnique(each) && mayGo.has(each.address));
+  const createsFirst = model.resources.filter(
+    (each) => mayCreateFirst(each) && random.chance(replace.includes(each.address) ? 0.5 : 0.2),
+  );
   const spared = createsFirst.filter(isUnique).map(({ address }) => address);
   const options = { replace, refresh: way !== "no refresh" };
   tf.configure(model.configuration(createsFirst));
@@ -50,6 +55,9 @@ async function faultyRun(episode, mayGo, stop) {
     .finally(end);
   tell(story, `${way}, with create_before_destroy on [${createsFirst.map(({ address }) => address)}]`, result);
   expectNoCrash(result);
+  const replacedFirst = createsFirst.filter(({ address }) => result.actions[address] === "replace");
+  tally.createdFirst += replacedFirst.length;
+  if (result.ok) await expectInPlace(episode, replacedFirst);
   for (const [address, action] of Object.entries(result.actions)) if (/delete|replace/.test(action)) mayGo.add(address);
   tally.failedRuns += result.ok ? 0 : 1;
   tally.interrupts += result.interrupted ? 1 : 0;
@@ -68,6 +76,7 @@ async function faultyRuns(episode, mayGo) {
     said = (await faultyRun(episode, mayGo, random.chance(0.3) && "interrupt")).text;
     await mock.heal();
     await sleep(random.pick([1000, 10_000, 600_000]));
+    if (random.chance(0.3)) await useAnotherTenant(episode, ["destroy", "refresh"]);
   }
   const last = await faultyRun(episode, mayGo, random.pick([undefined, undefined, "interrupt", "kill"]));
 
@@ -95,7 +104,8 @@ async function expectAccountedFor({ tf, census, story, tally }, { said, last }) 
   await expectNoneLost(census, text);
 }
 
-async function expectConvergence({ tf, mock, model, census, undoings }) {
+async function expectConvergence(episode) {
+  const { tf, model, census, undoings } = episode;
   // A deposed object is deleted last, so one that leaves no room for a second blocks its resource until both go.
   const isBlocked = ({ address, subject }) =>
     !subject.seen.allowsTwins && Object.keys(tf.instances()).some((key) => key.startsWith(`${address} `));
@@ -107,13 +117,16 @@ async function expectConvergence({ tf, mock, model, census, undoings }) {
   await applyAsAdvised(tf);
   await tf.expectEmptyPlan();
   expect(await census.strays(), "Doubled by an apply that met no fault").toEqual([]);
-  for (const { address, subject } of model.resources.filter(({ exists }) => exists)) {
-    if (!(await subject.typeCase.find(mock, tf.attributes(address)))) expect.fail(`${address} holds no object.`);
-  }
+  await expectInPlace(
+    episode,
+    model.resources.filter(({ exists }) => exists),
+  );
 }
 
 export async function playRound(episode) {
   const { tf, mock, random, model, sleep, createsSeen } = episode;
+  if (random.chance(0.15)) await useAnotherTenant(episode, ["apply", "apply", "destroy", "refresh"]);
+  if (random.chance(0.5) && (await loseAKey(episode))) await expectConvergence(episode);
   const tracked = model.resources.map((resource) => ({ ...resource, state: tf.attributes(resource.address) }));
   const mayGo = new Set();
   model.edit();

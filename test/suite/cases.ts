@@ -52,7 +52,7 @@ function complete(name, service, given, schemas) {
     isGone,
     seen: {},
     leftOut: {},
-    skip: {},
+
     notImported: [],
     traits: TRAITS[name],
   };

@@ -4,7 +4,7 @@ import { begin } from "./subject";
 
 const ID = /^([a-z0-9]{2,5}_[1-9A-HJ-NP-Za-km-z]{21,22}|[0-9a-f-]{36})$/;
 const literal = (segment) => segment.replace(/[^\w-]/g, "\\$&");
-const patternFor = (path) =>
+export const patternFor = (path) =>
   `^${path
     .split("/")
     .map((segment) => (ID.test(segment) ? "[^/]+" : literal(segment)))
