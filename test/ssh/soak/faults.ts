@@ -89,7 +89,7 @@ export async function armFaults({ host, tf, model, files, random, packets }, str
         if (done) struck("edit during validate", done);
         host.openGate(gate);
       } else if (!strike(atGate, `in ${gate}`)) host.openGate(gate);
-      else if (path && host.snapshot().get(path)?.text !== staged) outcome.givenUp = { path, text: staged };
+      else if (path && host.read(path) !== staged) outcome.givenUp = { path, text: staged };
     }, 10);
   }
 

@@ -72,6 +72,14 @@ export async function startHost(sftpOnly) {
     },
     /** Each path in the home, with its mode and, for a file, its text. A link counts as what it leads to. */
     snapshot: () => walk(sshd.home),
+    /** One file's text, if it is there. Unlike a snapshot, this is safe while the provider is at work. */
+    read(path) {
+      try {
+        return readFileSync(join(sshd.home, path), "utf8");
+      } catch {
+        return undefined;
+      }
+    },
     async stop() {
       await wire.stop();
       if (TMPFS) execFileSync("umount", ["--lazy", sshd.home]);
