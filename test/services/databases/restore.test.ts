@@ -113,6 +113,10 @@ test("a copy is not destroyed for a restore that would fail", async () => {
   const { tf, mock, deploy, copy, source } = await withSource();
   await deploy(copy());
   expect(await tf.configure(copy({ version: "17" })).fails("plan")).toContain("version must be the source's");
+  const { id: backup_id } = await mock.seed("databaseBackups", { instanceId: source.id, type: "base" });
+  const consented = (from) => tf.configure(copy({ allow_data_loss: true }, from));
+  expect(await consented({ backup_id, point_in_time: null }).fails("plan")).toContain("is a base backup");
+  expect(await consented({ point_in_time: "2099-01-01T00:00:00Z" }).fails("plan")).toContain("in the future");
   tf.configure(copy());
   await mock.patch("databases", source.id, { earliestRestorableTime: new Date().toISOString() });
   expect(await tf.fails("plan", { replace: [PG] })).toContain("or later");
