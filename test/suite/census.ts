@@ -67,7 +67,10 @@ export async function takeCensus({ tf, mock }, cases) {
     async strays() {
       const [all, held] = [await everything(), await holders()];
       for (const [name, keys] of held) {
-        if (keys.length > 1) expect.fail(`Doubled in state: ${keys.join(" and ")} both hold ${name}.`);
+        // Under create_before_destroy, both halves of a setting stand for the one object until the old half is deleted.
+        const owners =
+          kinds.get(name.split(" ")[0]).traits?.makesObject === false ? new Set(keys.map(addressOf)).size : keys.length;
+        if (owners > 1) expect.fail(`Doubled in state: ${keys.join(" and ")} both hold ${name}.`);
         if (foreign.has(name)) expect.fail(`Adopted: ${keys[0]} holds ${name}, which is someone else's.`);
       }
       for (const name of [...seeded, ...foreign.keys()]) {
