@@ -53,11 +53,6 @@ export const NEVER_SHOWN = {
   "lb_member.subnetId": MAY_BE_LEFT_OUT,
   "s3_credential.description": MAY_BE_LEFT_OUT,
   "subnet.availabilityZone": MAY_BE_LEFT_OUT,
-  ...each(
-    ["appgw_route"],
-    ["requestHeadersSet", "requestHeadersSet.X-Token", "responseHeadersSet", "responseHeadersSet.X-Frame-Options"],
-    "The create does not compare them yet. The next plan does.",
-  ),
   "volume_attachment.device": "The platform may pick another device than the one asked for.",
 };
 

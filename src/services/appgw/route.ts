@@ -113,7 +113,8 @@ The platform may not show the values of headers. After an import, the first appl
     const detail = await whyNotRe2(planned.path);
     if (detail) refuse({ summary: "Invalid path", detail, at: "path" });
   },
-  matches: ({ extra }, wanted) => HEADER_MAPS.every((name) => couldBe(extra[name], wanted[name])),
+  matches: ({ extra }, wanted) =>
+    Object.fromEntries(HEADER_MAPS.map((name) => [name, couldBe(extra[name], wanted[name])])),
   observe: ({ extra }, prior) =>
     Object.fromEntries(HEADER_MAPS.map((name) => [name, withStoredValues(extra[name], prior[name])])),
   advice: () => LIMIT_ADVICE,
