@@ -82,11 +82,20 @@ test.each([
   expect(await tf.fails("plan")).toContain(cause);
 });
 
-test("a replacement that names a missing SSH key warns, since the same apply may make it", async () => {
+test("a replacement that names a missing SSH key fails the plan, unless that plan makes the key", async () => {
   const { tf, deploy } = await inProcess();
   await deploy(instance());
   tf.configure(instance({ ssh_key_names: ["later"] }));
-  expect((await tf.plan()).text).toContain("There is no SSH key later");
+  expect(await tf.fails("plan")).toContain("There is no SSH key later");
+
+  const KEY = "frostmoln_ssh_key.later";
+  tf.configure({
+    [KEY]: { name: "later", public_key: PUBLIC_KEY },
+    ...instance({ ssh_key_names: [ref(`${KEY}.name`)] }),
+  });
+  const { actions, text } = await tf.plan();
+  expect(actions).toEqual({ [KEY]: "create", [WEB]: "replace" });
+  expect(text).not.toContain("There is no SSH key");
 });
 
 test("a catalogue that cannot be read does not block a replacement, and the plan says so", async () => {

@@ -1,11 +1,10 @@
 import { createHash } from "node:crypto";
 import * as v from "valibot";
-import { isBlank, isKnown, type Planning, slot, UNKNOWN } from "../../engine";
+import { isBlank, type Planning, slot, UNKNOWN } from "../../engine";
 import type { Attributes } from "./instance-attributes";
 import { platformAdditions } from "./instance-first-boot";
 import { planName } from "./instance-name";
 import { checkLikelyLimits } from "./likely-limits";
-import { sshKey } from "./ssh-key";
 import { reportUserData } from "./user-data-checks";
 
 export const wasImported = slot("imported_v1", v.literal(true));
@@ -45,14 +44,4 @@ export async function planInstance(planning: Planning<Attributes>): Promise<void
   // A machine that runs is never held up by its user data.
   if (action() === "update") return;
   await reportUserData(config, platformAdditions(config), planning);
-  if (prior) await warnOfMissingKeys(planning);
-}
-
-/** Only a warning, since the same apply may yet make the key. */
-async function warnOfMissingKeys({ config: { ssh_key_names: names }, ask, warn }: Planning<Attributes>) {
-  for (const name of isKnown(names) ? (names ?? []) : []) {
-    if ((await ask((api) => sshKey.find(api, { name }))) !== null) continue;
-    const detail = `There is no SSH key ${name}. Unless this apply makes it, the instance is destroyed and the new one is refused.`;
-    warn("The new instance names an SSH key that does not exist", detail, "ssh_key_names");
-  }
 }
