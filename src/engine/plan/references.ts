@@ -62,7 +62,8 @@ async function whyMissing(
     return `This plan deletes ${deleted === id ? `the ${type.noun} ${id}` : `${String(deleted)}, which the ${type.noun} ${id} belongs to`}.`;
   try {
     const found = parents && (await findConfirmed(type, openStore(type, names), idOf(type, names), api));
-    return found ? undefined : `There is no ${type.noun} ${id}.`;
+    const advice = type.key ? " If this configuration makes it, refer to its resource, so that it is made first." : "";
+    return found ? undefined : `There is no ${type.noun} ${id}.${advice}`;
   } catch (error) {
     if (error instanceof OtherType) return error.message;
     throw error;

@@ -37,6 +37,7 @@ test("rules 1 to 4: the platform's zone and addresses cause no diff, and outside
 test("each create-only argument replaces, and going between null and empty does not (rules 11 and 14)", async () => {
   const { tf, mock, deploy } = await cloud();
   const { vpc, subnet, group } = await seedNetwork(mock);
+  await mock.seed("sshKeys", { name: "me", publicKey: PUBLIC_KEY });
   const edits = {
     image: { image_id: DEBIAN },
     zone: { zone: "mock-b" },
@@ -105,6 +106,7 @@ test("rule 5: an import adopts what the platform confirms, and explains what it 
   };
   const elsewhere = await mock.seed("vpcs", { name: "elsewhere" });
   expect((await planFor({ vpc_id: elsewhere.id })).actions).toEqual({ [WEB]: "replace" });
+  await mock.seed("sshKeys", { name: "other", publicKey: PUBLIC_KEY });
   expect((await planFor({ ssh_key_names: ["other"] })).actions).toEqual({ [WEB]: "replace" });
 
   const unreadable = await planFor({ user_data: SCRIPT, instance_access: true });
