@@ -6,7 +6,7 @@ import { patternFor } from "./rehearsal";
 import { expectOnlyListed, NEVER_SHOWN } from "./safety-lists";
 import { beginWithSamples } from "./safety-samples";
 import { plain } from "./seen";
-import { forEveryType } from "./subject";
+import { forEveryTypeInCi } from "./subject";
 
 /** One tag stands for them all. */
 const isTags = (value) => value?.kept !== undefined;
@@ -76,7 +76,7 @@ function argumentsBehind({ schema }, { key, value }, wanted) {
   return Object.keys(schema.attributes).filter(fits);
 }
 
-forEveryType("a key that the platform drops is missed aloud", async (typeCase) => {
+forEveryTypeInCi("a key that the platform drops is missed aloud", async (typeCase) => {
   const unnoticed = {};
   const tried = new Set();
   for (const step of await stepsOf(typeCase)) {

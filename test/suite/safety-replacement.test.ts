@@ -14,7 +14,7 @@ import {
   placesIn,
   WRONG_LETTER,
 } from "./safety-wrong-values";
-import { forEveryType } from "./subject";
+import { forEveryTypeInCi } from "./subject";
 
 /** Tries wrong values on one type, and collects the `losses` by argument. */
 async function trialOf(typeCase) {
@@ -75,7 +75,7 @@ async function trialOf(typeCase) {
   return { world: () => world, tryAll, losses };
 }
 
-forEveryType("a wrong value in a replacement costs no object", async (typeCase) => {
+forEveryTypeInCi("a wrong value in a replacement costs no object", async (typeCase) => {
   const { world, tryAll, losses } = await trialOf(typeCase);
   let untried = argumentsOf(typeCase.schema);
   for (const index of world().samples.keys()) {
@@ -130,7 +130,7 @@ async function doom({ tf }, object, wanted) {
   expect.fail(`No type reads ${JSON.stringify(object)}.`);
 }
 
-forEveryType("a replacement names an object that the same plan deletes", async (typeCase) => {
+forEveryTypeInCi("a replacement names an object that the same plan deletes", async (typeCase) => {
   const first = await withOldObject(typeCase);
   // What goes by a name may be made again by the same apply, so only an ID is sure to lead nowhere.
   const objectAt = async ({ mock, sample }, index, path) => {

@@ -24,20 +24,23 @@ const FAST_TYPES = {
   setting: ["bucket_cors_configuration"],
   run: ["webserver_deployment"],
 };
-const CHOSEN = process.env.FAST
-  ? Object.values(FAST_TYPES)
-      .flat()
-      .map((name) => CASES[name])
-  : Object.values(CASES);
+const FEW = Object.values(FAST_TYPES)
+  .flat()
+  .map((name) => CASES[name]);
 
-/** One test for each type to which it `applies`, unless the case names it in `leftOut`. */
-export function forEveryType(title, run, applies = (_) => true) {
-  describe(title, () => {
-    for (const typeCase of CHOSEN.filter(applies)) {
-      if (!typeCase.leftOut[title]) test(typeCase.type, () => run(typeCase));
-    }
-  });
-}
+/** One test for each of the cases to which it `applies`, unless the case names it in `leftOut`. */
+const forEachOf =
+  (cases) =>
+  (title, run, applies = (_) => true) =>
+    describe(title, () => {
+      for (const typeCase of cases.filter(applies)) {
+        if (!typeCase.leftOut[title]) test(typeCase.type, () => run(typeCase));
+      }
+    });
+
+export const forEveryType = forEachOf(process.env.FAST ? FEW : Object.values(CASES));
+/** For a scenario that takes minutes over all types. */
+export const forEveryTypeInCi = forEachOf(process.env.CI === "true" ? Object.values(CASES) : FEW);
 
 /** For a list that a test loops over, since a loop over nothing would pass. */
 export function nonEmpty(list) {
