@@ -17,6 +17,12 @@ interface Options {
   readonly retagged?: readonly Example[];
 }
 
+/** The API never returns these, so after an import they would replace the object, or fail the plan. */
+const IGNORED_AFTER_IMPORT: { readonly [example: string]: string } = {
+  instance: "user_data_wo_version",
+  postgres_instance: "restore_from",
+};
+
 function nameFor(type: string, label: string, runPrefix: string): string {
   if (type === "frostmoln_ssh_key") return sshKeyName(runPrefix);
   const name = runPrefix + label.replaceAll("_", "-");
@@ -34,13 +40,13 @@ function overrides(example: Example, { schema, runPrefix, retagged = [] }: Optio
         return required || optional;
       };
       const name = nameFor(type, label, runPrefix);
+      const ignored = IGNORED_AFTER_IMPORT[example.name];
       const values = {
         ...(has("name") && { name }),
         ...(has("domain_name") && { domain_name: `${name}.example.com` }),
         ...(has("description") && { description: "Made by an acceptance test" }),
         ...(has("tags") && { tags: has("name") ? tags : { ...tags, name } }),
-        // The API never returns user data, so an import replaces the machine unless it is told not to.
-        ...(example.name === "instance" && { lifecycle: { ignore_changes: ["user_data_wo_version"] } }),
+        ...(ignored && { lifecycle: { ignore_changes: [ignored] } }),
       };
       return { [type]: { [label]: values } };
     });

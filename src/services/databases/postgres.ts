@@ -14,7 +14,7 @@ const notes = `${dataServiceNotes}
 
 **Point-in-time recovery** can only be turned on for an instance that was made with it, or for a restored copy. Once it or backups are turned off, it stays off for 24 hours.
 
-**A restore** makes a new instance, which must have the source's \`version\`, \`flavor_id\`, \`vpc_id\`, \`subnet_id\` and \`ha_enabled\`, and either its \`storage_gb\` or more than its \`size_bytes\`. A backup of the type \`base\` cannot be restored. It can take hours, so raise \`timeouts.create\`. Once the platform has accepted it, a failure is only a warning: the copy is kept, and the next plan shows what remains. Remove \`restore_from\` when the copy runs, or a new source will replace it.
+**A restore** makes a new instance, which must have the source's \`version\`, \`flavor_id\`, \`vpc_id\`, \`subnet_id\` and \`ha_enabled\`, and either its \`storage_gb\` or more than its \`size_bytes\`. A backup of the type \`base\` cannot be restored. It can take hours, so raise \`timeouts.create\`. Once the platform has accepted it, a failure is only a warning: the copy is kept, and the next plan shows what remains. Remove \`restore_from\` when the copy runs, or before you import it. Otherwise a new source would replace it.
 
 **Extensions** that the server loads at its start, such as \`timescaledb\`, restart it. An instance with a standby cannot change its extensions. One that fails on a new instance is a warning, and the next apply tries it again.`;
 
