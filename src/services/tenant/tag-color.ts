@@ -19,6 +19,7 @@ import {
   object,
   optional,
   optionalComputed,
+  planNote,
   required,
   shapeOf,
   string,
@@ -36,6 +37,9 @@ const readValue = v.pipe(
   v.transform(({ value }) => value),
 );
 const bodyOf = ({ key, value, color }: Record<"key" | "value" | "color", string | null>) => ({ key, value, color });
+
+/** Terraform plans a replacement's new rule with no prior state, so this carries the old one's organization to it. */
+const otherOrganization = planNote("other_organization_v1", v.string());
 
 export const tagColor = entity({
   noun: "tag color",
@@ -81,8 +85,14 @@ export const tagColor = entity({
     PERMISSION_DENIED: "An API key only reaches the organization of its own tenant.",
   }),
 
-  async plan({ config, prior, set, ask, error, warn }) {
+  async plan({ config, prior, privateState, set, ask, error, warn }) {
+    const wasIn = prior ? undefined : privateState.get(otherOrganization);
+    privateState.set(otherOrganization, undefined);
     if (config.organization_id !== null) return;
+    if (wasIn) {
+      const detail = `The old one is in ${wasIn}, and the provider's tenant is not. Check the credential, or set organization_id.`;
+      return error("The new tag color would be in another organization", detail, "organization_id");
+    }
     const organization_id = await ask((api) =>
       cached(api, "organization", () => tenantsOrganization(api)).catch((cause: unknown) => {
         if (!prior)
@@ -92,6 +102,7 @@ export const tagColor = entity({
     if (!organization_id) return;
     if (!prior) set({ organization_id });
     else if (!sameId(prior.organization_id, organization_id)) {
+      privateState.set(otherOrganization, prior.organization_id ?? undefined);
       warn(
         "The tag color is not in the tenant's organization",
         `It stays in ${prior.organization_id}. To move it, set organization_id = "${organization_id}".`,

@@ -52,6 +52,7 @@ test("a rule stays in its organization when the provider's tenant changes", asyn
   tf.configure({ [COLOR]: rule(), provider: { tenant_id: "22222222-0000-4000-8000-000000000002" } });
   const { actions, warnings } = await tf.plan();
   expect([actions, warnings]).toEqual([{}, [expect.stringContaining("not in the tenant's organization")]]);
+  expect(await tf.fails("plan", { replace: [COLOR] })).toContain("would be in another organization");
 });
 
 test.each([
