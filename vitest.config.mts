@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 
 const TESTS = join(import.meta.dirname, "test");
-// These need root, tools that only .ci/run installs, or another build.
+// These are slow, or need root, tools that only .ci/run installs, or another build.
 const ciOnly = process.env.CI === "true" ? [] : ["**/*.ci.test.ts"];
 
 const testFiles = readdirSync(TESTS, { recursive: true, encoding: "utf8" })

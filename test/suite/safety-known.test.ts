@@ -5,7 +5,7 @@ import { equal, isOpaque, show } from "../support/in-process/values";
 import { A_WHILE } from "./recovery";
 import { expectOnlyListed, MOVE_BY_THEMSELVES, UNKNOWN_AFTER_AN_EDIT } from "./safety-lists";
 import { beginWithSamples } from "./safety-samples";
-import { begin, forEveryType } from "./subject";
+import { begin, forEveryTypeInCi } from "./subject";
 
 /** Each planned value beside the one that came about, down to single items. Paths leave out the indexes of lists. */
 function pairs(planned, actual, path = []) {
@@ -33,7 +33,7 @@ function labelEdits({ typeCase, values }, sample) {
   ];
 }
 
-forEveryType(
+forEveryTypeInCi(
   "an edit of tags or of a description leaves computed values known",
   async (typeCase) => {
     const unknown = {};
@@ -63,7 +63,7 @@ forEveryType(
   (typeCase) => typeCase.isTagged || labelsOf(typeCase).length > 0,
 );
 
-forEveryType("what the plan of an update knows is still so at the next refresh", async (typeCase) => {
+forEveryTypeInCi("what the plan of an update knows is still so at the next refresh", async (typeCase) => {
   const { tf, address, state, configure, updates, local, together = {}, sleep } = await begin(typeCase);
   await tf.apply();
   const moved = {};

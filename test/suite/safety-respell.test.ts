@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { denying, throwawayCertificate } from "../services/appgw/set-up";
 import { seedNetwork } from "../support/cloud";
 import { pick, storedValues } from "./seen";
-import { begin, forEveryType } from "./subject";
+import { begin, forEveryTypeInCi } from "./subject";
 
 const SOURCES = ["2001:0DB8:0:0::/64", "192.0.2.7/24"];
 const pem = () => throwawayCertificate().chain_pem;
@@ -120,7 +120,7 @@ async function created(typeCase) {
   return { ...subject, differ: [], ...own, values, updates: { ...subject.updates, ...own.updates } };
 }
 
-forEveryType("a create and its updates settle in other spellings", async (typeCase) => {
+forEveryTypeInCi("a create and its updates settle in other spellings", async (typeCase) => {
   const { tf, address, state, configure, values, updates, together = {} } = await created(typeCase);
   const written = { ...values };
   for (const [name, value] of Object.entries(updates)) {
@@ -136,7 +136,7 @@ forEveryType("a create and its updates settle in other spellings", async (typeCa
   await tf.destroy();
 });
 
-forEveryType(
+forEveryTypeInCi(
   "an import settles in other spellings, and its replacement sends what the user wrote",
   async (typeCase) => {
     const { tf, address, state, configure, values, differ } = await created(typeCase);

@@ -39,7 +39,7 @@ const forEachOf =
     });
 
 export const forEveryType = forEachOf(process.env.FAST ? FEW : Object.values(CASES));
-/** For a scenario that takes minutes over all types. */
+/** For a scenario that is too slow for `make test` over all types. */
 export const forEveryTypeInCi = forEachOf(process.env.CI === "true" ? Object.values(CASES) : FEW);
 
 /** For a list that a test loops over, since a loop over nothing would pass. */
