@@ -3,7 +3,7 @@
 import { type Api, type Reply, type Request, readTwice } from "../../api/api";
 import { ApiError } from "../../api/api-error";
 import { idKey } from "../../api/ids";
-import { awaitEnd, operationError, operationIdOf } from "../../api/operations";
+import { awaitEnd, operationError } from "../../api/operations";
 import type { Schema } from "../../framework";
 import { withGracePeriod } from "../../runtime/abort";
 import { couldBeFrom } from "../codec/compare";
@@ -38,6 +38,7 @@ import {
   showsCreate,
 } from "../tracking/pending";
 import type { Made, Prepare } from "../write/create";
+import { operationToFollow } from "../write/handle";
 import { withLock } from "../write/locks";
 import { objectResource } from "./object-resource";
 
@@ -79,7 +80,7 @@ async function send(create: Create, request: Request): Promise<Reply | null> {
   let operationId: string | null = null;
   try {
     const reply = await api.send(request);
-    operationId = type.operations === "ignored" ? null : operationIdOf(reply);
+    operationId = operationToFollow(type, reply);
     if (operationId) context.save({ id: pendingId(operationId) });
     const operation = operationId ? await awaitEnd(api, operationId, context.limit()) : undefined;
     if (operation && operation.status !== "completed") throw operationError(api, operation);

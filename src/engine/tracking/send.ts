@@ -1,12 +1,13 @@
 import * as v from "valibot";
 import type { Reply, Request } from "../../api/api";
 import { ApiError } from "../../api/api-error";
-import { awaitEnd, type Operation, operationError, operationIdOf } from "../../api/operations";
+import { awaitEnd, type Operation, operationError } from "../../api/operations";
 import { parsePart, textOrNull } from "../../api/shapes";
 import { isJsonObject, requestField } from "../codec/fields";
 import { attributeReader, shapeFrom } from "../codec/read-reply";
 import type { AnyObject, ObjectType } from "../declare/object-type";
 import type { Made } from "../write/create";
+import { operationToFollow } from "../write/handle";
 import type { Attempt } from "./attempt";
 import { claim, existsAlready, refuseUnlessNew, warnOfOlderTwins } from "./claim";
 import { pendingId, STILL_TRACKED } from "./pending";
@@ -73,7 +74,7 @@ function saveSecretWithoutId({ type, context }: Attempt, reply: Reply, cause: Ap
 /** A reply that should have the object and does not counts as a lost answer. */
 function readReply({ type, wanted }: Attempt, reply: Reply) {
   const { operations, attributes, shape } = type;
-  const operationId = operations === "ignored" ? null : operationIdOf(reply);
+  const operationId = operationToFollow(type, reply);
   const { json, within, whole, returnedOnce } = openReply(type, reply);
 
   // The ID in a 202 may be that of the request, and an inner one that of a parent. So these need one of our arguments.

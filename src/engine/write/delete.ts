@@ -1,6 +1,6 @@
 import type { Api, Request } from "../../api/api";
 import { ApiError, factsOf, isGone } from "../../api/api-error";
-import { findOperation, hasEnded, operationError, operationIdOf } from "../../api/operations";
+import { findOperation, hasEnded, operationError } from "../../api/operations";
 import { type Limit, pollUntil, shortLimit } from "../../api/poll";
 import type { Schema, Values } from "../../framework";
 import type { ObjectHandle, Writing } from "../declare/contexts";
@@ -9,7 +9,7 @@ import { findAfterDelete, warnIfKeyIsTaken } from "../read/absence";
 import { openStore, type Store } from "../read/store";
 import { madeInThisRun } from "../tracking/claim";
 import { noteDeleted } from "../tracking/tracker";
-import { failedStatus, openHandle } from "./handle";
+import { failedStatus, openHandle, operationToFollow } from "./handle";
 
 /** How often a DELETE is sent while it gets "not found" for an object that reads still show. */
 const TRIES = 3;
@@ -34,7 +34,7 @@ async function removeObject(deleting: Deleting, request: Request, triesLeft = TR
   let operationId: string | null;
   try {
     const reply = await api.send(request);
-    operationId = type.operations === "ignored" ? null : operationIdOf(reply);
+    operationId = operationToFollow(type, reply);
   } catch (error) {
     if (!(error instanceof ApiError) || api.signal.aborted) throw error;
     if (isGone(error) && triesLeft > 1) {

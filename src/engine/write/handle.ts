@@ -1,3 +1,4 @@
+import type { Reply } from "../../api/api";
 import { type Api, type Request, readTwice } from "../../api/api";
 import { ApiError } from "../../api/api-error";
 import { change, waitFor } from "../../api/change";
@@ -9,6 +10,9 @@ import { type AnyObject, isBroken, type ObjectType } from "../declare/object-typ
 import { findConfirmed } from "../read/absence";
 import { awaitFirstSight } from "../read/refresh";
 import { openStore } from "../read/store";
+
+export const operationToFollow = ({ operations }: ObjectType, reply: Reply): string | null =>
+  operations === "ignored" ? null : operationIdOf(reply);
 
 export const noLongerExists = ({ noun }: ObjectType) =>
   new ApiError(`The ${noun} no longer exists. Plan again to have it recreated.`);
@@ -45,7 +49,7 @@ export function openHandle(
   /** Gives the operation to follow, if any. */
   async function send(request: Request): Promise<string | null> {
     const reply = await api.send(request);
-    return type.operations === "ignored" ? null : operationIdOf(reply);
+    return operationToFollow(type, reply);
   }
 
   function isReady(found: AnyObject): boolean {
