@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { buffer } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ForwardingForbidden, openTunnel, probe } from "../../src/ssh/tunnel/tunnel";
 import { freePort } from "../support/sshd";
 import { never, reach, targetOf } from "../support/sshd-host";
@@ -58,6 +58,48 @@ test("a client that does not read holds up no other, and its leaving ends the se
   expect(String(await ask("quick"))).toBe("quick");
   stuck.resetAndDestroy();
   await expect.poll(() => served.size, { timeout: 20_000 }).toBe(0);
+});
+
+test("a client's leaving also ends a service that has to write before it reads on", async () => {
+  const { link, dial, served } = await tunnelTo((socket) =>
+    socket.write(Buffer.alloc(40e6), () => socket.resume().on("end", () => socket.end())),
+  );
+  const client = dial();
+  client.write(Buffer.alloc(40e6));
+  // Once nothing moves, sshd holds bytes that the service has not taken.
+  let before = 0;
+  const isStuck = () => {
+    const stuck = link.sent > 2e6 && link.sent === before;
+    before = link.sent;
+    return stuck;
+  };
+  await expect.poll(isStuck, { interval: 200, timeout: 20_000 }).toBe(true);
+  client.resetAndDestroy();
+  await expect.poll(() => served.size, { timeout: 20_000 }).toBe(0);
+});
+
+test.each([
+  ["at once after a short request", 100, 0],
+  ["a while after a long one", 200_000, 1_000],
+])("a service that never stops sending is cut off %s", async (_, bytes, msPerPoll) => {
+  const { dial, served } = await tunnelTo((socket) => {
+    socket.on("data", () => {
+      if (socket.bytesRead < bytes) return;
+      const timer = setInterval(() => socket.write("news"), 10);
+      socket.once("close", () => clearInterval(timer));
+    });
+  });
+  const client = dial();
+  client.write(Buffer.alloc(bytes));
+  await once(client, "data");
+  if (msPerPoll > 0) vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  client.resetAndDestroy();
+  const remaining = () => {
+    if (msPerPoll > 0) vi.advanceTimersByTime(msPerPoll);
+    return served.size;
+  };
+  await expect.poll(remaining, { interval: 10, timeout: 20_000 }).toBe(0);
 });
 
 test("a dropped link resets the open connections, and new ones work, but never with another machine", async () => {

@@ -12,6 +12,9 @@ export const LOOPBACK = "127.0.0.1";
 /** The reason that RFC 4254 gives to a channel which the server's policy forbids. */
 const PROHIBITED = 1;
 const RECONNECTS = 3;
+/** A socket's buffers take this much even if the service reads nothing. */
+const SURELY_BUFFERED_BYTES = 16_384;
+const LINGER_MS = 10_000;
 
 export class ForwardingForbidden extends Error {}
 
@@ -98,6 +101,17 @@ function discard(channel: ClientChannel): void {
   channel.unpipe().resume().close();
 }
 
+/**
+ * Once a channel is closed, sshd reads nothing more from the service, but keeps its socket until it has delivered what
+ * it holds. A service that has to write before it reads on would then wait for ever. So the service first gets the end
+ * of its input, and time in which its output is taken and dropped.
+ */
+function discardAfterLingering(channel: ClientChannel): void {
+  channel.unpipe().resume().eof();
+  const timer = setTimeout(() => channel.close(), LINGER_MS).unref();
+  channel.once("close", () => clearTimeout(timer));
+}
+
 /** Each direction may end on its own, and each goes only as fast as its reader. */
 function join(socket: Socket, channel: ClientChannel, connection: Connection): void {
   channel.on("error", () => {}); // a write after the other side has closed
@@ -106,7 +120,9 @@ function join(socket: Socket, channel: ClientChannel, connection: Connection): v
   channel.once("close", () => socket.unpipe().resume().destroySoon());
   socket.once("close", () => {
     // After an orderly end, the channel still sends what it holds, and then closes by itself.
-    if (!socket.readableEnded || !socket.writableFinished) discard(channel);
+    if (socket.readableEnded && socket.writableFinished) return;
+    if (socket.bytesRead > SURELY_BUFFERED_BYTES) discardAfterLingering(channel);
+    else discard(channel);
   });
   socket.pipe(channel).pipe(socket, { end: false });
 }
