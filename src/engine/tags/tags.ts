@@ -81,10 +81,22 @@ export function planTags({ most = Infinity }: TagFamily, context: Planning<Schem
   }
   // On a create the tenant may add defaults of its own.
   if (!prior) return;
-  // Only an update can store that the configuration now owns the imported keys.
-  const takingOver = context.privateState.get(imported) && stored?.size;
-  const isSettled = context.provider.platform.defaultTags !== UNKNOWN && isKnown(planned.tags) && !takingOver;
+  const isSettled = context.provider.platform.defaultTags !== UNKNOWN && isKnown(planned.tags);
   context.set({ tags_all: isSettled ? all : UNKNOWN });
+  if (isSettled && stored && context.privateState.get(imported)) planImportedTags(stored, context);
+}
+
+/** A plan with no change stores nothing, so only an update can record that the configuration has the imported keys. */
+function planImportedTags(stored: Tags, context: Planning<Schema>): void {
+  if (!context.changed("tags")) context.privateState.set(imported, undefined);
+  const { defaults } = taggingOf(context);
+  const left = [...stored.keys()].filter((key) => !tagsIn(context.planned.tags)?.has(key) && !defaults.has(key));
+  if (left.length === 0 || context.action() === "replace") return;
+  context.warn(
+    `Tags that came with the import stay on the object: ${left.join(", ")}`,
+    "Someone else may have set them, so they only leave tags, and still show in tags_all. To remove one from the object, apply this plan, apply again with the key in tags, and then take it out.",
+    "tags",
+  );
 }
 
 export function readTags(all: Tags, prior: Tags | null, tagging: Tagging & { importing: boolean }) {
