@@ -13,13 +13,16 @@ export type AnyObject = ApiObject<Schema, unknown>;
 export type AnyDeclaration = EntityDeclaration<Schema, unknown> & Partial<KeyedDeclaration<Schema, unknown>>;
 
 export interface ResourceType extends Declaration<Schema> {
+  /** An entity has no key, and a run no path. */
+  readonly key?: readonly string[];
+  readonly path?: string;
   /** The declared ones, without tags and timeouts. */
   readonly attributes: BoundSchema;
   readonly identity: readonly string[];
 }
 
-/** An entity has no `key`. */
 export interface ObjectType extends AnyDeclaration, ResourceType {
+  readonly path: string;
   readonly attributes: BoundSchema;
   /** A keyed object's `id` is left empty here, since the reply may not have all of its key. */
   readonly shape: Shape<AnyObject>;

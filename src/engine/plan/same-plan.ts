@@ -20,7 +20,7 @@ const planOf = perRun(() => ({
 /** Terraform plans a destroy and a replacement in any order, so whichever of the two comes second fails. */
 export function notePlannedDelete(type: ResourceType, id: string | null, { provider, error }: Run & Report): void {
   // A key may be taken again in the same apply.
-  if (!id || "key" in type) return;
+  if (!id || type.key) return;
   const { deleted, needed } = planOf(provider);
   deleted.add(idKey(id));
   const user = needed.get(idKey(id));
@@ -40,7 +40,7 @@ export function needsDeleted(id: string, user: string, provider: PlatformProvide
 }
 
 export function notePlannedKey(type: ResourceType, planned: Values, { provider, typeName }: Run): void {
-  if ("key" in type) planOf(provider).created.add(`${typeName} ${textIn(planned, type.identity.at(-1) ?? "")}`);
+  if (type.key) planOf(provider).created.add(`${typeName} ${textIn(planned, type.identity.at(-1) ?? "")}`);
 }
 
 /** Terraform plans an object before whatever refers to it. */

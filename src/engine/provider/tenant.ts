@@ -11,7 +11,7 @@ import { labelOf } from "./explain";
 const recordedTenant = slot("tenant_v1", v.string());
 
 /** What belongs to an organization is the same from each of its tenants. */
-const isInTenant = (type: ResourceType) => !("path" in type && String(type.path).startsWith("/v1/organizations/"));
+const isInTenant = ({ path }: ResourceType) => !path?.startsWith("/v1/organizations/");
 
 export function recordTenant(type: ResourceType, privateState: PrivateState, api: Api): void {
   if (isInTenant(type)) privateState.set(recordedTenant, api.connection.tenantId);
@@ -19,7 +19,7 @@ export function recordTenant(type: ResourceType, privateState: PrivateState, api
 
 /** Older state has no record, but may have a `tenant_id`. What a tenant has just one of has the tenant's ID as its own. */
 export function requireSameTenant(type: ResourceType, stored: Values, privateState: PrivateState, api: Api): void {
-  const isOnlyOne = "key" in type && Array.isArray(type.key) && type.key.length === 0;
+  const isOnlyOne = type.key?.length === 0;
   const tenant = privateState.get(recordedTenant) ?? textIn(stored, isOnlyOne ? "id" : "tenant_id");
   const { tenantId, credential } = api.connection;
   if (!tenant || sameId(tenant, tenantId)) return;
