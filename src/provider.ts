@@ -1,6 +1,7 @@
 import { createPlatform, type PlatformProvider, refuseIfReadOnly } from "./engine/provider/platform";
 import { platformSettings } from "./engine/provider/settings";
 import { checkDefaultTags } from "./engine/tags/default-tags";
+import { trackDelete } from "./engine/write/in-use";
 import { combineServices, provider } from "./framework";
 import * as services from "./services";
 import { type RemoteProvider, remoteSettings } from "./services/remote/settings";
@@ -17,5 +18,6 @@ export const frostmoln = provider<typeof attributes, Configured>({
   validate: checkDefaultTags,
   configure: (settings) => ({ settings, platform: createPlatform(settings, types.resources) }),
   beforeChange: refuseIfReadOnly,
+  aroundDelete: trackDelete,
   ...types,
 });

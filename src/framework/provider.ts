@@ -51,6 +51,8 @@ export interface Provider<S, P> extends AllTypes<P> {
   configure(config: Config<S>, context: Report<S> & { readonly log: Log }): P;
   /** Runs before every create, update, delete and action. It throws to refuse them. */
   beforeChange?(configured: P, typeName: string): void;
+  /** Carries out every delete, by calling `work`. */
+  aroundDelete?(configured: P, work: () => Promise<void>): Promise<void>;
 }
 
 export type AnyProvider<P> = Provider<Schema, P>;

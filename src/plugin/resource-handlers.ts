@@ -13,7 +13,10 @@ import { decodeConfig, decodeObject, encodeObject, identityMessage, pathMessage 
 import type { ProviderHandlers } from "./method";
 import type { Session } from "./session";
 
-export const resourceHandlers = <P>({ provider: { resources, source, beforeChange }, answer }: Session<P>) =>
+export const resourceHandlers = <P>({
+  provider: { resources, source, beforeChange, aroundDelete },
+  answer,
+}: Session<P>) =>
   ({
     ValidateResourceConfig: (request) =>
       answer("validate", resources, request.typeName, (resource, { diagnostics }) => {
@@ -75,7 +78,10 @@ export const resourceHandlers = <P>({ provider: { resources, source, beforeChang
         const planned = decodeObject(resource, request.plannedState);
         // The create half of a replacement is handed the old object's private state.
         const privateState = openPrivateState(prior ? request.plannedPrivate : undefined);
-        if (prior && !planned) await resource.delete(prior, { ...call, privateState });
+        if (prior && !planned) {
+          const remove = () => resource.delete(prior, { ...call, privateState });
+          await (aroundDelete?.(call.provider, remove) ?? remove());
+        }
         const config = decodeConfig(resource, request.config);
         const state = planned && (await applyChange(resource, { prior, planned, config, privateState }, call));
         const newIdentity = identityMessage(resource, state);

@@ -21,6 +21,7 @@ import { withApi } from "../provider/boundary";
 import type { PlatformProvider } from "../provider/platform";
 import { recordTenant, requireSameTenant } from "../provider/tenant";
 import { tagAttributes } from "../tags/tags";
+import { retryWhileInUse } from "../write/in-use";
 import { withLock } from "../write/locks";
 import { withRetries } from "../write/retries";
 
@@ -49,7 +50,9 @@ export function resourceOf(type: ResourceType, lifecycle: Lifecycle): AnyResourc
         waitLimit(type.timeouts, verb === "read" ? "update" : verb, known, fallback);
       const work = () => step({ importing: false, ...opened, limit, api: withRetries(opened.api, type, known, limit) });
       const parent = verb !== "read" && type.lock && textIn(known, type.lock);
-      const result = await (parent ? withLock(parent, context, work) : work());
+      const locked = () => (parent ? withLock(parent, context, work) : work());
+      // The lock is let go between tries, since what uses the object may be a sibling that is waiting for it.
+      const result = await (verb === "delete" ? retryWhileInUse(type, context, limit("24h"), locked) : locked());
       // Older state learns its tenant once its object has been found there.
       if (result) recordTenant(type, context.privateState, opened.api);
       return result;
