@@ -36,7 +36,7 @@ export {
   unorderedListOf,
 } from "../framework";
 export { replacements } from "../framework/replacements";
-export { checkWith, HOLDS_SECRET } from "./check/probe";
+export { checkWith, HOLDS_SECRET, probeOf } from "./check/probe";
 export { isAsSent } from "./codec/compare";
 export { fillPath, isJsonObject, textIn } from "./codec/fields";
 export { shapeOf } from "./codec/read-reply";
@@ -60,16 +60,17 @@ export { temporaryCredential } from "./lookups/temporary-credential";
 export { recordConfirmed } from "./plan/confirmed";
 export { needsDeleted } from "./plan/same-plan";
 export { withApi } from "./provider/boundary";
-export { importCommands, withArticle } from "./provider/explain";
+export { importCommands, labelOf, withArticle } from "./provider/explain";
 export { type ApiService, type PlatformProvider, perRun } from "./provider/platform";
 export { findOrRefuseHomeTenant } from "./read/home-tenant";
 export { OtherType } from "./read/judge";
 export { MAX_DEFAULTS, problemWith } from "./tags/default-tags";
 export { looseTags, strictTags, type TagFamily, visibleTags } from "./tags/families";
 export * from "./tags/tags";
+export { releaseKey } from "./tracking/claim";
 export * from "./values/addresses";
 export * from "./values/ids";
 export * from "./values/json";
 export * from "./values/names";
 export { withLock } from "./write/locks";
-export { isRefusal } from "./write/retries";
+export { isRefusal, withRetries } from "./write/retries";

@@ -36,6 +36,11 @@ export function claimKey({ type, wanted, context }: Create): void {
   context.save({ id: null, ...keyedId(type, wanted, context.api) });
 }
 
+/** A delete leaves alone a key that this run has made. After this, it does not. */
+export function releaseKey(type: ObjectType, wanted: Values, context: Reading<Schema>): void {
+  trackerFor(type, wanted, context).claimed.delete(idKey(keyOf(type, wanted)));
+}
+
 export const madeInThisRun = ({
   type,
   wanted,

@@ -23,7 +23,12 @@ export function isRefusal(error: unknown, { status, code, reason, message }: Ref
 }
 
 /** An API that follows the type's `retries`. */
-export function withRetries(api: Api, type: ResourceType, known: Values, limit: () => Limit): Api {
+export function withRetries(
+  api: Api,
+  type: Pick<ResourceType, "retries" | "timeouts">,
+  known: Values,
+  limit: () => Limit,
+): Api {
   const { retries } = type;
   if (!retries) return api;
 
