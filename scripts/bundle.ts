@@ -10,7 +10,7 @@ import { notices } from "./notices";
 import { EXECUTABLE, ROOT } from "./paths";
 
 /** Large packages that most launches never use. Each is compiled apart, when it is first required. */
-const HEAVY = ["ssh2", "re2js", "yaml", "pako", "socks", "tar-stream", "undici"];
+const HEAVY = ["ssh2", "re2js", "yaml", "pako", "socks", "tar-stream", "undici", "ignore", "diff"];
 
 /** The parts of undici that src/net/undici.ts names. All of it would take several times as long to load. */
 const UNDICI = `

@@ -50,6 +50,11 @@ export const fileAttributes = {
       check: checkPath,
     },
   ),
+  exclude: optional(
+    listOf(string),
+    "Patterns, as in a `.gitignore` file at the top of the source directory, for what is neither sent nor purged. An element may hold several lines.",
+    { local: true },
+  ),
   content: optional(string, "The text of the file."),
   content_base64: optional(string, "The bytes of the file, in base64.", { check: checkBase64 }),
   content_wo: writeOnly(string, "The text of a secret file. Neither the text nor a digest of it is stored in state.", {
@@ -148,6 +153,9 @@ export function validateFile(config: Config<FileSchema>, report: Report<FileSche
   validateVersioned("content_wo", content_wo, content_wo_version, report);
   if (config.normalize_modes === true && config.preserve_modes === true) {
     report.error("normalize_modes and preserve_modes contradict each other", "Set one of them.", "preserve_modes");
+  }
+  if (source === null && config.exclude !== null) {
+    report.error("exclude needs a source", "Its patterns pick files out of a directory. Remove it.", "exclude");
   }
   if (source === null && destination !== UNKNOWN && namesDirectory(destination)) {
     const detail = `${JSON.stringify(destination)} is a directory, and content has no name of its own. Add a file name.`;

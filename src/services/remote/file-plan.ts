@@ -1,4 +1,4 @@
-import { type Draft, type ResourceContext, UNKNOWN } from "../../framework";
+import { type Draft, isKnown, type ResourceContext, UNKNOWN } from "../../framework";
 import { sha256 } from "../../ssh/files/entry";
 import type { Source } from "../../ssh/files/source";
 import type { FileSchema } from "./file-attributes";
@@ -55,16 +55,24 @@ export async function planContent(draft: Draft<FileSchema>, context: Context): P
 /** Says whether the source may differ from what was sent, and gives its listing if it can be read yet. */
 async function planSource({ prior, planned, changed, set }: Draft<FileSchema>, context: Context) {
   const { privateState, signal, warn } = context;
-  const { source, mode, normalize_modes, preserve_modes } = planned;
+  const { source, mode, normalize_modes, preserve_modes, exclude } = planned;
   const pinned = planned.pin_source === true;
-  if (typeof source !== "string" || mode === UNKNOWN || normalize_modes === UNKNOWN || preserve_modes === UNKNOWN) {
-    const unknown = (["source", "mode", "normalize_modes"] as const).find((name) => planned[name] === UNKNOWN);
-    if (pinned) throw cannotPin(unknown ?? "preserve_modes");
+  const hasUnknown = mode === UNKNOWN || normalize_modes === UNKNOWN || preserve_modes === UNKNOWN || !isKnown(exclude);
+  if (typeof source !== "string" || hasUnknown) {
+    const unknown = (["source", "mode", "normalize_modes", "preserve_modes"] as const).find(
+      (name) => planned[name] === UNKNOWN,
+    );
+    if (pinned) throw cannotPin(unknown ?? "exclude");
     set({ sha256: UNKNOWN });
     return { edited: true, local: undefined };
   }
   const earlier = prior ? privateState.get(manifestSlot) : undefined;
-  const scanning = scan({ source, mode, normalize_modes, preserve_modes }, pinned || prior !== null, earlier, signal);
+  const scanning = scan(
+    { source, mode, normalize_modes, preserve_modes, exclude },
+    pinned || prior !== null,
+    earlier,
+    signal,
+  );
   const local = await readForPlan(scanning, pinned, warn);
   const isOtherSource = !pinned && (changed("source") || changed("mode"));
   const edited = !local || isOtherSource || listingDigest(local) !== earlier?.listing;

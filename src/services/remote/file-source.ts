@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { Failure, type Input } from "../../framework";
 import { messageOf } from "../../runtime/errors";
 import { childPath, isDirectory } from "../../ssh/files/entry";
+import { exclusionOf } from "../../ssh/files/exclude";
 import { bytesSource, hashItems, type Item, type Source, scanSource } from "../../ssh/files/source";
 import { applyModeRule } from "../../ssh/files/source-modes";
 import { type FileSchema, parseMode } from "./file-attributes";
@@ -13,7 +14,7 @@ type Contents = Pick<Input<FileSchema>, "content" | "content_base64">;
 export const bytesOf = ({ content, content_base64 }: Contents): Buffer =>
   content_base64 === null ? Buffer.from(content ?? "") : Buffer.from(content_base64, "base64");
 
-type Local = Pick<Input<FileSchema>, "mode" | "normalize_modes" | "preserve_modes"> & { source: string };
+type Local = Pick<Input<FileSchema>, "mode" | "normalize_modes" | "preserve_modes" | "exclude"> & { source: string };
 export type Scanned = Source & { keepsReleasedModes?: boolean };
 
 /** Lists a local source, with the modes to send. With `hashed`, it also reads it. */
@@ -26,7 +27,7 @@ export async function scan(
   const { mode, normalize_modes, preserve_modes } = local;
   const mayBeReleased = earlier && !earlier.currentModes && !normalize_modes && preserve_modes === null;
   try {
-    const source = await scanSource(local.source, signal);
+    const source = await scanSource(local.source, signal, await exclusionOf(local.exclude));
     if (hashed || mayBeReleased) await hashItems(source.items, signal);
     const isSet = ({ kind }: Item) => mode !== null && kind === "file";
     for (const item of source.items.filter(isSet)) item.mode = parseMode(mode ?? "");

@@ -5,6 +5,7 @@ import { basename } from "node:path";
 import { setImmediate as turn } from "node:timers/promises";
 import { localPath } from "../local-path";
 import { childPath, type Entry, sha256 } from "./entry";
+import type { Exclusion } from "./exclude";
 
 export const MAX_ENTRIES = 200_000;
 const CHUNK_BYTES = 256 * 1024;
@@ -39,7 +40,7 @@ export const namesContents = (source: string, platform = process.platform): bool
   (platform === "win32" ? /(^|[/\\])\.{0,2}$/ : /(^|\/)\.{0,2}$/).test(source);
 
 /** Lists a local file or tree. A link is followed only if it is the source itself. */
-export async function scanSource(source: string, signal: AbortSignal): Promise<Source> {
+export async function scanSource(source: string, signal: AbortSignal, isExcluded?: Exclusion): Promise<Source> {
   const describe = (path: string, from: string, stats: Stats): Item => {
     const own = stats.mode & 0o7777;
     if (stats.isFile()) return { path, kind: "file", mode: own, size: stats.size, from, changedAt: stats.mtimeMs };
@@ -53,10 +54,11 @@ export async function scanSource(source: string, signal: AbortSignal): Promise<S
   for (const { kind, path, from } of items) {
     if (kind !== "directory" || !from) continue;
     for (const name of readdirSync(from).sort()) {
-      const child = childPath(from, name);
+      const [child, relative] = [childPath(from, name), path ? childPath(path, name) : name];
       const stats = lstatSync(child, { throwIfNoEntry: !name.includes("\uFFFD") });
+      if (isExcluded?.(relative, stats?.isDirectory() === true)) continue;
       if (!stats) throw new Error(`The name of ${child} is not valid UTF-8.`);
-      if (items.push(describe(path ? childPath(path, name) : name, child, stats)) > MAX_ENTRIES) {
+      if (items.push(describe(relative, child, stats)) > MAX_ENTRIES) {
         throw new Error(`${source} holds more than ${MAX_ENTRIES} entries. Send an archive of it instead.`);
       }
       if (items.length % 1_000 === 0) await turn(undefined, { signal });
