@@ -34,3 +34,28 @@ test("the result holds no secret, and does not depend on where the stream is cut
     { seed: 1, numRuns: 300 },
   );
 });
+
+test("it masks what a plain search for each secret finds, and holds back only what may become one", () => {
+  const text = (maxLength) => fc.string({ unit: fc.constantFrom("a", "b"), minLength: 1, maxLength, size: "max" });
+  fc.assert(
+    fc.property(fc.array(text(7), { minLength: 1, maxLength: 6 }), text(40), (values, output) => {
+      const secrets = values.map((text, index) => ({ text, label: `<${index}>` }));
+      const longestFirst = secrets.toSorted((a, b) => b.text.length - a.text.length);
+      let [expected, covered, early] = ["", 0, undefined];
+      for (let at = 0; at < output.length; at++) {
+        const rest = output.slice(at);
+        if (values.some((value) => value !== rest && value.startsWith(rest))) early ??= expected;
+        const secret = longestFirst.find(({ text }) => rest.startsWith(text) && at + text.length > covered);
+        if (secret) [expected, covered] = [expected + secret.label, at + secret.text.length];
+        else if (at >= covered) expected += output[at];
+      }
+      let masked = "";
+      const stream = masker(secrets, (chunk) => (masked += chunk));
+      for (const character of output) stream.push(Buffer.from(character));
+      expect(masked).toBe(early ?? expected);
+      stream.flush();
+      expect([masked, mask(output, secrets)]).toEqual([expected, expected]);
+    }),
+    { seed: 1, numRuns: 1_000 },
+  );
+});

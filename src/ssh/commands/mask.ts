@@ -1,3 +1,5 @@
+import { type TextSearch, textSearch } from "./text-search";
+
 /** A text that must not be shown, and what stands in for it. */
 export interface Secret {
   text: string;
@@ -22,46 +24,63 @@ export interface Masker {
   flush(): void;
 }
 
-/** Passes a stream on with labels in place of secrets. It holds back only what may be the start of one. */
-export function masker(secrets: readonly Secret[], pass: (chunk: Buffer) => void): Masker {
-  const needles = secrets.map(({ text, label }) => ({ bytes: Buffer.from(text), label: Buffer.from(label) }));
-  let held: Buffer = Buffer.alloc(0);
-  /** How much of `held` a label already stands for. Secrets may overlap. */
-  let covered = 0;
-  const release = (limit: number) => {
-    const matches = needles.flatMap(({ bytes, label }) => {
-      const found = [];
-      for (let at = held.indexOf(bytes); at >= 0 && at < limit; at = held.indexOf(bytes, at + 1)) {
-        found.push({ at, end: at + bytes.length, label });
-      }
-      return found;
-    });
-    const parts = [];
-    for (const { at, end, label } of matches.sort((a, b) => a.at - b.at || b.end - a.end)) {
-      if (end <= covered) continue;
-      parts.push(held.subarray(covered, at), label);
-      covered = end;
-    }
-    const masked = Buffer.concat([...parts, held.subarray(covered, limit)]);
-    held = held.subarray(limit);
-    covered = Math.max(0, covered - limit);
-    if (masked.length > 0) pass(masked);
-  };
-  return {
-    push(chunk) {
-      held = Buffer.concat([held, chunk]);
-      release(needles.reduce((limit, { bytes }) => Math.min(limit, unfinishedAt(held, bytes)), held.length));
-    },
-    flush: () => release(held.length),
-  };
+/** One character for each byte, since output need not be UTF-8 and may be cut inside a character. */
+const asBytes = (text: string) => Buffer.from(text).toString("latin1");
+
+const searches = new WeakMap<readonly Secret[], TextSearch<Secret>>();
+
+function searchFor(secrets: readonly Secret[]): TextSearch<Secret> {
+  const search =
+    searches.get(secrets) ?? textSearch(secrets.map(({ text, label }) => ({ text: asBytes(text), label })));
+  searches.set(secrets, search);
+  return search;
 }
 
-/** Where the longest end of `text` begins that more bytes could make into `needle`. */
-function unfinishedAt(text: Buffer, needle: Buffer): number {
-  for (let at = Math.max(0, text.length - needle.length + 1); at < text.length; at++) {
-    if (text[at] === needle[0] && needle.compare(text, at, text.length, 0, text.length - at) === 0) return at;
+/** Passes a stream on with labels in place of secrets. It holds back only what may be the start of one. */
+export function masker(secrets: readonly Secret[], pass: (chunk: Buffer) => void): Masker {
+  if (secrets.length === 0) return { push: pass, flush() {} };
+  const search = searchFor(secrets);
+  let state = search.start;
+  /** Positions in the stream: the end of what was read, and of what was passed on or replaced. */
+  let [read, done] = [0, 0];
+  /** Secrets that were found and not yet replaced, in order. They may overlap, but none lies within another. */
+  const found: { at: number; end: number; label: string }[] = [];
+
+  /** Passes on what comes before `limit`. The stream so far ends in `held` and then `fresh`. */
+  function release(held: string, fresh: string, limit: number): void {
+    const part = (text: string, begins: number, end: number) =>
+      text.slice(Math.max(0, done - begins), Math.max(0, end - begins));
+    const freshAt = read - fresh.length;
+    const upTo = (end: number) => part(held, freshAt - held.length, end) + part(fresh, freshAt, end);
+    const undecided = found.findIndex(({ at }) => at >= limit);
+    let masked = "";
+    for (const { at, end, label } of found.splice(0, undecided < 0 ? found.length : undecided)) {
+      masked += upTo(at) + asBytes(label);
+      done = end;
+    }
+    masked += upTo(limit);
+    done = Math.max(done, limit);
+    if (masked) pass(Buffer.from(masked, "latin1"));
   }
-  return text.length;
+
+  return {
+    push(chunk) {
+      const held = state.unfinished;
+      for (const byte of chunk) {
+        state = search.next(state, byte);
+        read++;
+        if (!state.match) continue;
+        const at = read - state.match.text.length;
+        while ((found.at(-1)?.at ?? -1) >= at) found.pop();
+        found.push({ at, end: read, label: state.match.label });
+      }
+      release(held, chunk.toString("latin1"), read - state.unfinished.length);
+    },
+    flush() {
+      release(state.unfinished, "", read);
+      state = search.start;
+    },
+  };
 }
 
 export function mask(text: string, secrets: readonly Secret[]): string {
