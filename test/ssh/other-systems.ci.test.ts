@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { fleetCases } from "../services/remote/fleet-cases";
 import { startSshd } from "../support/sshd";
 import { output, reach, targetOf } from "../support/sshd-host";
 import { startBsdLike, startBusyBox, startDropbear, throwawayLogin } from "../support/sshd-others";
@@ -15,6 +16,8 @@ describe.each([
   describe("old files", () => takeoverCases(start));
   describe("commands", () => commandCases(start));
 });
+
+describe("a fleet on BusyBox", () => fleetCases(startBusyBox));
 
 test("a password logs in, also after a key that does not", async () => {
   const password = `pä$$ '${Math.random()}`;

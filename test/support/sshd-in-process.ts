@@ -13,8 +13,8 @@ export const realTimeTerraform = async () =>
   createTerraform({ launch, schemas: await schemasOf(launch), clock: { during: (work) => work } });
 
 /** A server, a link to it and a Terraform, for one test. In `deploy`, a name without a dot is a frostmoln_file. */
-export async function machine(options: SshdOptions = {}) {
-  const sshd = await startSshd(options);
+export async function machine(options: SshdOptions = {}, start = startSshd) {
+  const sshd = await start(options);
   const link = await startLink(sshd.port);
   onTestFinished(() => link.stop().then(sshd.stop));
   const tf = await realTimeTerraform();

@@ -1,10 +1,11 @@
 import type { Service } from "../../framework";
+import { withSerial } from "./serial";
 import type { RemoteProvider } from "./settings";
 
 export const remote: Service<RemoteProvider> = {
   resources: {
-    frostmoln_file: async () => (await import("./file")).file,
-    frostmoln_remote_exec: async () => (await import("./remote-exec")).remoteExec,
+    frostmoln_file: async () => withSerial((await import("./file")).file),
+    frostmoln_remote_exec: async () => withSerial((await import("./remote-exec")).remoteExec),
   },
   dataSources: {
     frostmoln_file: async () => (await import("./file-read")).fileDataSource,
