@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { version } from "../../src/version";
+import { codeBlock } from "../docs/code-blocks";
 import { cloud, instance, resource, WEB } from "../support/cloud";
 import { providerExecutable, scratchDirectory } from "../support/terraform";
 import { run } from "./installed";
@@ -19,7 +20,8 @@ async function project(settings = {}) {
 test("--source serves user data to the other provider's machine, then takes it over without a write", async () => {
   const { tf, mock, deploy, install, requires } = await project();
   await install("--as-version", "0.36.2");
-  const [line] = /fm = .*/.exec(await install("--source", "example.com/team/fm"));
+  const [, , ...flags] = codeBlock("docs/guides/switching.md", "install --source").trim().split(" ");
+  const [line] = /fm = .*/.exec(await install(...flags));
   requires(`frostmoln = { source = "frostmoln/frostmoln", version = "~> 0.36" }\n${line}`);
   await tf.ok("init");
   const userData = 'user_data = provider::fm::cloud_config({ hostname = "web" })';

@@ -9,6 +9,7 @@ import { EXECUTABLE, ROOT } from "../../scripts/paths";
 import { sandboxEnvironment } from "../../scripts/sandbox";
 import { platformName } from "../../src/runtime/platform-name";
 import { version } from "../../src/version";
+import { codeBlock } from "../docs/code-blocks";
 import { cloud, instance } from "../support/cloud";
 import { checksumLine, nodeSite, releaseSite } from "../support/release-servers";
 import { startSshd } from "../support/sshd";
@@ -49,9 +50,12 @@ async function unzipped(platform, from = directory) {
   return folder;
 }
 
+/** With the CLI configuration that the guide gives a team. */
 function useMirror(tf) {
-  const mirror = `network_mirror {\nurl = "https://${site.host}/files/"\n}`;
-  writeFileSync(tf.env.TF_CLI_CONFIG_FILE, `provider_installation {\n${mirror}\n}\n`);
+  const documented = codeBlock("docs/guides/installing.md", "network_mirror");
+  writeFileSync(tf.env.TF_CLI_CONFIG_FILE, documented.replace(/https:[^"]+/, `https://${site.host}/files/`));
+  // Should the mirror not cover the provider, this keeps the CLI from asking a public registry.
+  tf.env.HTTPS_PROXY = NO_NETWORK;
   tf.env.SSL_CERT_FILE = site.certificate;
 }
 
