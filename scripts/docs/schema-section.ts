@@ -1,6 +1,9 @@
-import { type Attribute, ownerOf, type Schema } from "../../src/framework/attributes";
+import type { BoundSchema } from "../../src/engine";
+import type { Attribute } from "../../src/framework/attributes";
 import { describeAttribute } from "../../src/framework/describe";
 import { type AnyType, nestedSchema } from "../../src/framework/types";
+
+export const fileName = (typeName: string) => `${typeName.replace("frostmoln_", "")}.md`;
 
 const capitalized = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 
@@ -9,11 +12,19 @@ export function typeLabel(type: AnyType): string {
   return type.kind === "bool" ? "Boolean" : capitalized(type.kind);
 }
 
-function facts(attribute: Attribute, withOwner: boolean): string {
-  const { block, type, sensitive, deprecated } = attribute;
+function facts({ block, type, mode, sensitive, deprecated }: Attribute): string {
   const label = block ? (type.kind === "list" ? "Block List" : "Block") : typeLabel(type);
-  const owner = withOwner && !(block && !attribute.local) && ownerOf(attribute);
-  return [label, sensitive && "Sensitive", deprecated && "Deprecated", owner].filter(Boolean).join(", ");
+  const marks = [sensitive && "Sensitive", mode === "writeOnly" && "Write-only", deprecated && "Deprecated"];
+  return [label, ...marks].filter(Boolean).join(", ");
+}
+
+/** Where a value comes from, for an argument that refers to other resources. */
+function origin({ references, type }: BoundSchema[string], identifiers: ReadonlyMap<string, string>): string {
+  const names = [references].flat().filter((one) => typeof one === "string");
+  const [first] = names;
+  if (!first) return "";
+  const links = names.map((name) => `[\`${name}\`](../resources/${fileName(name)})`).join(" or ");
+  return ` ${"element" in type ? "Each is" : "Use"} the \`${identifiers.get(first)}\` of a ${links}.`;
 }
 
 function groupOf({ mode, block }: Attribute): string {
@@ -22,14 +33,15 @@ function groupOf({ mode, block }: Attribute): string {
 }
 
 interface SectionOptions {
-  readonly withOwners?: boolean;
+  /** For each resource type, the attribute by which others refer to it. */
+  readonly identifiers?: ReadonlyMap<string, string>;
   /** Where Terraform keeps these attributes. Each secret says so, since "Sensitive" is easily taken for more. */
   readonly storedIn?: string;
 }
 
 /** Attributes grouped as the Terraform Registry does it, then a section for each nested schema. */
-export function schemaSection(schema: Schema, options: SectionOptions = {}, path: string[] = []): string {
-  const { withOwners = false, storedIn } = options;
+export function schemaSection(schema: BoundSchema, options: SectionOptions = {}, path: string[] = []): string {
+  const { identifiers, storedIn } = options;
   const anchor = (name: string) => ["nested", ...path, name].join("--");
   const groups = ["Required", "Optional", "Read-Only"].flatMap((group) => {
     const lines = Object.entries(schema)
@@ -38,15 +50,18 @@ export function schemaSection(schema: Schema, options: SectionOptions = {}, path
         const link = nestedSchema(attribute.type) ? ` See [below](#${anchor(name)}).` : "";
         const isStoredSecret = storedIn && attribute.sensitive && attribute.mode !== "writeOnly";
         const stored = isStoredSecret ? ` It is stored in ${storedIn}.` : "";
-        return `- \`${name}\` (${facts(attribute, withOwners)}) ${describeAttribute(attribute)}${stored}${link}`;
+        // What replaces a resource has a section of its own.
+        const description = describeAttribute({ ...attribute, replace: undefined });
+        const from = identifiers && attribute.mode !== "computed" ? origin(attribute, identifiers) : "";
+        return `- \`${name}\` (${facts(attribute)}) ${description}${from}${stored}${link}`;
       });
     return lines.length > 0 ? [path.length === 0 ? `### ${group}` : `${group}:`, lines.join("\n")] : [];
   });
-  const nested = Object.entries(schema).flatMap(([name, { type, local }]) => {
+  const nested = Object.entries(schema).flatMap(([name, { type }]) => {
     const inner = nestedSchema(type);
     const heading = `<a id="${anchor(name)}"></a>\n### Nested Schema for \`${[...path, name].join(".")}\``;
     return inner
-      ? [heading, schemaSection(inner, { storedIn, withOwners: withOwners && !local }, [...path, name])]
+      ? [heading, schemaSection(inner, options, [...path, name])]
       : [];
   });
   return [...groups, ...nested].join("\n\n");

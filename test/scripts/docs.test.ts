@@ -63,3 +63,12 @@ test("notes go on the reference page, and not into the schema", async () => {
   for (const folder of ["resources", "data-sources"]) expect(pages.get(`${folder}/vpc.md`)).toContain("Much longer.");
   expect(JSON.stringify(await providerSchemaMessage(provider))).not.toContain("Much longer.");
 });
+
+test("a page says once what each change does, and where an ID comes from", () => {
+  const listener = read("docs/resources/appgw_listener.md");
+  expect(listener.match(/\breplaces\*\* the resource|replaces the resource/g)).toHaveLength(1);
+  expect(listener).toMatch(/^- `gateway_id` .* Use the `id` of a \[`frostmoln_application_gateway`\]/m);
+  const [replacing, refused] = read("docs/resources/redis_instance.md").split("**replaces**")[1].split("**cannot be");
+  expect(replacing).toContain("`vpc_id`, `subnet_id`:");
+  expect([replacing.includes("require_tls"), refused.includes("require_tls")]).toEqual([false, true]);
+});
