@@ -60,9 +60,7 @@ export function schemaSection(schema: BoundSchema, options: SectionOptions = {},
   const nested = Object.entries(schema).flatMap(([name, { type }]) => {
     const inner = nestedSchema(type);
     const heading = `<a id="${anchor(name)}"></a>\n### Nested Schema for \`${[...path, name].join(".")}\``;
-    return inner
-      ? [heading, schemaSection(inner, options, [...path, name])]
-      : [];
+    return inner ? [heading, schemaSection(inner, options, [...path, name])] : [];
   });
   return [...groups, ...nested].join("\n\n");
 }

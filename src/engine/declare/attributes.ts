@@ -104,8 +104,8 @@ export const parentId = (
   options?: AllOptions<string, "required", never>,
 ) => required(idType, doc, { references, replace, check: checkId, ...options });
 
-export const createdAt = computed(nullableString, "Time of creation.");
-export const updatedAt = computed(nullableString, "Time of the last change.", { changesWith: ANY_UPDATE });
+export const createdAt = computed(nullableString, "Time when it was created.");
+export const updatedAt = computed(nullableString, "Time when it was last changed.", { changesWith: ANY_UPDATE });
 export const timestamps = { created_at: createdAt, updated_at: updatedAt };
 
 /** The types that an attribute's `references` names. */

@@ -16,14 +16,14 @@ export function timeoutsBlock(defaults: DefaultTimeouts) {
   const limit = (verb: Verb) =>
     optional(
       string,
-      `Limit on each wait of the ${verb}, such as \`45m\` or \`1h30m\`. Defaults to \`${defaults[verb]}\`.`,
+      `How long the ${verb} may wait for each of its steps, such as \`45m\` or \`1h30m\`. Defaults to \`${defaults[verb]}\`.`,
       {
         check: checkDuration,
         local: true,
       },
     );
   const attributes = { create: limit("create"), update: limit("update"), delete: limit("delete") };
-  return block(attributes, "How long to wait for the platform. Changing it makes no request.", { local: true });
+  return block(attributes, "How long to wait for the platform.", { local: true });
 }
 
 /** `setting` names where the duration comes from. Zero stands for the default, as it does in the vendor's provider. */

@@ -4,20 +4,16 @@ import { notEmpty } from "./checks";
 
 /** `NAME_wo`, which is sent in place of `NAME`. */
 export const writeOnlyTwin = (of: string) =>
-  writeOnly(string, `Like \`${of}\`, but never stored. It needs \`${of}_wo_version\`.`, {
+  writeOnly(string, `The same as \`${of}\`, but never stored in a plan or in state. Requires \`${of}_wo_version\`.`, {
     sensitive: true,
     check: notEmpty,
   });
 
 /** `NAME_wo_version`. Give the reason for `replace` if the value can only be sent in a create. */
 export const writeOnlyVersion = (of: string, replace?: string) =>
-  optional(
-    string,
-    `Any text; change it to send \`${of}_wo\` again. Plans print it, so never derive it from the secret.`,
-    {
-      ...(replace && { replace, replaceIf: () => true }),
-    },
-  );
+  optional(string, `Change this text to send \`${of}_wo\` again. Plans print it, so never derive it from the secret.`, {
+    ...(replace && { replace, replaceIf: () => true }),
+  });
 
 export function checkWriteOnlyTwins(schema: BoundSchema, config: Values, report: Report): void {
   // An unknown may still turn out null; it is checked again once it is known.

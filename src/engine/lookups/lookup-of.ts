@@ -128,7 +128,7 @@ function lookupAttributes(type: ObjectType, options: LookupOf<Schema, unknown, S
     if (needed.includes(name))
       return [[name, { ...reported, mode: "required", check: name === "id" ? checkId : attribute.check }]];
     if (by && name === "id") return argument("optionalComputed", `Set this or \`${by[1]}\`.`);
-    if (by && name === by[1]) return argument("optionalComputed", "It is an error if several have it.");
+    if (by && name === by[1]) return argument("optionalComputed", "It is an error if several have this name.");
     if (narrowBy.includes(name)) return argument("optionalComputed", "Setting it narrows a search by name.");
     const isInReplies = name === "id" || replyShape(attribute) || replyFields(name, attribute).length > 0;
     return isInReplies && !attribute.sensitive && !attribute.returnedOnce && !omit.includes(name)

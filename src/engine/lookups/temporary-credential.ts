@@ -40,7 +40,7 @@ export interface TemporaryCredential<S> {
 }
 
 const lifetimeNotes = (noun: string) =>
-  `Every plan and every apply makes a new ${noun}, named \`${PREFIX}…\`, and revokes it when the run ends, also after a failure or Ctrl-C. So use it only within the run, as in a provider's settings. A run that is killed leaves it working. A later run warns of those that are over an hour old, and does not delete them.`;
+  `Every plan and every apply creates a new ${noun} named \`${PREFIX}…\`, and revokes it when the run ends, even after a failure or Ctrl-C. Use it only within the run, such as in a provider block. If a run is killed, its credential stays valid. Later runs warn about any that are over an hour old, but do not delete them.`;
 
 export function temporaryCredential<S extends Schema>(type: TemporaryCredential<S>) {
   const { noun, doc, attributes } = type;

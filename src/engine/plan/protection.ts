@@ -10,13 +10,13 @@ import { TO_DESTROY } from "./refusals";
 
 const deletion_protection = optional(
   bool,
-  "With `true`, every destroy and replacement is refused, also once the block is removed. To lift it, apply `false` first. Only Terraform knows of it: the portal can still delete the object.",
+  "If `true`, the provider refuses to destroy or replace the resource, even after its block is removed. To lift the protection, apply `false` first. It only binds Terraform: the portal can still delete the object.",
   { local: true },
 );
 
 const allow_data_loss = optional(
   bool,
-  "Must be `true` for an edit that replaces the resource, since that loses its data. Remove it afterwards. A destroy and `-replace` do not need it.",
+  "Set to `true` to allow an edit that replaces the resource and so loses its data. Remove it afterwards. A destroy and `-replace` do not need it.",
   { local: true },
 );
 

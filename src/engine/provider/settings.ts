@@ -15,24 +15,30 @@ import {
 export const platformSettings = {
   api_endpoint: optional(
     string,
-    "URL of the API. Falls back to `FROSTMOLN_API_ENDPOINT`, the fm CLI's endpoint if its login is used, then `https://api.frostmoln.cloud/api`.",
+    "URL of the API. Defaults to `FROSTMOLN_API_ENDPOINT`, then to the `fm` CLI's endpoint if its login is used, then to `https://api.frostmoln.cloud/api`.",
   ),
-  api_key: optional(string, "API key. Falls back to `FROSTMOLN_API_KEY`, then to the fm CLI's login.", {
+  api_key: optional(string, "API key. Defaults to `FROSTMOLN_API_KEY`, then to the `fm` CLI's login.", {
     sensitive: true,
   }),
-  tenant_id: optional(string, "Tenant to work in. Falls back to `FROSTMOLN_TENANT_ID`, then to the credential's own."),
+  tenant_id: optional(
+    string,
+    "ID of the tenant to work in. Defaults to `FROSTMOLN_TENANT_ID`, then to the tenant of the API key or login.",
+  ),
   use_cli_config: optional(
     bool,
-    "Whether the fm CLI's login may be used. Falls back to `FROSTMOLN_USE_CLI_CONFIG`, then to `true`.",
+    "Whether the `fm` CLI's login may be used. Defaults to `FROSTMOLN_USE_CLI_CONFIG`, then to `true`.",
   ),
   cli_config_path: optional(
     string,
-    "Path of the fm CLI's file. Falls back to `FROSTMOLN_CLI_CONFIG`, then to `~/.fm/config.yaml`.",
+    "Path of the `fm` CLI's configuration file. Defaults to `FROSTMOLN_CLI_CONFIG`, then to `~/.fm/config.yaml`.",
   ),
-  cli_context: optional(string, "Context in the fm CLI's file. Falls back to its `current_context`."),
+  cli_context: optional(
+    string,
+    "Context to use from the `fm` CLI's configuration file. Defaults to the file's `current_context`.",
+  ),
   read_only: optional(
     bool,
-    "Whether to refuse every change, in the API and on hosts, before anything is sent. `FROSTMOLN_READ_ONLY=1` turns it on too, whatever this says. Renewing the fm CLI's login is still allowed.",
+    "Whether to refuse every change, in the API and on hosts, before anything is sent. `FROSTMOLN_READ_ONLY=1` turns this on even if it is `false` here. The `fm` CLI's login can still be renewed.",
   ),
   strict_user_data: optional(
     bool,
@@ -43,8 +49,8 @@ export const platformSettings = {
     "Whether a plan fails if it would replace stored data without `allow_data_loss`, or if the platform is expected to refuse a replacement or an update. Defaults to `true`; `false` makes those warnings.",
   ),
   default_tags: block(
-    { tags: optional(mapOf(nullable(string)), "At most 10 tags. A null value means no default for that key.") },
-    "Tags for every object that takes tags. A resource's own `tags` win on a shared key.",
+    { tags: optional(mapOf(nullable(string)), "At most 10 tags. A key whose value is null is left out.") },
+    "Tags to put on every object that takes tags. If a resource's own `tags` has the same key, its value wins.",
   ),
 };
 

@@ -28,8 +28,10 @@ export function listing(type: ObjectType) {
   if (!type.list || !type.identity.every(isInRows)) return undefined;
   const filters: Schema = {
     ...Object.fromEntries(scope.map((name) => [name, required(string, attributes[name]?.doc ?? "")])),
-    ...(nameAttribute in attributes && { name: optional(string, `Only objects with exactly this ${nameAttribute}.`) }),
-    ...(type.tags && { tags: optional(mapOf(string), "Only objects that have all of these tags.") }),
+    ...(nameAttribute in attributes && {
+      name: optional(string, `List only the objects with exactly this ${nameAttribute}.`),
+    }),
+    ...(type.tags && { tags: optional(mapOf(string), "List only the objects that have all of these tags.") }),
   };
   const nothingKnown = Object.fromEntries(Object.keys(attributes).map((name) => [name, null]));
 

@@ -19,12 +19,16 @@ import type { PlatformProvider } from "../provider/platform";
 import { checkTags, type TagFamily } from "./families";
 
 export const tagAttributes = (family: TagFamily) => ({
-  tags: optional(mapOf(string), "Tags. Keys that are set elsewhere are left alone, and show only in `tags_all`.", {
-    check: (tags) => checkTags(family, tags),
-  }),
+  tags: optional(
+    mapOf(string),
+    "Tags to put on the object. Tags that were set outside Terraform are left alone, and show only in `tags_all`.",
+    {
+      check: (tags) => checkTags(family, tags),
+    },
+  ),
   tags_all: computed(
     mapOf(string),
-    "All tags on the object: `tags`, the provider's `default_tags` and any set elsewhere.",
+    "All tags on the object: `tags`, the provider's `default_tags` and any that were set outside Terraform.",
   ),
 });
 

@@ -30,9 +30,9 @@ const hasEnded = (status: string | null | undefined) => /^(revoked|expired)$/i.t
 export const apiKey = entity({
   noun: NOUN,
   doc: "A key for the Frostmoln API. It can do nothing until a policy is attached to it.",
-  notes: `The platform returns \`key\` once, when it makes the key, so it is stored in state and is null after an import. To rotate a key, apply with \`-replace\`.
+  notes: `The platform returns \`key\` only when it creates the key, so it is stored in state and is null after an import. To rotate a key, apply with \`-replace\`.
 
-An older key keeps its \`scopes\` for as long as the list is left as it is. Leaving the argument out does not take them away: \`scopes = []\` does.`,
+Keys from before the platform had policies get their rights from \`scopes\`, and keep them as long as that list is not changed. To take them away, set \`scopes = []\`. Removing the argument keeps them.`,
   path: KEYS,
   list: { use: "search" },
   updateMethod: "PATCH",
@@ -44,7 +44,7 @@ An older key keeps its \`scopes\` for as long as the list is left as it is. Leav
     description: optional(string, "What the key is for."),
     scopes: optional(
       unorderedListOf(string),
-      "Rights of an older key. The platform takes no new ones: attach a policy.",
+      "Rights of a key from before the platform had policies. The platform accepts no new scopes, so attach a policy instead.",
       {
         deprecated: true,
         references: async () => RETIRED,
@@ -52,7 +52,7 @@ An older key keeps its \`scopes\` for as long as the list is left as it is. Leav
     ),
     expires_at: optionalComputed(
       nullable(expiryType),
-      "When it stops working: an RFC 3339 time, or a date, which means 23:59:59 UTC. At most two years ahead, and about one if left out.",
+      "When the key expires: an RFC 3339 time, or a date, which means 23:59:59 UTC on that day. At most two years ahead. Defaults to about one year.",
       {
         replace: "a key's lifetime is fixed",
         check: checkExpiry,
@@ -60,7 +60,7 @@ An older key keeps its \`scopes\` for as long as the list is left as it is. Leav
         references: async (text, api) => (isTooDistant(text, api.connection.serverTime()) ? LONGEST_LIFE : undefined),
       },
     ),
-    rate_limit: optionalComputed(nullableNonZero, "Most requests in a minute.", {
+    rate_limit: optionalComputed(nullableNonZero, "Maximum number of requests per minute.", {
       check: wholeNumber(0),
     }),
     key: computed(nullableString, "The key itself.", {
@@ -68,7 +68,7 @@ An older key keeps its \`scopes\` for as long as the list is left as it is. Leav
       returnedOnce: true,
     }),
     key_prefix: computed(nullableString, "The first characters of the key, as the portal shows them."),
-    status: computed(nullableString, "`active`, until it expires or is revoked."),
+    status: computed(nullableString, "`active` until the key expires or is revoked."),
     created_at: createdAt,
   },
   plan({ prior, planned: { scopes, expires_at }, changed, action, warn }) {

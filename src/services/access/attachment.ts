@@ -50,10 +50,17 @@ The platform refuses to detach the last policy of a workload identity binding. $
   createPath: ATTACHMENTS,
   attributes: {
     id: identifier("`{policy_id}/{attachee_type}/{attachee_id}`."),
-    policy_id: parentId("frostmoln_iam_policy", "The policy.", replace),
-    attachee_type: required(string, "`api_key`, `workload_identity` or `group`.", { replace, check: checkType }),
-    attachee_id: required(idType, "ID of the key, the binding or the group.", { replace, check: checkId }),
-    attached_at: computed(nullableString, "When it was attached."),
+    policy_id: parentId("frostmoln_iam_policy", "Policy to attach.", replace),
+    attachee_type: required(string, "Kind of object that gets the policy: `api_key`, `workload_identity` or `group`.", {
+      replace,
+      check: checkType,
+    }),
+    attachee_id: required(
+      idType,
+      "The `id` of a `frostmoln_api_key` or a `frostmoln_workload_identity_binding`, or the ID of a group.",
+      { replace, check: checkId },
+    ),
+    attached_at: computed(nullableString, "Time when the policy was attached."),
   },
   planDestroy({ attachee_type, attachee_id }, { warn }) {
     if (attachee_type !== "workload_identity") return;

@@ -20,23 +20,33 @@ const constraint = {
   operator: required(string, "`equals`, `notEquals`, `like`, `ipInRange`, `before` or `after`.", {
     check: oneOf(["equals", "notEquals", "like", "ipInRange", "before", "after"]),
   }),
-  key: required(string, "What is tested, such as `frn:sourceIp`."),
-  values: required(listOf(string), "One value, or for `ipInRange` one or more.", { check: notEmpty }),
+  key: required(string, "Property of the request to test, such as `frn:sourceIp`."),
+  values: required(listOf(string), "Values to compare with. Only `ipInRange` takes more than one.", {
+    check: notEmpty,
+  }),
 };
 
 const rule = {
   name: optional(string, "Name of the rule."),
   access: required(string, "`allow` or `deny`.", { check: oneOf(["allow", "deny"]) }),
-  operations: required(listOf(string), "Such as `compute:instances:read` or `compute:*`.", { check: notEmpty }),
-  targets: required(listOf(string), "`*`, or names of the form `frn:SERVICE:*:TENANT:TYPE/ID`.", {
-    check: (targets) => notEmpty(targets) ?? targets.map(checkTarget).find(Boolean),
-  }),
+  operations: required(
+    listOf(string),
+    "Operations that the rule covers, such as `compute:instances:read` or `compute:*`.",
+    { check: notEmpty },
+  ),
+  targets: required(
+    listOf(string),
+    "Objects that the rule covers: `*`, or names of the form `frn:SERVICE:*:TENANT:TYPE/ID`.",
+    {
+      check: (targets) => notEmpty(targets) ?? targets.map(checkTarget).find(Boolean),
+    },
+  ),
   constraint: blocks(constraint, "A condition that must hold for the rule to apply."),
 };
 
 const attributes = {
-  rule: blocks(rule, "At least one."),
-  json: computed(string, "The document, for `frostmoln_iam_policy`."),
+  rule: blocks(rule, "Rules of the policy. At least one is required."),
+  json: computed(string, "The policy as JSON, for the `document` of a `frostmoln_iam_policy`."),
   id: computed(string, "SHA-256 of `json`, in hex."),
 };
 
@@ -69,7 +79,7 @@ const escapeLikeGo = (json: string) =>
   json.replace(/[<>&\u2028\u2029]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 export const policyDocument = dataSource<typeof attributes, PlatformProvider>({
-  doc: "Writes the JSON of an IAM policy. It makes no request.",
+  doc: "Builds the JSON document of an IAM policy. It makes no API request.",
   notes:
     "A constraint on a `deny` rule narrows what is denied. The platform cannot evaluate the key `frn:region`: an `allow` with it never grants, and a `deny` with it always applies.",
   attributes,

@@ -42,10 +42,10 @@ const DOCUMENT_RULE = "It needs schemaVersion and rules, and each rule needs acc
 
 export const policy = entity({
   noun: NOUN,
-  doc: "Rules that allow or deny operations. They take effect once the policy is attached.",
+  doc: "An IAM policy: rules that allow or deny operations. They take effect once a `frostmoln_iam_policy_attachment` attaches the policy.",
   notes: `${LOGIN_NOTE}
 
-The platform rewrites a document. Layout, the order of keys, operations, targets and addresses, the spelling of an address, an empty \`name\` or \`constraints\`, and a UUID against its public ID make no difference, and plan no change.`,
+The platform reformats the document, so the provider compares it by meaning. These differences plan no change: layout; the order of keys, operations, targets and addresses; the spelling of an address; an empty \`name\` or \`constraints\`; and a UUID in place of its public ID.`,
   path: POLICIES,
   list: { use: "search" },
   updateMethod: "PATCH",
@@ -54,17 +54,21 @@ The platform rewrites a document. Layout, the order of keys, operations, targets
     id: identifier("ID of the policy."),
     name: required(string, "Name of the policy.", { check: notEmpty }),
     description: optional(string, "What the policy is for."),
-    document: required(documentType, "The rules in JSON, as `frostmoln_iam_policy_document` writes them.", {
-      check: checkDocument,
-      references: async (text) => (v.is(Document, parseJson(text)) ? undefined : DOCUMENT_RULE),
-      send: parseJson,
-      read: DocumentText,
-    }),
-    version: computed(number, "Rises with each change, except one of tags alone.", {
+    document: required(
+      documentType,
+      "The rules as JSON. Use the `json` of the data source `frostmoln_iam_policy_document`.",
+      {
+        check: checkDocument,
+        references: async (text) => (v.is(Document, parseJson(text)) ? undefined : DOCUMENT_RULE),
+        send: parseJson,
+        read: DocumentText,
+      },
+    ),
+    version: computed(number, "Version number, which increases with each change, unless only tags change.", {
       changesWith: ["name", "description", "document"],
     }),
     tenant_id: computed(nullable(idType), "ID of the tenant."),
-    authored_by: computed(nullableString, "Who wrote it."),
+    authored_by: computed(nullableString, "Who wrote the policy."),
     ...timestamps,
   },
   advice: (verb) => ({

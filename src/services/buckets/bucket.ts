@@ -33,7 +33,7 @@ export const bucket = keyed({
   doc: "A bucket in the platform's S3 storage.",
   notes: `${EMPTY_IT}
 
-Once \`versioning\` has been set, it can be suspended but never disabled. Leaving \`acl\` out keeps the bucket as it is, so set \`private\` to close a public one.`,
+Once \`versioning\` has been set, it can be suspended but never disabled. Removing \`acl\` leaves the bucket's access unchanged, so set it to \`private\` to close a public bucket.`,
   key: ["name"],
   path: "/buckets/{name}",
   list: { use: "search" },
@@ -46,13 +46,17 @@ Once \`versioning\` has been set, it can be suspended but never disabled. Leavin
       replace: "a bucket cannot be renamed",
       check: checkBucketName,
     }),
-    region: optionalComputed(nullableString, "Region that it is in. Left out, the platform chooses.", {
-      replace: "a bucket cannot move",
-      references: offeredRegions,
-    }),
+    region: optionalComputed(
+      nullableString,
+      "Region that the bucket is in. The data source `frostmoln_regions` lists the regions. If not set, the platform chooses.",
+      {
+        replace: "a bucket cannot move",
+        references: offeredRegions,
+      },
+    ),
     storage_class: optionalComputed(
       string,
-      "Class of new objects: `STANDARD` (the default), `STANDARD_IA`, `REDUCED_REDUNDANCY` or `GLACIER`.",
+      "Storage class of new objects: `STANDARD` (the default), `STANDARD_IA`, `REDUCED_REDUNDANCY` or `GLACIER`.",
       {
         field: "defaultStorageClass",
         replace: "the platform cannot change a bucket's class",
@@ -78,7 +82,7 @@ Once \`versioning\` has been set, it can be suspended but never disabled. Leavin
       },
     ),
     object_count: computed(number, "Number of objects."),
-    size_bytes: computed(number, "Size of all objects.", { field: "totalSize" }),
+    size_bytes: computed(number, "Total size of the objects, in bytes.", { field: "totalSize" }),
     created_at: createdAt,
   },
   plan({ prior, config, action, warn }) {
@@ -138,9 +142,9 @@ export const bucketLookup = lookupOf(bucket, {
   omit: ["storage_class", "size_bytes"],
   attributes: {
     id: computed(string, "The same as `name`.", { field: "name" }),
-    default_storage_class: computed(nullableString, "Class of new objects."),
+    default_storage_class: computed(nullableString, "Storage class of new objects."),
     total_size: computed(number, "Size of all objects, in bytes."),
-    quota_bytes: computed(nullableNonZero, "The most that it may hold, or null for no limit."),
+    quota_bytes: computed(nullableNonZero, "Maximum size of the bucket in bytes, or null for no limit."),
     tenant_id: computed(nullable(idType), "ID of the tenant."),
     updated_at: updatedAt,
   },

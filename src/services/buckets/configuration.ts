@@ -3,7 +3,7 @@ import { ApiError } from "../../api/api-error";
 import { type Finding, required, string } from "../../engine";
 import { bucket, checkBucketName } from "./bucket";
 
-export const bucketName = required(string, "Name of the bucket.", {
+export const bucketName = required(string, "Bucket that the rules apply to.", {
   replace: "the rules belong to one bucket",
   check: checkBucketName,
   references: "frostmoln_bucket",

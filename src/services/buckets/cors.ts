@@ -22,26 +22,36 @@ const WRITES = ["PUT", "POST", "DELETE"];
 
 const rule = object({
   id: optional(string, "Name of the rule.", { check: notEmpty }),
-  allowed_origins: required(setOf(string), "Such as `https://app.example.com`, or `*` for all.", { check: notEmpty }),
-  allowed_methods: required(setOf(string), "Any of `GET`, `HEAD`, `PUT`, `POST` and `DELETE`.", {
-    check: (methods) => notEmpty(methods) ?? methods.map(oneOf(["GET", "HEAD", ...WRITES])).find(Boolean),
-  }),
+  allowed_origins: required(
+    setOf(string),
+    "Origins that may send requests, such as `https://app.example.com`, or `*` for all.",
+    { check: notEmpty },
+  ),
+  allowed_methods: required(
+    setOf(string),
+    "Methods that they may use: any of `GET`, `HEAD`, `PUT`, `POST` and `DELETE`.",
+    {
+      check: (methods) => notEmpty(methods) ?? methods.map(oneOf(["GET", "HEAD", ...WRITES])).find(Boolean),
+    },
+  ),
   allowed_headers: optional(setOf(string), "Headers that a request may have.", { check: notEmpty }),
-  expose_headers: optional(setOf(string), "Headers of the answer that a script may read.", { check: notEmpty }),
-  max_age_seconds: optional(nonZero, "How long a browser may remember the permission.", { check: wholeNumber(1) }),
+  expose_headers: optional(setOf(string), "Response headers that a script may read.", { check: notEmpty }),
+  max_age_seconds: optional(nonZero, "How long a browser may cache the response to a preflight request, in seconds.", {
+    check: wholeNumber(1),
+  }),
 });
 
 export const cors = setting({
   noun: "CORS configuration",
-  doc: "All of a bucket's CORS rules, which say what other sites' scripts may do with it.",
+  doc: "All of a bucket's CORS rules, which control how scripts on other sites may access it.",
   notes:
-    "A new bucket has one rule, for the Frostmoln portal. This resource replaces it, and nothing brings it back. To keep using the bucket's objects in the portal, allow the portal's origin here.",
+    "A new bucket has one rule, for the Frostmoln portal. This resource overwrites that rule, and a destroy does not restore it. To keep using the bucket's objects in the portal, allow the portal's origin here.",
   key: ["bucket"],
   nameAttribute: "bucket",
   path: "/buckets/{bucket}/cors",
   attributes: {
     bucket: bucketName,
-    rules: required(listOf(rule), "1 to 100 rules.", { check: checkRuleCount(100) }),
+    rules: required(listOf(rule), "The CORS rules, from 1 to 100.", { check: checkRuleCount(100) }),
   },
   async plan({ prior, planned: { bucket, rules }, changed, ask, warn }) {
     if (rules === UNKNOWN || !(changed("rules") || changed("bucket"))) return;

@@ -31,7 +31,7 @@ export const credential = entity({
   noun: "S3 credential",
   doc: "An access key for the platform's S3 storage. For one that lasts only as long as a run, use the ephemeral resource of the same name.",
   notes:
-    "The platform returns `secret_access_key` once, when it makes the credential, so it is stored in state and is null after an import. Any change but one of tags makes a new key.",
+    "The platform returns `secret_access_key` only when it creates the credential, so it is stored in state and is null after an import. Any change other than to `tags` creates a new key.",
   path: "/credentials",
   list: { use: "search" },
   tags: strictTags,
@@ -44,7 +44,7 @@ export const credential = entity({
     allowed_actions: limit(ACTIONS_DOC, checkActions),
     ip_whitelist: optional(
       unorderedListOf(cidrType),
-      "The addresses that an older credential works from. A new one cannot have any.",
+      "Addresses that the credential may be used from. Only older credentials have these; a new one cannot.",
       { replace },
     ),
     secret_access_key: computed(nullableString, "The secret access key.", {

@@ -27,10 +27,14 @@ const days = (doc: string) => optional(nonZero, doc, { check: wholeNumber(1) });
 const rule = {
   id: required(string, "Name of the rule, unique in the bucket.", { check: notEmpty }),
   enabled: required(bool, "Whether the rule is applied."),
-  prefix: optional(string, "Only objects whose keys start with this. Left out, the whole bucket.", { check: notEmpty }),
+  prefix: optional(
+    string,
+    "Applies the rule only to objects whose keys start with this. If not set, it applies to the whole bucket.",
+    { check: notEmpty },
+  ),
   expiration_days: days("Deletes an object this many days after it was written."),
   noncurrent_version_expiration_days: days("Deletes an old version this many days after it was superseded."),
-  abort_incomplete_multipart_upload_days: days("Drops an unfinished upload this many days after it began."),
+  abort_incomplete_multipart_upload_days: days("Aborts an unfinished multipart upload this many days after it began."),
 };
 
 const EXPIRIES = ["expiration_days", "noncurrent_version_expiration_days"] as const;
@@ -56,13 +60,15 @@ export const lifecycle = setting({
   noun: "lifecycle configuration",
   doc: "All of a bucket's lifecycle rules, which delete objects as they age.",
   notes:
-    "A rule that was made over S3 may filter by tag, date or size. The platform's API shows it without that filter, so after an import any change of `rules` drops the filter, and the rule then deletes more.\n\nA plan warns if the new rules delete an object that the present ones keep, or delete it sooner.",
+    "A rule that was created through the S3 API may filter by tag, date or size. The platform's API shows it without that filter, so after an import any change of `rules` drops the filter, and the rule then deletes more.\n\nA plan warns if the new rules delete an object that the present ones keep, or delete it sooner.",
   key: ["bucket"],
   nameAttribute: "bucket",
   path: "/buckets/{bucket}/lifecycle",
   attributes: {
     bucket: bucketName,
-    rules: required(listOf(object(rule)), "1 to 1,000 rules, in any order.", { check: checkRuleCount(1000) }),
+    rules: required(listOf(object(rule)), "The lifecycle rules, from 1 to 1,000, in any order.", {
+      check: checkRuleCount(1000),
+    }),
   },
   validate({ rules }, { error, warn }) {
     if (rules === UNKNOWN) return;

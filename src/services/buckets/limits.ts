@@ -3,8 +3,9 @@ import type { Report } from "../../engine";
 
 const NEVER_GRANTED = ["s3:PutBucketAcl", "s3:PutBucketPolicy", "s3:PutBucketTagging"];
 
-export const BUCKETS_DOC = "The buckets that it may use. Left out or empty, all.";
-export const ACTIONS_DOC = "What it may do, such as `s3:GetObject`. Left out or empty, everything.";
+export const BUCKETS_DOC = "Names of the buckets that the credential may use. If not set or empty, it may use all.";
+export const ACTIONS_DOC =
+  "Actions that the credential may perform, such as `s3:GetObject`. If not set or empty, it may perform all.";
 
 export function checkActions(actions: readonly string[]): string | undefined {
   const refused = actions.find((action) => NEVER_GRANTED.includes(action));

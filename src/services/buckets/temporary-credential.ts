@@ -15,7 +15,7 @@ export const temporaryS3Credential = {
       allowed_buckets: optional(listOf(string), BUCKETS_DOC),
       allowed_actions: optional(listOf(string), ACTIONS_DOC, { check: checkActions }),
       id: computed(string, "The access key ID."),
-      name: computed(string, "The name that it was given."),
+      name: computed(string, "Name that the provider gave the credential."),
       secret_access_key: computed(string, "The secret access key.", { sensitive: true }),
     },
     list: (api) => credential.findAll(api),

@@ -31,7 +31,8 @@ import {
 const DEFAULTS = { persistence_mode: "rdb", eviction_policy: "noeviction" };
 
 const atStartOnly = {
-  unchangeable: "the server reads it only when it is made, so another value takes a new instance, which loses its data",
+  unchangeable:
+    "the server reads these only when it is created, so another value needs a new instance, which loses its data",
 } as const;
 
 export const cacheAttributes = (title: string, sampleVersion: string, modes: readonly string[]) => ({
@@ -40,29 +41,29 @@ export const cacheAttributes = (title: string, sampleVersion: string, modes: rea
     ...softwareVersion,
     check: notEmpty,
   }),
-  flavor_id: required(string, "Flavor, such as `cache.mo1.small`. Changing it restarts the cache.", {
+  flavor_id: required(string, "Size of the server, such as `cache.mo1.small`. Changing it restarts the cache.", {
     references: NO_CATALOG,
     check: notEmpty,
   }),
-  storage_gb: optionalComputed(number, "Storage in GB. Left out, a new instance gets 10. It cannot shrink.", {
+  storage_gb: optionalComputed(number, "Storage in GB. A new instance defaults to 10. It cannot shrink.", {
     check: wholeNumber(1),
     references: NO_CATALOG,
   }),
   persistence_mode: optionalComputed(
     string,
-    `How it keeps its data on disk: ${modes.map((mode) => `\`${mode}\``).join(", ")}. Left out, a new instance gets \`rdb\`. It cannot be changed.`,
+    `How data is kept on disk: ${modes.map((mode) => `\`${mode}\``).join(", ")}. A new instance defaults to \`rdb\`. It cannot be changed.`,
     { ...atStartOnly, absent: DEFAULTS.persistence_mode, check: oneOf(modes) },
   ),
   eviction_policy: optionalComputed(
     string,
-    "What it drops when memory is full, such as `allkeys-lru`. Left out, a new instance gets `noeviction`. It cannot be changed.",
+    "Which keys are evicted when memory is full, such as `allkeys-lru`. A new instance defaults to `noeviction`. It cannot be changed.",
     { ...atStartOnly, absent: DEFAULTS.eviction_policy, check: notEmpty, references: NO_CATALOG },
   ),
   size_bytes: allocatedBytes("storage_gb", "flavor_id"),
   port: portNumber("Port for connections without TLS. Null if TLS is required."),
   tls_port: portNumber("Port for connections with TLS."),
-  tls_enabled: computed(bool, "Whether it offers TLS."),
-  admin_username: computed(nullableString, "Name of the administrator."),
+  tls_enabled: computed(bool, "Whether the instance accepts TLS connections."),
+  admin_username: computed(nullableString, "User name of the administrator."),
 });
 
 export type Cache = ReturnType<typeof cacheAttributes>;

@@ -17,7 +17,7 @@ import { childOf } from "./children";
 import { reportRetired } from "./retired";
 import { databasePath, MYSQL, POSTGRES, type Software } from "./software";
 
-const replace = "the platform cannot edit a backup, and a new one has today's data";
+const replace = "the platform cannot edit a backup, and a new one would hold today's data";
 
 const onlyFull = {
   summary: "Every backup is a full one",
@@ -39,15 +39,15 @@ function backupOf(software: Software) {
     }),
     status: computed(nullableString, "Status, such as `completed`."),
     size_bytes: computed(nullableNonZero, "Size in bytes."),
-    started_at: computed(nullableString, "When it began."),
-    completed_at: computed(nullableString, "When it ended."),
+    started_at: computed(nullableString, "Time when the backup started."),
+    completed_at: computed(nullableString, "Time when the backup finished."),
   };
   return entity({
     ...declaration,
     noun: `${software.title} backup`,
-    doc: `A full dump of a ${software.title} instance, taken once. It can also be imported by its bare ID.`,
+    doc: `A one-time full backup of a ${software.title} instance. It can also be imported by its ID alone.`,
     notes:
-      "A restore needs the instance that the backup was taken of, so treat deleting the instance as losing its backups. The platform locks a backup against change for 35 days.",
+      "A backup can only be restored while its instance exists, so deleting the instance in effect loses its backups. The platform locks a backup against change for 35 days.",
     path: "/databases/{instance_id}/backups",
     list: { key: "backups", use: "search" },
     updateMethod: "PATCH",

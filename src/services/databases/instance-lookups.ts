@@ -18,9 +18,12 @@ const options = {
   attributes: {
     id: optionalComputed(idType, "ID of the instance. Set this or `name`.", { check: checkId }),
     type: computed(nullableString, "`postgresql` or `mysql`.", { read: ["type", "engine"] }),
-    security_group_id: computed(nullable(idType), "The security group that the platform keeps for it."),
-    ha_enabled: computed(bool, "Whether a standby was asked for."),
-    backup_retention_days: computed(nullableNonZero, "Days for which backups are kept."),
+    security_group_id: computed(
+      nullable(idType),
+      "ID of the security group that the platform manages for the instance.",
+    ),
+    ha_enabled: computed(bool, "Whether the instance was created with a standby server."),
+    backup_retention_days: computed(nullableNonZero, "Number of days for which backups are kept."),
   },
 } as const;
 

@@ -36,22 +36,26 @@ export const databaseAttributes = (software: Software, sampleVersion: string) =>
     check: notEmpty,
     references: offeredVersions(software),
   }),
-  flavor_id: required(string, "Flavor, such as `db.gp1.small`. It cannot be changed.", fixedFlavor),
-  storage_gb: required(number, "Storage in GB. It grows while the database runs, and cannot shrink.", {
+  flavor_id: required(string, "Size of the server, such as `db.gp1.small`. It cannot be changed.", fixedFlavor),
+  storage_gb: required(number, "Storage in GB. It can grow while the database runs, but cannot shrink.", {
     check: wholeNumber(1, 10_000),
   }),
   size_bytes: allocatedBytes("storage_gb"),
   ...backupAttributes,
-  parameter_group_id: optional(idType, "Parameter group. The platform never applies one, so no new value is taken.", {
-    check: (id) => (id === "" ? undefined : checkId(id)),
-  }),
+  parameter_group_id: optional(
+    idType,
+    "ID of a parameter group. The platform never applies parameter groups, so setting a new value is an error.",
+    {
+      check: (id) => (id === "" ? undefined : checkId(id)),
+    },
+  ),
   ha_status: computed(
     nullableString,
-    "State of its standby: `disabled`, `provisioning`, `healthy`, `degraded`, `failing_over` or `no_standby`.",
+    "State of the standby server: `disabled`, `provisioning`, `healthy`, `degraded`, `failing_over` or `no_standby`.",
   ),
-  admin_username: computed(nullableString, "Name of the administrator."),
-  tenant_id: computed(nullable(idType), "Tenant that owns it."),
-  public_ip: computed(nullableString, "Public address, if it has been given one."),
+  admin_username: computed(nullableString, "User name of the administrator."),
+  tenant_id: computed(nullable(idType), "ID of the tenant that owns the instance."),
+  public_ip: computed(nullableString, "Public IP address, if the instance has one."),
 });
 
 type Attributes = ReturnType<typeof databaseAttributes>;

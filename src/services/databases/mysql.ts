@@ -26,12 +26,12 @@ export const mysql = managedService({
   notes: dataServiceNotes,
   attributes: {
     ...databaseAttributes(MYSQL, "8.4"),
-    ha_enabled: optionalComputed(bool, "Has no effect. Only an instance that has `true` already may keep it.", {
+    ha_enabled: optionalComputed(bool, "Has no effect. `true` is accepted only on an instance that already has it.", {
       deprecated: true,
       send: false,
       showDrift: "never",
     }),
-    tls_enabled: computed(bool, "Whether it offers TLS."),
+    tls_enabled: computed(bool, "Whether the instance accepts TLS connections."),
   },
   advice: () => databaseAdvice,
   plan(planning) {

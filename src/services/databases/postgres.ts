@@ -12,11 +12,11 @@ import { POSTGRES } from "./software";
 
 const notes = `${dataServiceNotes}
 
-**Point-in-time recovery** can only be turned on for an instance that was made with it, or for a restored copy. Once it or backups are turned off, it stays off for 24 hours.
+**Point-in-time recovery** can only be turned on for an instance that was created with it, or for a restored copy. After you turn off recovery or backups, recovery cannot be turned on for 24 hours.
 
-**A restore** makes a new instance, which must have the source's \`version\`, \`flavor_id\`, \`vpc_id\`, \`subnet_id\` and \`ha_enabled\`, and either its \`storage_gb\` or more than its \`size_bytes\`. A backup of the type \`base\` cannot be restored. It can take hours, so raise \`timeouts.create\`. Once the platform has accepted it, a failure is only a warning: the copy is kept, and the next plan shows what remains. Remove \`restore_from\` when the copy runs, or before you import it. Otherwise a new source would replace it.
+**A restore** creates a new instance, which must have the source's \`version\`, \`flavor_id\`, \`vpc_id\`, \`subnet_id\` and \`ha_enabled\`. Its \`storage_gb\` must equal the source's, or come to more than the source's \`size_bytes\`. A backup of the type \`base\` cannot be restored. A restore can take hours, so raise \`timeouts.create\`. Once the platform has accepted the restore, a failure is only a warning: the copy is kept, and the next plan shows what remains. Remove \`restore_from\` once the copy is running, and before you import a copy. Otherwise, replacing the source would replace the copy too.
 
-**Extensions** that the server loads at its start, such as \`timescaledb\`, restart it. An instance with a standby cannot change its extensions. One that fails on a new instance is a warning, and the next apply tries it again.`;
+**Extensions** that are loaded at start-up, such as \`timescaledb\`, restart the server when you add or remove them. An instance with a standby cannot change its extensions. If an extension fails to install on a new instance, that is a warning, and the next apply tries it again.`;
 
 const timeIn = (detail: unknown) => (typeof detail === "string" && !checkTime(detail) ? detail : undefined);
 

@@ -27,29 +27,32 @@ function replicaOf(software: Software) {
     id: identifier("ID of the replica."),
     instance_id: parentId(
       `${software.prefix}_instance`,
-      "Instance that it follows.",
+      "Primary instance to replicate.",
       "a replica belongs to its primary",
       {
         read: "primaryId",
       },
     ),
     name: required(string, "Name of the replica.", { replace, check: notEmpty }),
-    flavor_id: optionalComputed(nullableString, "Flavor. Left out, it is the primary's.", {
+    flavor_id: optionalComputed(nullableString, "Size of the server. Defaults to the primary's flavor.", {
       replace,
       references: NO_CATALOG,
     }),
     ...{ port, private_ip, status },
-    replication_lag_bytes: computed(nullableNonZero, "How far it is behind, in bytes. Null if it is not."),
-    require_tls: computed(bool, "Whether it refuses connections without TLS, as its primary does."),
-    tls_enabled: computed(bool, "Whether it offers TLS."),
-    hostname: computed(nullableString, "Its name in the VPC's DNS, which its certificate has."),
+    replication_lag_bytes: computed(
+      nullableNonZero,
+      "How far the replica is behind the primary, in bytes. Null if it is not behind.",
+    ),
+    require_tls: computed(bool, "Whether the replica refuses connections without TLS. This follows the primary."),
+    tls_enabled: computed(bool, "Whether the replica accepts TLS connections."),
+    hostname: computed(nullableString, "Host name in the VPC's DNS, which the replica's TLS certificate is valid for."),
   };
   return entity({
     ...declaration,
     noun: `${software.title} read replica`,
-    doc: `A read-only copy that follows a ${software.title} instance. It can also be imported by its bare ID.`,
+    doc: `A read-only replica of a ${software.title} instance. It can also be imported by its ID alone.`,
     notes:
-      "A new replica copies the whole primary, which can take hours. The primary can only grow while all its replicas are running.",
+      "A new replica copies the whole primary, which can take hours. The primary's storage can only grow while all its replicas are running.",
     path: "/databases/{instance_id}/replicas",
     list: { key: "replicas", use: "search" },
     updateMethod: "PATCH",

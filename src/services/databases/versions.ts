@@ -12,9 +12,9 @@ import {
 import { MYSQL, POSTGRES, type Software } from "./software";
 
 const versionAttributes = {
-  version: computed(string, "What an instance gives as its `version`."),
+  version: computed(string, "Value to use as an instance's `version`."),
   status: computed(string, "`current`, `supported`, `deprecated`, `eol` or `innovation`."),
-  end_of_life: computed(nullableString, "When support for it ends, if that is decided."),
+  end_of_life: computed(nullableString, "When support for this version ends, if that has been decided."),
 };
 
 const versionsOf = ({ type }: Software) =>
@@ -35,8 +35,11 @@ export const mysqlVersions = versionsLookup(MYSQL);
 
 const typesRoute = { path: "/v1/databases/types", key: "types" };
 const type = computed(string, "`postgresql` or `mysql`.", { read: ["type", "engine"] });
-const isDefault = computed(bool, "Whether the platform recommends it.");
-const versions = computed(listOf(object({ ...versionAttributes, is_default: isDefault })), "Its versions.");
+const isDefault = computed(bool, "Whether the platform recommends this version.");
+const versions = computed(
+  listOf(object({ ...versionAttributes, is_default: isDefault })),
+  "Versions of this kind of database.",
+);
 
 export const databaseTypes = catalogLookup(catalog(typesRoute, { type, versions }), {
   name: "types",

@@ -32,16 +32,16 @@ const ADDRESS_FAMILY = new Map([
 const CONTENT = ["records", "ttl", "comment"] as const;
 const NO_CNAME_AT_APEX =
   "A CNAME has its name to itself, and @ has the zone's SOA and NS records. Use an A or AAAA record there.";
-const replace = "the platform knows a record by its zone, name and type";
+const replace = "the platform identifies a record by its zone, name and type";
 
 export const dnsRecord = entity({
   noun: "DNS record",
-  doc: "All the values of one name and type in a DNS zone.",
+  doc: "A DNS record set: all the values for one name and type in a zone.",
   notes: `MX and SRV values start with their priority, as in \`10 mail.example.com.\`. A TXT value is stored as you write it, quotes included. A CAA value may be written with or without quotes.
 
-Values are compared by meaning. It is no change if the platform shortens an IPv6 address, writes a host name in lower case or with a final dot, or splits a TXT value of more than 255 bytes into quoted strings.
+Values are compared by meaning. No change is planned if the platform shortens an IPv6 address, writes a host name in lower case or with a final dot, or splits a TXT value of more than 255 bytes into quoted strings.
 
-The plan fails for a new name that repeats its zone, ends in a dot or is not ASCII, for a CNAME at \`@\` or with two values, and for new values that do not have their type's form. If the zone is made in the same run, a name that repeats it is only caught during the apply.
+The plan fails for a new name that repeats the zone's name, ends in a dot or is not ASCII, for a CNAME at \`@\` or with two values, and for new values that are not valid for their type. If the zone is created in the same run, a name that repeats the zone's name is only caught during the apply.
 
 A name has one record of each type, and a CNAME cannot share its name with another type. So \`create_before_destroy\` only works if the name changes.`,
   path: "/dns/zones/{zone_id}/records",
@@ -49,7 +49,7 @@ A name has one record of each type, and a CNAME cannot share its name with anoth
   tags: strictTags,
   attributes: {
     id: identifier("ID of the record."),
-    zone_id: parentId("frostmoln_dns_zone", "Zone that it is in.", replace),
+    zone_id: parentId("frostmoln_dns_zone", "Zone that the record is in.", replace),
     name: required(string, "Name within the zone, such as `www`, or `@` for the zone itself.", {
       replace,
       check: checkName,
@@ -58,12 +58,12 @@ A name has one record of each type, and a CNAME cannot share its name with anoth
       replace,
       check: oneOf(["A", "AAAA", "CNAME", "MX", "TXT", "NS", "SRV", "CAA", "PTR"]),
     }),
-    records: required(setOf(string), "The values.", {
+    records: required(setOf(string), "Values of the record, such as the addresses of an `A` record.", {
       alwaysSend: true,
       check: (values) =>
         values.length === 0 || values.includes("") ? "Give at least one value, and no empty one." : undefined,
     }),
-    ttl: optionalComputed(number, "TTL in seconds. Left out, a new record takes the zone's.", {
+    ttl: optionalComputed(number, "TTL in seconds. A new record defaults to the zone's TTL.", {
       ...resentTtl,
       check: wholeNumber(1, 2 ** 31 - 1),
     }),

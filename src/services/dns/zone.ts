@@ -38,7 +38,7 @@ export const resentTtl = { alwaysSend: true, send: (ttl: number) => ttl || undef
 
 export const dnsZone = entity({
   noun: "DNS zone",
-  doc: "A DNS zone that the platform's name servers answer for. Destroying it deletes all its records.",
+  doc: "A DNS zone hosted on the platform's name servers. Destroying it deletes all its records.",
   notes: "Each zone gets name servers of its own. After a replacement, give the new `name_servers` to your registrar.",
   path: "/dns/zones",
   list: { key: "zones", filters: { name: "name" } },
@@ -57,7 +57,9 @@ export const dnsZone = entity({
       check: wholeNumber(1, 2 ** 31 - 1),
       ...resentTtl,
     }),
-    name_servers: computed(unorderedListOf(hostNameType), "Give these to your registrar.", { absent: KEEP }),
+    name_servers: computed(unorderedListOf(hostNameType), "Name servers of the zone. Give these to your registrar.", {
+      absent: KEEP,
+    }),
     type: computed(nullable(string), "Always `primary`."),
     status: computed(nullable(string), "`active`, or `pending` for a while after a record has changed."),
     serial: computed(number, "Serial number of the SOA record. It rises when a record changes.", {

@@ -24,10 +24,10 @@ const mayHoldSecret = slot("write_only_sent_v1", v.literal(true));
 
 export const launchTemplate = entity({
   noun: "launch template",
-  doc: "What the instances of a scale group are launched with.",
-  notes: `Every argument changes in place, and only instances that are launched afterwards get the change.
+  doc: "The settings that a scale group launches its instances with.",
+  notes: `A change only affects instances that are launched afterwards.
 
-User data is checked like an instance's whenever it is about to be sent. The platform returns it in every read, so
+User data is checked like an instance's whenever a plan would send it. The platform returns it in every read, so
 whoever can read the template can read \`user_data_wo\` too, though it stays out of state.`,
   path: "/launch-templates",
   list: { use: "search" },
@@ -36,16 +36,27 @@ whoever can read the template can read \`user_data_wo\` too, though it stays out
   attributes: {
     id: identifier("ID of the template."),
     name: required(string, "Name of the template.", { check: notEmpty }),
-    flavor_id: required(string, "Flavor of the instances.", { check: notEmpty, references: offeredFlavors }),
-    image_id: required(idType, "Image that they boot from.", { check: notEmpty, references: verifyImage }),
-    vpc_id: required(idType, "VPC that they are in.", { check: notEmpty, references: "frostmoln_vpc" }),
-    ssh_key_ids: optional(setOf(string), "Names of the SSH keys to install. These are not IDs.", {
-      references: async (names) => noEmptyItem(names),
+    flavor_id: required(string, "Size of the instances. Use an `id` from the data source `frostmoln_flavor`.", {
+      check: notEmpty,
+      references: offeredFlavors,
     }),
+    image_id: required(
+      idType,
+      "Image that the instances boot from. Use the `id` of a `frostmoln_image`, as a resource or a data source.",
+      { check: notEmpty, references: verifyImage },
+    ),
+    vpc_id: required(idType, "VPC that the instances are in.", { check: notEmpty, references: "frostmoln_vpc" }),
+    ssh_key_ids: optional(
+      setOf(string),
+      "SSH keys to install. Despite the argument's name, each is the `name` of a `frostmoln_ssh_key`, and not its ID.",
+      {
+        references: async (names) => noEmptyItem(names),
+      },
+    ),
     security_group_ids: optional(setOf(idType), "Security groups of the instances.", {
       references: "frostmoln_security_group",
     }),
-    user_data: optional(string, "What they run at first boot, as plain text.", { sensitive: true }),
+    user_data: optional(string, "User data that the instances run at first boot, as plain text.", { sensitive: true }),
     user_data_wo: writeOnlyTwin("user_data"),
     user_data_wo_version: writeOnlyVersion("user_data"),
     metadata: optional(mapOf(string), "Metadata for the instances. It is separate from the template's tags."),

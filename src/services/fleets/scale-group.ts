@@ -31,28 +31,37 @@ const settings = {
     check: notEmpty,
     references: "frostmoln_launch_template",
   }),
-  min_size: required(number, "Least number of instances.", count),
-  max_size: required(number, "Greatest number of instances.", count),
+  min_size: required(number, "Minimum number of instances.", count),
+  max_size: required(number, "Maximum number of instances.", count),
   desired_capacity: required(number, "Number of instances to keep running.", count),
   subnet_ids: required(setOf(idType), "Subnets that the instances are spread over.", {
     references: "frostmoln_subnet",
     check: (ids) => (ids.length === 0 ? "It must name at least one subnet." : undefined),
   }),
-  load_balancer_pool_ids: optional(setOf(idType), "Pools that the instances are made members of.", {
-    references: verifyPools,
-  }),
+  load_balancer_pool_ids: optional(
+    setOf(idType),
+    "Load balancer pools that the instances join. Each is the `id` of a `frostmoln_lb_pool`.",
+    {
+      references: verifyPools,
+    },
+  ),
   health_check_type: defaulted(
     string,
     "instance",
-    "What shows that an instance is healthy: `instance`, `lb` or `both`.",
+    "Which health check decides whether an instance is healthy: `instance`, `lb` (the load balancer's) or `both`.",
   ),
-  health_check_grace_period: defaulted(number, 300, "Seconds before a new instance's health counts.", count),
-  cooldown_seconds: defaulted(number, 300, "Seconds between one change of size and the next.", count),
+  health_check_grace_period: defaulted(
+    number,
+    300,
+    "Seconds after launch before an instance's health is taken into account.",
+    count,
+  ),
+  cooldown_seconds: defaulted(number, 300, "Seconds to wait between two changes of the group's size.", count),
   warmup_seconds: defaulted(number, 0, "Seconds that a new instance needs to be ready.", count),
   termination_policy: defaulted(
     string,
     "oldest_first",
-    "Which instances go first, such as `oldest_first` or `newest_first`.",
+    "Which instances are removed first when the group shrinks, such as `oldest_first` or `newest_first`.",
   ),
 };
 // Object.keys gives plain strings.
@@ -61,7 +70,7 @@ const settingNames = Object.keys(settings) as (keyof typeof settings)[];
 const attributes = {
   id: identifier("ID of the group."),
   ...settings,
-  current_size: computed(number, "Number of instances that it has now.", {
+  current_size: computed(number, "Current number of instances.", {
     changesWith: ["desired_capacity", "min_size", "max_size"],
   }),
   status: computed(nullableString, "Status, such as `active`."),
@@ -71,9 +80,9 @@ type Attributes = typeof attributes;
 
 export const scaleGroup = entity({
   noun: "scale group",
-  doc: "A group of identical instances that the platform keeps at a size. Destroying it destroys its instances.",
+  doc: "A group of identical instances that the platform keeps at a set size. Destroying it destroys its instances.",
   notes: `An apply does not wait for the instances, so \`current_size\` may lag behind \`desired_capacity\`. If something else
-sets the capacity, name \`desired_capacity\` in \`ignore_changes\`, or each apply puts it back.`,
+sets the capacity, add \`desired_capacity\` to \`ignore_changes\`, or each apply will reset it.`,
   path: "/scale-groups",
   list: { key: "data", use: "search" },
   updateMethod: "PATCH",

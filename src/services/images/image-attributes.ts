@@ -19,7 +19,7 @@ import {
 import { byteSize } from "../managed/shared";
 
 /** The platform converts what it is given, so what it shows later says nothing about these. */
-const describesUpload = { replace: "it describes the upload, which cannot be done again", showDrift: "never" } as const;
+const describesUpload = { replace: "these describe the upload, which cannot be repeated", showDrift: "never" } as const;
 const namesContent = { replace: "an image's content cannot be changed", field: false } as const;
 
 export const attributes = {
@@ -29,7 +29,7 @@ export const attributes = {
   source_file: required(string, "Path of the disk file to upload.", namesContent),
   source_file_hash: optional(
     string,
-    "Any text that changes with the file, such as its `filesha256`. While it stays the same, `source_file` may move.",
+    "Any text that changes when the file does, such as its `filesha256`. As long as it stays the same, changing `source_file` does not replace the image.",
     namesContent,
   ),
   disk_format: required(string, "Format of the file: `qcow2` or `raw`.", {
@@ -53,23 +53,26 @@ export const attributes = {
   }),
   min_disk_gb: optionalComputed(
     number,
-    "Least root disk that it needs, in GB. The platform raises it to fit the image.",
+    "Smallest root disk that the image needs, in GB. The platform raises it to fit the image.",
     {
       field: "minDisk",
       check: wholeNumber(0),
     },
   ),
-  min_disk_bytes: byteSize("Least root disk that it needs, in bytes.", ["min_disk_gb"]),
-  min_ram_mb: optionalComputed(number, "Least memory that it needs, in MB.", {
+  min_disk_bytes: byteSize("Smallest root disk that the image needs, in bytes.", ["min_disk_gb"]),
+  min_ram_mb: optionalComputed(number, "Least memory that the image needs, in MB.", {
     field: "minRam",
     check: wholeNumber(0),
   }),
   status: computed(nullableString, "Status, such as `active`."),
   size: computed(number, "Size of the stored data, in bytes."),
   virtual_size: computed(number, "Size of the disk, in bytes."),
-  checksum: computed(string, "MD5 of the stored data. A qcow2 file is stored as raw, so its own differs."),
+  checksum: computed(
+    string,
+    "MD5 of the stored data. A qcow2 file is converted to raw, so this differs from the file's own MD5.",
+  ),
   visibility: computed(nullableString, "Always `private`."),
-  owner: computed(nullableString, "Project that owns it."),
+  owner: computed(nullableString, "Project that owns the image."),
   created_at: createdAt,
 };
 export type Attributes = typeof attributes;

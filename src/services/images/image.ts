@@ -10,17 +10,17 @@ const DAY_SECONDS = 86_400;
 export const image = entity({
   noun: "image",
   doc: "A private machine image, uploaded from a local disk file.",
-  notes: `The file's content is not watched. Set \`source_file_hash\` to have a new build replace the image. Setting or
+  notes: `The provider does not detect changes to the file's content. Set \`source_file_hash\` to have a new build replace the image. Setting or
 removing that argument changes only state.
 
 The platform does not delete an image that instances were launched from. For an image in use, set
 \`create_before_destroy\`, so that the instances move to the new one first.
 
-The file is streamed to the platform's object storage, which is another host. The upload may take an hour, and
+The file is streamed to the platform's object storage, which is a different host from the API. The upload may take an hour, and
 \`timeouts.create\` limits the conversion that follows. A tenant converts one image at a time, so others wait their turn.
 If either step fails, the image stays in state as tainted, since it counts against the quota until it is deleted.
 
-After \`terraform import\`, the first \`source_file\` and \`disk_format\` are taken on trust, and nothing is uploaded.`,
+After \`terraform import\`, the provider assumes that the configured \`source_file\` and \`disk_format\` match the image, and uploads nothing.`,
   path: "/images",
   list: { key: "images", use: "search" },
   operations: "ignored",

@@ -29,10 +29,10 @@ const installed = catalog(
   { path: "/addons", key: "addons", isFinal: ({ facts }) => facts.status === 501 },
   {
     key: computed(string, "Key of the addon."),
-    pinned_version: computed(string, "Version that it should run."),
-    applied_version: computed(string, "Version that it runs."),
-    state: computed(string, "Such as `converged`, `converging`, `removing` or `unsupported`."),
-    pinned_status: computed(string, "How well the pinned version is supported."),
+    pinned_version: computed(string, "Version that the addon is pinned to."),
+    applied_version: computed(string, "Version that is running."),
+    state: computed(string, "State of the addon, such as `converged`, `converging`, `removing` or `unsupported`."),
+    pinned_status: computed(string, "Support status of the pinned version."),
   },
 );
 
@@ -41,12 +41,12 @@ const listInstalled = (api: Api, clusterId: string) =>
 
 export const clusterAddonsLookup = lookup({
   noun: "the cluster's addons",
-  doc: "The addons of one Kubernetes cluster, and how far each has come.",
+  doc: "The addons of one Kubernetes cluster, with the version and state of each.",
   attributes: {
     cluster_id: required(idType, "ID of the cluster.", { check: checkId }),
     addons: computed(
       nullable(listOf(object(installed.attributes))),
-      "The addons. It is null, with a warning, while the platform cannot report on them.",
+      "The addons. Null, with a warning, while the platform cannot report on them.",
     ),
   },
   read: async ({ cluster_id }, api, { warn }) => ({

@@ -18,7 +18,7 @@ import { isDnsLabel, isDnsSubdomain, refuseLongDnsPart } from "./node-labels";
 
 const NOUN = "workload identity binding";
 const BINDINGS = "/workload-identity/bindings";
-const FIXED = "a binding names one service account for good";
+const FIXED = "a binding cannot be moved to another service account";
 const RETIRED =
   "The platform has retired scopes, and refuses to set any. Remove scopes, and grant rights with frostmoln_iam_policy_attachment.";
 
@@ -27,7 +27,7 @@ export const binding = entity({
   doc: "Lets the pods of one Kubernetes service account call the Frostmoln API, with the rights of the attached policies.",
   notes: `A binding with no policy attached can do nothing.
 
-The platform refuses to detach a binding's last policy, and Terraform destroys the attachment first. To destroy both, take the attachment out of state with \`terraform state rm\`: deleting the binding removes it.`,
+The platform refuses to detach a binding's last policy, and Terraform destroys the attachment first. To destroy both, first remove the attachment from state with \`terraform state rm\`. Deleting the binding then deletes the attachment too.`,
   path: BINDINGS,
   list: { use: "search" },
   updateMethod: "PATCH",
@@ -36,7 +36,7 @@ The platform refuses to detach a binding's last policy, and Terraform destroys t
   loses: "its policy attachments, so its pods have no rights until those are made again",
   attributes: {
     id: identifier("ID of the binding."),
-    cluster_id: parentId("frostmoln_kubernetes_cluster", "ID of the cluster.", FIXED),
+    cluster_id: parentId("frostmoln_kubernetes_cluster", "Cluster that the service account is in.", FIXED),
     namespace: required(string, "Kubernetes namespace of the service account.", {
       replace: FIXED,
       check: (name) =>
@@ -52,7 +52,7 @@ The platform refuses to detach a binding's last policy, and Terraform destroys t
     }),
     scopes: optional(
       unorderedListOf(string),
-      "Rights of an older binding. The platform takes no new ones: attach a policy.",
+      "Rights of a binding from before the platform had policies. The platform accepts no new scopes, so attach a policy instead.",
       {
         deprecated: true,
         check: ({ length }) => (length === 0 ? "It must not be empty. Leave it out for no scopes." : undefined),

@@ -21,56 +21,59 @@ import { byteSize } from "../managed/shared";
 const versions = catalog(
   { path: "/v1/kubernetes/versions", key: "versions" },
   {
-    id: computed(string, "ID of the row."),
-    version: computed(string, "What a cluster's `version` takes, such as `1.35`."),
-    status: computed(string, "`current`, `supported`, `deprecated`, or `eol`, which no new cluster can have."),
-    is_default: computed(bool, "Whether a cluster that names no version gets this one."),
-    end_of_life: computed(nullableString, "When support ends, if that is decided."),
+    id: computed(string, "ID of this entry."),
+    version: computed(string, "Value to use as a cluster's `version`, such as `1.35`."),
+    status: computed(
+      string,
+      "`current`, `supported`, `deprecated` or `eol`. A new cluster cannot have an `eol` version.",
+    ),
+    is_default: computed(bool, "Whether this version is used when a cluster sets no `version`."),
+    end_of_life: computed(nullableString, "When support ends, if that has been decided."),
   },
 );
 
 const tiers = catalog(
   { path: "/v1/kubernetes/tiers", key: "tiers" },
   {
-    key: computed(string, "What a cluster's `control_plane_tier` takes."),
-    name: computed(string, "Name for people."),
+    key: computed(string, "Value to use as a cluster's `control_plane_tier`."),
+    name: computed(string, "Display name."),
     control_plane_nodes: computed(number, "Number of nodes in the control plane."),
     ha_enabled: computed(bool, "Whether the control plane survives the loss of a node."),
-    is_default: computed(bool, "Whether a cluster that names no tier gets this one."),
+    is_default: computed(bool, "Whether this tier is used when a cluster sets no `control_plane_tier`."),
   },
 );
 
 const flavors = catalog(
   { path: "/v1/kubernetes/flavors", key: "flavors" },
   {
-    id: computed(string, "What a pool's `flavor_id` takes, such as `k8s.gp1.medium`."),
-    name: computed(string, "Name for people."),
+    id: computed(string, "Value to use as a node pool's `flavor_id`, such as `k8s.gp1.medium`."),
+    name: computed(string, "Display name."),
     family: computed(string, "Family of the flavor."),
     vcpus: computed(number, "Number of virtual CPUs."),
     ram_mb: computed(number, "Memory in MB."),
     disk_gb: computed(number, "Root disk in GB."),
     disk_bytes: byteSize("Root disk in bytes."),
-    pricing_tier: computed(nullableString, "Its row in the price list."),
+    pricing_tier: computed(nullableString, "Key of the flavor in the price list."),
   },
 );
 
 const addons = catalog(
   { path: "/v1/kubernetes/addons", key: "addons" },
   {
-    key: computed(string, "What a cluster's `addons` takes."),
-    name: computed(string, "Name for people."),
-    description: computed(string, "What it does."),
-    is_default: computed(bool, "Whether a cluster that leaves `addons` unset gets it."),
-    disabled: computed(bool, "Whether it is no longer offered."),
+    key: computed(string, "Value to use in a cluster's `addons`."),
+    name: computed(string, "Display name."),
+    description: computed(string, "What the addon does."),
+    is_default: computed(bool, "Whether the addon is installed when a cluster does not set `addons`."),
+    disabled: computed(bool, "Whether the addon is no longer offered."),
   },
 );
 
 const addonVersions = catalog(
   { path: "/v1/kubernetes/addons", key: "versions" },
   {
-    version: computed(string, "What a cluster's `addon_versions` takes."),
-    status: computed(string, "How well it is supported."),
-    is_default: computed(bool, "Whether an addon without a pin gets this one."),
+    version: computed(string, "Value to use in a cluster's `addon_versions`."),
+    status: computed(string, "Support status of this version."),
+    is_default: computed(bool, "Whether this version is used when the addon is not pinned."),
   },
 );
 
@@ -107,7 +110,9 @@ export const addonVersionsLookup = lookup({
   noun: "addon versions",
   doc: "The versions that one Kubernetes addon can be pinned to.",
   attributes: {
-    addon: required(string, "Key of the addon.", { check: checkAddonKey }),
+    addon: required(string, "Key of the addon, from the data source `frostmoln_kubernetes_addons`.", {
+      check: checkAddonKey,
+    }),
     versions: computed(listOf(object(addonVersions.attributes)), "The versions, in the platform's order."),
   },
   read: async ({ addon }, api) => ({

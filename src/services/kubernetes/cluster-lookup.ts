@@ -2,14 +2,14 @@ import { bool, computed, listOf, lookupOf, nullable, nullableString, object, str
 import { clusters } from "./cluster-attributes";
 
 const pending = {
-  kind: computed(string, "`control_plane` or `workers`."),
-  deadline: computed(nullableString, "When it is done at the latest, in a window or not."),
+  kind: computed(string, "What is patched: `control_plane` or `workers`."),
+  deadline: computed(nullableString, "Time by which the platform does the work, even outside a maintenance window."),
 };
 
 const maintenance = {
   enforced: computed(bool, "Whether the platform keeps to the maintenance window."),
   next_window_start: computed(nullableString, "When the next window opens."),
-  pending: computed(listOf(object(pending)), "The work that waits for a window."),
+  pending: computed(listOf(object(pending)), "Patches that are waiting for a maintenance window."),
 };
 
 export const clusterLookup = lookupOf(clusters, {

@@ -13,11 +13,11 @@ export const cluster = entity({
   ...clusterDeclaration,
   notes: `\`kubeconfig\` is an admin credential that cannot be revoked. To keep it out of state, set \`store_kubeconfig = false\` and use the ephemeral \`frostmoln_kubernetes_cluster_kubeconfig\`. Earlier copies of the state still hold it. An import leaves it null until the first apply.
 
-Changing the initial pool's name, flavor, labels or taints replaces the cluster. Keep that pool small, and put workloads on a \`frostmoln_kubernetes_node_pool\`. The initial pool gets a copy of the cluster's tags once, when it is made.
+Most changes to the initial pool replace the whole cluster. So keep that pool small, and put workloads on a \`frostmoln_kubernetes_node_pool\`. The initial pool gets a copy of the cluster's tags once, when it is created.
 
 An upgrade drains and replaces every node. It may take 6 hours unless \`timeouts.update\` says otherwise, and applying again resumes one that has stopped. If the platform upgrades a cluster whose \`version\` is set, state keeps the old value and each plan warns.
 
-A destroy always deletes the volumes whose reclaim policy is \`Delete\`. \`retained_volumes_on_destroy\` decides on the others.`,
+A destroy always deletes the volumes whose reclaim policy is \`Delete\`. \`retained_volumes_on_destroy\` decides what happens to the others.`,
   lock: "id",
   protection: "data",
   loses: "every workload and object in it, all its node pools, and each volume whose reclaim policy is Delete",

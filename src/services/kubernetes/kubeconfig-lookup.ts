@@ -19,7 +19,7 @@ import { kubeconfigParts } from "./kubeconfig-parts";
 
 const attributes = {
   id: optionalComputed(idType, "ID of the cluster. Set this or `name`.", { check: checkId }),
-  name: optionalComputed(string, "Name of the cluster. It is an error if several have it."),
+  name: optionalComputed(string, "Name of the cluster. It is an error if several have this name."),
   endpoint: computed(nullableString, "URL of the Kubernetes API."),
   kubeconfig: computed(string, "The admin's kubeconfig, as YAML.", { sensitive: true }),
 };
@@ -42,14 +42,14 @@ async function readKubeconfig({ id, name }: Input<typeof attributes>, api: Api) 
 export const kubeconfigLookup = lookup({
   noun: "the kubeconfig",
   doc: "The admin's kubeconfig of a Kubernetes cluster. It is stored in state, and cannot be revoked.",
-  notes: "The ephemeral resource of the same name gives it without storing it.",
+  notes: "To read the kubeconfig without storing it, use the ephemeral resource of the same name.",
   attributes,
   read: readKubeconfig,
 });
 
 const withParts = {
   ...attributes,
-  host: computed(nullableString, "The server that the kubeconfig names."),
+  host: computed(nullableString, "URL of the server in the kubeconfig."),
   cluster_ca_certificate: computed(nullableString, "The cluster's CA certificate, as PEM."),
   client_certificate: computed(nullableString, "The admin's certificate as PEM, if the kubeconfig has one."),
   client_key: computed(nullableString, "The key of that certificate, as PEM.", { sensitive: true }),
@@ -60,10 +60,10 @@ const NO_PARTS = { host: null, cluster_ca_certificate: null, client_certificate:
 
 export const ephemeralKubeconfig = ephemeralLookup({
   noun: "the kubeconfig",
-  doc: "The admin's kubeconfig of a Kubernetes cluster, whole and in parts. It is in no plan and no state.",
-  notes: `The parts have the names and the form that the \`kubernetes\` and \`helm\` providers take. Pass all five: those that the kubeconfig lacks are null.
+  doc: "The admin's kubeconfig of a Kubernetes cluster, both as YAML and as separate attributes.",
+  notes: `\`host\`, \`cluster_ca_certificate\`, \`client_certificate\`, \`client_key\` and \`token\` match the arguments of the \`kubernetes\` and \`helm\` providers. Pass all five: those that the kubeconfig lacks are null.
 
-Set \`store_kubeconfig = false\` on the cluster too, or its state holds the kubeconfig all the same.`,
+Set \`store_kubeconfig = false\` on the cluster too, or the cluster's resource still stores the kubeconfig in state.`,
   attributes: withParts,
   async read(input, api, { warn }) {
     const whole = await readKubeconfig(input, api);

@@ -26,14 +26,16 @@ function checkTimeZone(timeZone: string): string | undefined {
 }
 
 const parts = {
-  days: optionalComputed(setOf(string), "Days on which it opens: `mon` to `sun`.", {
+  days: optionalComputed(setOf(string), "Days on which the window opens: `mon` to `sun`.", {
     check: (days) => (days.length === 0 ? "Name at least one day." : days.map(checkDay).find(Boolean)),
     send: (days) => days.toSorted(),
   }),
-  start_time: optionalComputed(string, "When it opens, such as `02:00`.", {
+  start_time: optionalComputed(string, "Time of day when the window opens, such as `02:00`.", {
     check: matching(/^([01]\d|2[0-3]):[0-5]\d$/, 'It must be HH:MM on a 24-hour clock, such as "02:00".'),
   }),
-  duration_hours: optionalComputed(number, "How long it stays open, from 6 to 12.", { check: wholeNumber(6, 12) }),
+  duration_hours: optionalComputed(number, "Length of the window in hours, from 6 to 12.", {
+    check: wholeNumber(6, 12),
+  }),
   time_zone: optionalComputed(string, "IANA name of the time zone, such as `Europe/Stockholm`.", {
     check: checkTimeZone,
   }),
@@ -43,7 +45,7 @@ export const WINDOW_PERMISSION = "kubernetes:kubernetes-clusters:update-maintena
 
 export const maintenanceWindow = optionalComputed(
   object(parts),
-  `When the platform may patch the cluster. Give all four attributes, or leave it out and the platform chooses. Setting it takes the permission \`${WINDOW_PERMISSION}\`.`,
+  `When the platform may patch the cluster. Set all four of its attributes. If it is not set, the platform chooses. Setting it requires the permission \`${WINDOW_PERMISSION}\`.`,
 );
 
 type WithWindow = { maintenance_window: typeof maintenanceWindow };

@@ -37,7 +37,7 @@ function checkLabels(labels: ReadonlyMap<string, string>): string | undefined {
 }
 
 export const labels = optional(mapOf(string), "Kubernetes labels on each node.", {
-  replace: "a pool's labels are fixed when it is made",
+  replace: "a pool's labels are set only when it is created",
   check: checkLabels,
   references: async (all) =>
     (await Promise.all([...all.keys()].map((key) => refuseLongDnsPart(key.split("/")[0] ?? "")))).find(Boolean),
@@ -55,7 +55,7 @@ export function taintsWith(effectDoc: string, checkEffect: (effect: string) => s
     effect: required(string, effectDoc, { check: checkEffect }),
   };
   return optional(setOf(object(taint)), "Kubernetes taints on each node.", {
-    replace: "a pool's taints are fixed when it is made",
+    replace: "a pool's taints are set only when it is created",
     check: ({ length }) => (length > 16 ? `There are ${length} taints, and the platform takes at most 16.` : undefined),
   });
 }

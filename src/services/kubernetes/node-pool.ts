@@ -4,9 +4,9 @@ import { poolDeclaration, scalePool, warnOfDefaultCount } from "./pools";
 
 export const nodePool = entity({
   ...poolDeclaration,
-  notes: `The platform changes one pool of a cluster at a time, so the provider queues them. A pool's time limit starts with its turn.
+  notes: `The platform changes one pool of a cluster at a time, so the provider queues them. A pool's timeout starts when its turn comes.
 
-A pool takes no tags from its cluster. The cluster's initial pool cannot be imported here.
+A pool does not inherit its cluster's tags. The cluster's initial pool cannot be imported as this resource.
 
 Under \`create_before_destroy\`, leave \`name\` unset or change it too, since two pools cannot share one.`,
   lock: "cluster_id",

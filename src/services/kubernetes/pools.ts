@@ -33,21 +33,21 @@ export const checkPoolName = (name: string) =>
 
 export const nodeAttributes = {
   id: identifier("ID of the pool."),
-  flavor_id: required(string, "Size of each node, from `frostmoln_kubernetes_flavors`.", {
+  flavor_id: required(string, "Size of each node. Use an `id` from the data source `frostmoln_kubernetes_flavors`.", {
     replace: "a pool's nodes cannot be resized",
     check: notEmpty,
     references: offeredFlavors,
   }),
   node_count: defaulted(number, 1, "Number of nodes, from 1 to 100.", { check: wholeNumber(1, 100) }),
   labels,
-  status: computed(nullableString, "`active` once it is ready."),
+  status: computed(nullableString, "Status, which is `active` once the pool is ready."),
   ...failureAttributes,
-  kubernetes_version: computed(nullableString, "The oldest version that any of its nodes runs."),
+  kubernetes_version: computed(nullableString, "The oldest Kubernetes version that any of the pool's nodes runs."),
 };
 
 export const poolDeclaration = {
   noun: "node pool",
-  doc: "More nodes for a Kubernetes cluster, beside its initial pool.",
+  doc: "An additional pool of nodes in a Kubernetes cluster.",
   path: "/kubernetes-clusters/{cluster_id}/node-pools",
   list: { key: "nodePools" },
   updateMethod: "PATCH",
@@ -59,12 +59,16 @@ export const poolDeclaration = {
   retries: [whileClusterIsBusy],
   attributes: {
     ...nodeAttributes,
-    cluster_id: parentId("frostmoln_kubernetes_cluster", "ID of the cluster.", "a pool cannot move to another cluster"),
-    name: optionalComputed(string, "Name of the pool, unique in its cluster. By default the platform makes one up.", {
+    cluster_id: parentId(
+      "frostmoln_kubernetes_cluster",
+      "Cluster that the pool belongs to.",
+      "a pool cannot move to another cluster",
+    ),
+    name: optionalComputed(string, "Name of the pool, unique in its cluster. If not set, the platform generates one.", {
       replace: "a pool cannot be renamed",
       check: checkPoolName,
     }),
-    taints: taintsWith("`NoSchedule`, `PreferNoSchedule` or `NoExecute`.", checkEffect),
+    taints: taintsWith("Effect of the taint: `NoSchedule`, `PreferNoSchedule` or `NoExecute`.", checkEffect),
     ...timestamps,
   },
 } as const;

@@ -7,9 +7,9 @@ import { computed, nullableString } from "../../engine";
 import { statusAt } from "../managed/shared";
 
 export const failureAttributes = {
-  status_reason: computed(nullableString, "In the status `error`, a code for the cause, such as `QuotaExceeded`."),
-  status_message: computed(nullableString, "In the status `error`, the cause in words."),
-  failed_step: computed(nullableString, "In the status `error`, the step that failed."),
+  status_reason: computed(nullableString, "If `status` is `error`, a code for the cause, such as `QuotaExceeded`."),
+  status_message: computed(nullableString, "If `status` is `error`, the cause in words."),
+  failed_step: computed(nullableString, "If `status` is `error`, the step that failed."),
 };
 
 type Failed = { readonly shown: { readonly [K in keyof typeof failureAttributes]?: string | null } };

@@ -23,35 +23,39 @@ export const portNumber = (doc: string) => computed(nullableNonZero, doc);
 export const managedAttributes = {
   id: identifier("ID of the instance."),
   name: required(string, "Name of the instance.", { check: notEmpty }),
-  vpc_id: parentId("frostmoln_vpc", "VPC that it is in.", inItsSubnet),
-  subnet_id: parentId("frostmoln_subnet", "Subnet that it is in.", inItsSubnet),
-  require_tls: optionalComputed(bool, "Whether it refuses connections without TLS. Left out, the platform decides.", {
-    absent: false,
-    replace: "the platform fixes it when the instance is made",
-    // State from before the attribute existed shows no change. The apply then checks it against the platform.
-    replaceIf: (_, prior) => prior !== null,
-    unchangeable: "the other setting takes a new instance",
-  }),
+  vpc_id: parentId("frostmoln_vpc", "VPC that the instance is in.", inItsSubnet),
+  subnet_id: parentId("frostmoln_subnet", "Subnet that the instance is in.", inItsSubnet),
+  require_tls: optionalComputed(
+    bool,
+    "Whether the instance refuses connections without TLS. If not set, the platform decides.",
+    {
+      absent: false,
+      replace: "the platform fixes it when the instance is made",
+      // State from before the attribute existed shows no change. The apply then checks it against the platform.
+      replaceIf: (_, prior) => prior !== null,
+      unchangeable: "for the other setting, create a new instance",
+    },
+  ),
   hostname: computed(
     nullableString,
-    "Its name in the VPC's DNS, which its certificate has. A rename does not change it.",
+    "Host name in the VPC's DNS, which the instance's TLS certificate is valid for. Renaming the instance does not change it.",
   ),
   port: portNumber("Port that clients connect to."),
-  private_ip: computed(nullableString, "Address in the subnet."),
+  private_ip: computed(nullableString, "IP address in the subnet."),
   status: computed(nullableString, "Status, such as `running`."),
   ...timestamps,
 };
 
 export const allocatedBytes = <const N extends string>(...changesWith: N[]) =>
-  byteSize("Storage that is allocated, in bytes.", changesWith);
+  byteSize("Allocated storage in bytes.", changesWith);
 
 export const adminPasswordNote =
-  "The API has no known route that gives or resets the administrator's password, so no attribute has it.";
+  "The API has no known way to read or reset the administrator's password, so no attribute holds it.";
 
 /** For databases and caches. */
 export const dataServiceNotes = `${adminPasswordNote}
 
-The platform has no protection against deletion, and takes no final backup. A restore needs the instance that a backup was taken of. So set \`deletion_protection\` on an instance whose data matters.`;
+The platform does not protect an instance from deletion, and takes no final backup. A backup can only be restored while its instance exists. So set \`deletion_protection\` on an instance whose data matters.`;
 
 /** For `advice`. */
 export const managedAdvice = {

@@ -20,15 +20,18 @@ const LEAST_RETENTION = 35;
 export const BACKUP_POLICY = ["backup_enabled", "backup_schedule", "backup_retention_days"] as const;
 
 export const backupAttributes = {
-  backup_enabled: optionalComputed(bool, "Whether it is backed up on a schedule. Left out, it stays as it is."),
+  backup_enabled: optionalComputed(
+    bool,
+    "Whether the instance is backed up on a schedule. If not set, the current setting is kept.",
+  ),
   backup_schedule: optionalComputed(
     nullableString,
-    `When backups are taken, as five cron fields such as \`${NIGHTLY}\`. Left out, it stays as it is.`,
+    `When backups are taken, as a cron expression of five fields, such as \`${NIGHTLY}\`. If not set, the current schedule is kept.`,
     { check: notEmpty },
   ),
   backup_retention_days: optionalComputed(
     nullable(number),
-    `Days for which backups are kept, from ${LEAST_RETENTION} to 90. Left out, it stays as it is.`,
+    `Number of days to keep backups, from ${LEAST_RETENTION} to 90. If not set, the current setting is kept.`,
     {
       check: wholeNumber(LEAST_RETENTION, 90),
       // The platform keeps backups this long whatever it has stored.

@@ -55,19 +55,19 @@ const attributes = {
   id: optionalComputed(string, "The `id` of a `frostmoln_messaging_user`. Set this, or `instance_id` and `name`.", {
     check: checkUserId,
   }),
-  instance_id: optionalComputed(idType, "Messaging instance that the user is in.", { check: checkId }),
+  instance_id: optionalComputed(idType, "ID of the messaging instance that the user belongs to.", { check: checkId }),
   name: optionalComputed(string, "Name of the user.", { check: checkName }),
   password: computed(string, "The user's password.", { sensitive: true }),
   host: computed(nullableString, "Host that clients connect to."),
   amqp_port: computed(nullable(number), "Port for AMQP without TLS. Null if TLS is required."),
-  amqps_port: computed(nullable(number), "Port for AMQP with TLS. Null if it is not offered."),
+  amqps_port: computed(nullable(number), "Port for AMQP with TLS. Null if the instance does not offer TLS."),
 };
 
 export const userCredentials = ephemeralLookup({
   noun: "the password of a messaging user",
   doc: "A messaging user's password, with the host and ports to connect to.",
   notes:
-    "For a user that the same apply makes, set `id`: Terraform then waits for the user. Set `store_password = false` on the user's resource, or that stores the password itself.",
+    "If the same apply creates the user, set `id`, so that Terraform waits for it. Also set `store_password = false` on the user's resource, or that resource stores the password in state.",
   attributes,
   validate({ id, instance_id, name }, { error }) {
     if (!isKnown([id, instance_id, name])) return;

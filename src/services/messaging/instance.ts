@@ -42,43 +42,46 @@ const plainPort = (field: "port" | "managementPort", doc: string) =>
 export const broker = managedService({
   noun: "messaging instance",
   doc: "A LavinMQ message broker that the platform runs in one of your subnets.",
-  notes: `${adminPasswordNote} For applications, make a \`frostmoln_messaging_user\`.
+  notes: `${adminPasswordNote} For applications, create a \`frostmoln_messaging_user\`.
 
-The first part of \`hostname\` comes from the name that the instance is made with, and must be unique in the VPC. So \`create_before_destroy\` needs a new name.`,
+The first part of \`hostname\` comes from the name that the instance is created with, and must be unique in the VPC. So \`create_before_destroy\` needs a new name.`,
   version: 2,
   path: "/messaging",
   software: LAVINMQ,
   loses: "all its messages, vhosts, users and permissions",
   attributes: {
     ...managedAttributes,
-    type: defaulted(string, LAVINMQ, "The broker's software.", { ...software, replace: "it is other software" }),
+    type: defaulted(string, LAVINMQ, "The broker's software.", {
+      ...software,
+      replace: "the platform cannot switch a broker to other software",
+    }),
     engine: defaulted(string, LAVINMQ, "The older name of `type`.", { ...software, local: true, deprecated: true }),
     version: optionalComputed(
       nullable(versionType),
-      "LavinMQ version, such as `2.3`. Left out, the platform picks one.",
+      "LavinMQ version, such as `2.3`. If not set, the platform picks one.",
       {
         ...softwareVersion,
         // State without a version shows no change.
         replaceIf: (planned, prior) => Boolean(planned && prior),
-        unchangeable: "another version takes a new instance",
+        unchangeable: "for another version, create a new instance",
       },
     ),
     flavor_id: required(
       string,
-      "Flavor, such as `mq.gp1.small`. It also sets the storage, and cannot be changed.",
+      "Size of the server, such as `mq.gp1.small`. It also determines the storage, and cannot be changed.",
       fixedFlavor,
     ),
     persistence_mode: optionalComputed(
       string,
-      "`persistent` keeps messages on disk, and `none` does not. Left out, a new instance gets `persistent`.",
+      "`persistent` keeps messages on disk, and `none` does not. A new instance defaults to `persistent`.",
       { absent: "persistent", check: oneOf(["persistent", "none"]) },
     ),
     size_bytes: allocatedBytes("flavor_id"),
     port: plainPort("port", "Port for AMQP without TLS."),
     management_port: plainPort("managementPort", "Port of the management interface without TLS."),
     amqps_port: portNumber("Port for AMQP with TLS."),
-    tls_enabled: computed(bool, "Whether it offers TLS."),
-    public_name: computed(nullableString, "Its public DNS name, while it has a public address."),
+    tls_enabled: computed(bool, "Whether the instance accepts TLS connections."),
+    public_name: computed(nullableString, "Public DNS name, if the instance has a public address."),
   },
   upgrade: (stored) => ({ ...stored, type: stored.type ?? stored.engine }),
   advice: () => ({

@@ -31,14 +31,14 @@ export const objectAttributes = (idForm: string) => ({
   id: computed(string, `\`${idForm}\`.`),
   instance_id: parentId(
     "frostmoln_messaging_instance",
-    "Messaging instance that it is in.",
+    "Messaging instance that it belongs to.",
     "it belongs to its instance",
   ),
   status: computed(nullableString, "`pending`, `ready`, `deleting` or `error`."),
   failure_reason: computed(nullableString, "Why the last change failed, such as `BROKER_REFUSED`.", {
     changesWith: ANY_UPDATE,
   }),
-  failure_message: computed(nullableString, "The same in words.", { changesWith: ANY_UPDATE }),
+  failure_message: computed(nullableString, "Why the last change failed, in words.", { changesWith: ANY_UPDATE }),
   ...timestamps,
 });
 

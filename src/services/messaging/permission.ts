@@ -20,8 +20,12 @@ const pattern = (what: string) =>
 
 const attributes = {
   ...objectAttributes("{instance_id}/{user}/{vhost}"),
-  user: nameAttribute("Name of the user.", "a permission belongs to its user", "frostmoln_messaging_user"),
-  vhost: nameAttribute("Name of the vhost.", "a permission belongs to its vhost", "frostmoln_messaging_vhost"),
+  user: nameAttribute("User who gets the permission.", "a permission belongs to its user", "frostmoln_messaging_user"),
+  vhost: nameAttribute(
+    "Virtual host that the permission applies in.",
+    "a permission belongs to its vhost",
+    "frostmoln_messaging_vhost",
+  ),
   configure: pattern("make and delete"),
   write: pattern("publish to"),
   read: pattern("consume from"),

@@ -29,11 +29,11 @@ const attributes = {
     replace: "the broker cannot rename a user",
     check: (name) => (name === "guest" ? "The broker reserves this name. Choose another." : checkName(name)),
   }),
-  password: computed(nullableString, "Its password. Null if `store_password` is false.", {
+  password: computed(nullableString, "Password of the user. Null if `store_password` is `false`.", {
     field: false,
     sensitive: true,
   }),
-  store_password: defaulted(bool, true, "Whether `password` is read into state.", { local: true }),
+  store_password: defaulted(bool, true, "Whether to store `password` in state.", { local: true }),
 };
 /** An import does not see the configuration, so it leaves the password to the first apply, which does. */
 const undecided = slot("password_undecided_v1", v.literal(true));
@@ -48,7 +48,7 @@ const unreadable = (name: string | null, error: unknown) =>
 
 export const user = keyed({
   ...common,
-  doc: "A user of a messaging instance. The platform makes its password. It can do nothing until it has a `frostmoln_messaging_permission`.",
+  doc: "A user of a messaging instance. The platform generates the password. The user can do nothing without a `frostmoln_messaging_permission`.",
   notes:
     "To keep the password out of state, set `store_password = false` and read it with the ephemeral `frostmoln_messaging_user`. An import leaves `password` null until the first apply.",
   key: ["instance_id", "name"],
@@ -96,4 +96,6 @@ async function savePassword({
   );
 }
 
-export const userLookup = lookupOf(user, { doc: "Finds a user of a messaging instance. It gives no password." });
+export const userLookup = lookupOf(user, {
+  doc: "Finds a user of a messaging instance. It does not return the password.",
+});

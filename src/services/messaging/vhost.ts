@@ -11,7 +11,7 @@ const attributes = {
 
 export const vhost = keyed({
   ...objectDeclaration("vhost"),
-  doc: "A virtual host on a messaging instance: a space of its own for queues and exchanges. Deleting it deletes its messages.",
+  doc: "A virtual host (vhost) on a messaging instance: a separate namespace for queues and exchanges. Deleting it deletes its messages.",
   key: ["instance_id", "name"],
   createPath,
   path: `${createPath}/{name}`,

@@ -39,7 +39,7 @@ const DELETE_REFUSED = {
 
 export const gateway = entity({
   noun: "gateway",
-  doc: "A VPC's way to the internet and to DNS. Attaching a public IP in a VPC that has none makes one, so give whatever attaches it a `depends_on` on this. It can also be imported by its VPC's ID.",
+  doc: "Gives a VPC access to the internet and to DNS. If a public IP is attached in a VPC that has no gateway, the platform creates one by itself, so give whatever attaches a public IP a `depends_on` on this resource. It can also be imported by the ID of its VPC.",
   path: "/gateways",
   list: { key: "gateways", path: "/gateways?vpcId={vpc_id}", use: "search" },
   updateMethod: "PATCH",
@@ -47,24 +47,28 @@ export const gateway = entity({
   uniqueBy: ["vpc_id"],
   attributes: {
     id: identifier("ID of the gateway."),
-    vpc_id: parentId("frostmoln_vpc", "VPC that it serves.", "a gateway belongs to its VPC"),
-    mode: required(string, "Only `public_ip`. For a VPC with no internet, declare no gateway.", {
+    vpc_id: parentId("frostmoln_vpc", "VPC that the gateway serves.", "a gateway belongs to its VPC"),
+    mode: required(string, "Must be `public_ip`. For a VPC without internet access, declare no gateway.", {
       check: oneOf(["public_ip"]),
       alwaysSend: true,
     }),
     public_ip_id: optionalComputed(
       nullable(idType),
-      "Public IP to send from. Once set, it cannot go back to the platform's choice.",
+      "Public IP that outbound traffic comes from. If not set, the platform chooses an address. Once set, it cannot go back to the platform's choice.",
       { changesWith: ["vpc_id", "mode"], references: "frostmoln_public_ip" },
     ),
     [ACKNOWLEDGE]: optional(
       bool,
-      "Must be `true` to change the address, and must have been applied before a destroy, since either cuts connections.",
+      "Set to `true` to allow changing the address or destroying the gateway, both of which cut open connections. For a destroy, it must be applied beforehand.",
       { local: true },
     ),
     source_address: computed(nullableString, "Address that outbound traffic comes from.", { changesWith }),
     status: computed(nullableString, "`active` or `detached`.", { changesWith }),
-    origin: computed(nullableString, "How it came to be, such as `explicit` or `implicit_public_ip`.", { changesWith }),
+    origin: computed(
+      nullableString,
+      "How the gateway was created, such as `explicit`, or `implicit_public_ip` if attaching a public IP created it.",
+      { changesWith },
+    ),
   },
   judge: ({ shown }) => ["implicit_public_ip", "vpc_create", "legacy"].includes(shown.origin ?? "") && "platformMade",
   retries: [{ code: "GATEWAY_POOL_EXHAUSTED", never: true }],

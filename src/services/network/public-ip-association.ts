@@ -22,16 +22,24 @@ const problemWithPort = (id: string | null, ports: readonly string[]) =>
 
 export const publicIpAssociation = keyed({
   noun: "public IP association",
-  doc: "Attaches an existing public IP to an instance. It never allocates or releases an address, and cannot be used with `create_before_destroy`.",
+  doc: "Attaches an existing public IP to an instance. It never allocates or releases an address. It cannot be used with `create_before_destroy`.",
   key: ["public_ip_id", "instance_id"],
   path: "/public-ips/{public_ip_id}",
   createPath: "/public-ips/{public_ip_id}/associate",
   timeouts: allTimeouts("5m"),
   attributes: {
     id: identifier("`{public_ip_id}/{instance_id}`."),
-    public_ip_id: parentId("frostmoln_public_ip", "The public IP. Leave its own `instance_id` out.", replace),
-    instance_id: parentId("frostmoln_instance", "Instance to attach it to.", replace, { field: false }),
-    port_id: optionalComputed(nullable(idType), "Port of the instance. Left out, its first.", { replace }),
+    public_ip_id: parentId(
+      "frostmoln_public_ip",
+      "Public IP to attach. Do not also set `instance_id` on that resource.",
+      replace,
+    ),
+    instance_id: parentId("frostmoln_instance", "Instance to attach the address to.", replace, { field: false }),
+    port_id: optionalComputed(
+      nullable(idType),
+      "ID of the instance's network port to attach it to. Defaults to the first port.",
+      { replace },
+    ),
   },
   advice: publicIpAdvice,
 

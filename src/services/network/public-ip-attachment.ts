@@ -3,9 +3,12 @@ import { textOrNull } from "../../api/shapes";
 import { computed, idType, nullable, object, string } from "../../engine";
 
 export const attachmentType = object({
-  kind: computed(string, "`none`, `port`, `gateway`, or `unknown` if the platform does not say."),
+  kind: computed(
+    string,
+    "What the address is attached to: `none`, `port`, `gateway`, or `unknown` if the platform does not say.",
+  ),
   resource_id: computed(nullable(idType), "ID of the port or the gateway."),
-  vpc_id: computed(nullable(idType), "VPC that it serves."),
+  vpc_id: computed(nullable(idType), "ID of the VPC in which the address is used."),
 });
 
 export const readAttachment = v.pipe(

@@ -35,7 +35,7 @@ async function bindTo<S>(portId: string | null, { path, change, waitFor }: Objec
 
 export const publicIp = entity({
   noun: "public IP",
-  doc: "A public address. No edit replaces it, and destroying it gives the address up for good.",
+  doc: "A public IP address. No edit replaces it. Destroying it releases the address, which you cannot get back.",
   path: "/public-ips",
   list: { key: "publicIps", filters: { address: "publicIpAddress" } },
   extra: v.object({ portId: textOrNull }),
@@ -46,17 +46,20 @@ export const publicIp = entity({
     id: identifier("ID of the public IP."),
     instance_id: optional(
       idType,
-      "Instance to attach it to. Use this or a `frostmoln_public_ip_association`, not both.",
+      "Instance to attach the address to. Use this or a `frostmoln_public_ip_association`, not both.",
       { field: false, references: "frostmoln_instance" },
     ),
     acknowledge_address_loss: optional(
       bool,
-      "Must have been applied as `true` to release an address that a gateway holds.",
+      "Set to `true`, and apply, before you destroy an address that a gateway uses.",
       { local: true },
     ),
     address: computed(string, "The public address.", { field: "publicIpAddress" }),
-    private_ip: computed(nullableString, "Private address that it leads to.", { field: "fixedIpAddress", changesWith }),
-    attachment: computed(attachmentType, "What holds the address.", { read: readAttachment, changesWith }),
+    private_ip: computed(nullableString, "Private address that traffic is forwarded to.", {
+      field: "fixedIpAddress",
+      changesWith,
+    }),
+    attachment: computed(attachmentType, "What the address is attached to.", { read: readAttachment, changesWith }),
     status: computed(nullableString, "Status, such as `available` or `in_use`.", { changesWith }),
     created_at: createdAt,
   },

@@ -31,7 +31,7 @@ const port = (doc: string) => optional(number, doc, { ...fixed, check: wholeNumb
 
 export const securityGroupRule = entity({
   noun: "security group rule",
-  doc: "Lets one kind of traffic into or out of the members of a security group.",
+  doc: "Allows one kind of traffic into or out of the instances in a security group.",
   path: "/security-groups/{security_group_id}/rules",
   list: {
     path: "/security-groups/{security_group_id}",
@@ -41,7 +41,7 @@ export const securityGroupRule = entity({
   timeouts: allTimeouts("5m"),
   attributes: {
     id: identifier("ID of the rule."),
-    security_group_id: parentId("frostmoln_security_group", "Group that it belongs to.", replace),
+    security_group_id: parentId("frostmoln_security_group", "Security group that the rule belongs to.", replace),
     direction: required(string, "`ingress` or `egress`.", {
       replace,
       check: oneOf(["ingress", "egress"], { in: "ingress", inbound: "ingress", out: "egress", outbound: "egress" }),
@@ -58,18 +58,26 @@ export const securityGroupRule = entity({
         17: "udp",
       }),
     }),
-    port_range_min: port("First port."),
-    port_range_max: port("Last port."),
-    remote_cidr: optional(cidrType, "Addresses at the other end. Set this or `remote_group_id`.", {
-      ...fixed,
-      send: "remoteIpPrefix",
-      check: (cidr) => (cidr === "" ? undefined : checkCidr(cidr)),
-    }),
-    remote_group_id: optional(idType, "Group whose members are at the other end.", {
-      ...fixed,
-      read: "remoteSecurityGroupId",
-      references: "frostmoln_security_group",
-    }),
+    port_range_min: port("First port of the range."),
+    port_range_max: port("Last port of the range."),
+    remote_cidr: optional(
+      cidrType,
+      "Address range that traffic comes from (`ingress`) or goes to (`egress`). Set this or `remote_group_id`.",
+      {
+        ...fixed,
+        send: "remoteIpPrefix",
+        check: (cidr) => (cidr === "" ? undefined : checkCidr(cidr)),
+      },
+    ),
+    remote_group_id: optional(
+      idType,
+      "Security group whose members the traffic comes from (`ingress`) or goes to (`egress`).",
+      {
+        ...fixed,
+        read: "remoteSecurityGroupId",
+        references: "frostmoln_security_group",
+      },
+    ),
     description: optional(string, "What the rule is for.", fixed),
   },
 
@@ -110,7 +118,7 @@ const rule = asComputed(securityGroupRule.declared, [
 
 export const securityGroupRulesLookup = lookup({
   noun: "security group rules",
-  doc: "All rules of a security group, the platform's two egress rules included.",
+  doc: "All rules of a security group, including the two egress rules that the platform adds.",
   attributes: {
     security_group_id: required(idType, "ID of the group.", { check: checkId }),
     id: computed(string, "The same as `security_group_id`."),

@@ -48,7 +48,7 @@ async function removeDefaultEgress<S, X>({
 
 export const securityGroup = entity({
   noun: "security group",
-  doc: "A firewall for instances. A new one lets nothing in and everything out; add `frostmoln_security_group_rule`s to it.",
+  doc: "A firewall for instances. A new group allows no inbound and all outbound traffic. Add rules with `frostmoln_security_group_rule`.",
   path: "/security-groups",
   list: { key: "securityGroups", filters: { name: "name", vpc_id: "vpcId" } },
   tags: looseTags,
@@ -60,7 +60,7 @@ export const securityGroup = entity({
       alwaysSend: true,
     }),
     description: optional(string, "What the group is for.", { check: lengthBetween(0, 1024), alwaysSend: true }),
-    vpc_id: optional(idType, "VPC that it belongs to.", {
+    vpc_id: optional(idType, "VPC that the group belongs to.", {
       replace: "a group cannot move between VPCs",
       showDrift: "ifSet",
       references: "frostmoln_vpc",
@@ -68,7 +68,7 @@ export const securityGroup = entity({
     delete_default_egress: defaulted(
       bool,
       false,
-      "Whether to remove the two rules that let all traffic out of a new group. It only acts at creation.",
+      "Whether to remove the two rules that allow all outbound traffic. It only has an effect when the group is created.",
       { local: true },
     ),
     is_default: computed(bool, "Whether this is the tenant's default group."),
@@ -105,5 +105,5 @@ export const securityGroupLookup = lookupOf(securityGroup, {
   doc: "An existing security group, by its ID or its name.",
   by: ["id", "name"],
   narrowBy: ["vpc_id"],
-  attributes: { tenant_id: computed(nullable(idType), "Tenant that owns it."), updated_at: updatedAt },
+  attributes: { tenant_id: computed(nullable(idType), "ID of the tenant that owns the group."), updated_at: updatedAt },
 });

@@ -26,7 +26,7 @@ import {
 } from "../../engine";
 import { vpc } from "./vpc";
 
-const replace = "the platform fixes it when the subnet is made";
+const replace = "the platform sets these only when it creates the subnet";
 
 /** The first and the last address of an IPv4 range belong to no host. */
 function isNoHost(address: string | null, cidr: string): boolean {
@@ -56,27 +56,39 @@ export const subnet = entity({
     id: identifier("ID of the subnet."),
     name: required(string, "Name of the subnet.", { check: notEmpty, alwaysSend: true }),
     description: optional(string, "What the subnet is for.", { alwaysSend: true }),
-    vpc_id: parentId("frostmoln_vpc", "VPC that it is in.", replace),
-    cidr: required(cidrType, "Address range within the VPC's, such as `10.0.1.0/24`.", {
+    vpc_id: parentId("frostmoln_vpc", "VPC that the subnet is in.", replace),
+    cidr: required(cidrType, "Address range, such as `10.0.1.0/24`. It must lie within the VPC's range.", {
       field: "cidrBlock",
       replace,
       check: checkCidr,
     }),
-    zone: optionalComputed(nullable(string), "Availability zone.", {
-      field: "availabilityZone",
-      replace,
-      references: offeredZones,
-    }),
-    gateway_ip: optionalComputed(nullable(addressType), "Address of its router. Left out, the platform chooses.", {
-      replace,
-      check: (address) => (address ? checkAddress(address) : undefined),
-    }),
-    dns_servers: optionalComputed(listOf(addressType), "Resolvers. Left out or empty, the platform's own are used.", {
-      send: "dnsNameservers",
-      replace,
-      replaceIf: (planned) => Boolean(planned?.length),
-      check: (addresses) => addresses.map(checkAddress).find(Boolean),
-    }),
+    zone: optionalComputed(
+      nullable(string),
+      "Availability zone. The data source `frostmoln_regions` lists the zones.",
+      {
+        field: "availabilityZone",
+        replace,
+        references: offeredZones,
+      },
+    ),
+    gateway_ip: optionalComputed(
+      nullable(addressType),
+      "Address of the subnet's router. If not set, the platform chooses.",
+      {
+        replace,
+        check: (address) => (address ? checkAddress(address) : undefined),
+      },
+    ),
+    dns_servers: optionalComputed(
+      listOf(addressType),
+      "Addresses of the DNS resolvers. If not set or empty, the platform's own are used.",
+      {
+        send: "dnsNameservers",
+        replace,
+        replaceIf: (planned) => Boolean(planned?.length),
+        check: (addresses) => addresses.map(checkAddress).find(Boolean),
+      },
+    ),
     available_ips: computed(number, "Number of free addresses.", { field: "availableIpCount" }),
     status: computed(nullable(string), "Status, such as `active`."),
     created_at: createdAt,

@@ -66,15 +66,19 @@ export const vpcRoute = keyed({
   createPath: "/vpcs/{vpc_id}/routes",
   attributes: {
     id: identifier("`{vpc_id}/{destination}`."),
-    vpc_id: parentId("frostmoln_vpc", "VPC that it is in.", replace),
-    destination: required(cidrType, "Range to route, such as `192.168.0.0/24`. It cannot be `::/0`.", {
+    vpc_id: parentId("frostmoln_vpc", "VPC that the route is in.", replace),
+    destination: required(cidrType, "Address range to route, such as `192.168.0.0/24`. It cannot be `::/0`.", {
       replace,
       check: (cidr) => checkCidr(cidr) ?? insistOn(canonicalCidr(cidr), cidr),
     }),
-    next_hop: required(addressType, "An address in one of the VPC's subnets, or `internet`.", {
-      replace,
-      check: (hop) => insistOn(hop.toLowerCase() === "internet" ? "internet" : canonicalAddress(hop), hop),
-    }),
+    next_hop: required(
+      addressType,
+      "Where to send the traffic: an address in one of the VPC's subnets, or `internet`.",
+      {
+        replace,
+        check: (hop) => insistOn(hop.toLowerCase() === "internet" ? "internet" : canonicalAddress(hop), hop),
+      },
+    ),
   },
   // Each write rewrites the VPC's whole table, so writers collide.
   lock: "vpc_id",
@@ -124,13 +128,13 @@ export const vpcRoute = keyed({
 });
 
 const route = object({
-  destination: computed(string, "Range that is routed."),
-  next_hop: computed(string, "An address, or `internet`."),
+  destination: computed(string, "Address range that is routed."),
+  next_hop: computed(string, "Where the traffic is sent: an address, or `internet`."),
 });
 
 export const vpcRoutesLookup = lookup({
   noun: "routes",
-  doc: "The static routes of a VPC. The platform's own are not among them.",
+  doc: "The static routes of a VPC, without the platform's own routes.",
   attributes: {
     vpc_id: required(idType, "ID of the VPC.", { check: checkId }),
     id: computed(string, "The same as `vpc_id`."),

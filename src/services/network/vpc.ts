@@ -23,7 +23,7 @@ import {
 
 export const vpc = entity({
   noun: "VPC",
-  doc: "A private network. It has neither internet nor DNS until it has a `frostmoln_gateway`.",
+  doc: "A private network. It has no internet access and no DNS until you add a `frostmoln_gateway`.",
   path: "/vpcs",
   list: { key: "vpcs" },
   tags: looseTags,
@@ -34,14 +34,14 @@ export const vpc = entity({
     description: optional(string, "What the VPC is for.", { alwaysSend: true }),
     cidr: required(cidrType, "Address range, such as `10.0.0.0/16`.", {
       field: "cidrBlock",
-      replace: "the platform cannot renumber a VPC",
+      replace: "the platform cannot change a VPC's address range",
       check: checkCidr,
     }),
     dns_label: optionalComputed(
       nullableString,
-      "Label in its DNS domain. By default it is made from the name. It cannot be changed later.",
+      "The VPC's label in `dns_domain`. By default it is derived from the name. It cannot be changed later.",
       {
-        unchangeable: "another label takes a new VPC",
+        unchangeable: "for another label, create a new VPC",
         check: matching(
           /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/,
           "A DNS label has 1 to 63 lowercase letters, digits and hyphens, with no hyphen at either end.",
@@ -55,7 +55,7 @@ export const vpc = entity({
     dns_domain: computed(nullableString, "Internal DNS domain, with its final dot.", { absent: KEEP }),
     status: computed(nullableString, "Status, such as `active`."),
     is_default: computed(bool, "Whether this is the tenant's default VPC."),
-    subnet_count: computed(number, "Number of subnets in it."),
+    subnet_count: computed(number, "Number of subnets in the VPC."),
     ...timestamps,
   },
   advice: () => ({ VPCDNSLabelTaken: "Choose another dns_label, or leave it out." }),

@@ -18,7 +18,7 @@ import {
 import { enableFirst, registryTags } from "./common";
 import { CACHES, readUpstreams } from "./upstreams";
 
-const FIXED = "the platform takes a cache's credentials only when it is made";
+const FIXED = "the platform accepts a cache's credentials only when it creates the cache";
 const CREDENTIALS = ["username", "password", "password_wo_version"] as const;
 
 /** From an import until the first update, state does not know which credentials the cache has. */
@@ -26,10 +26,10 @@ const imported = slot("credentials_unknown_v1", v.literal(true));
 
 export const cache = keyed({
   noun: "registry cache",
-  doc: "A pull-through cache of a public registry. A tenant has at most one for each upstream.",
+  doc: "A pull-through cache of a public container registry, called its upstream. A tenant has at most one cache for each upstream.",
   notes: `The platform never checks or shows the credentials. A wrong password only shows when a pull fails.
 
-After an import, the configured credentials are taken on trust and nothing is sent. To send them, apply with \`-replace\`.`,
+After an import, the provider assumes that the cache already has the configured credentials, and sends nothing. To send them, apply with \`-replace\`.`,
   key: ["upstream"],
   createPath: CACHES,
   path: CACHES,
@@ -40,16 +40,20 @@ After an import, the configured credentials are taken on trust and nothing is se
   loses: "its cached images, which are then pulled from the upstream again",
   attributes: {
     id: computed(string, "The same as `upstream`."),
-    upstream: required(string, "Key of the upstream, from `frostmoln_container_registry_cache_upstreams`.", {
-      replace: "a cache serves one upstream",
-      check: lengthBetween(1, 64),
-    }),
-    username: optional(string, "User name at the upstream. It needs `password` or `password_wo`.", {
+    upstream: required(
+      string,
+      "Registry to cache. Use a `key` from the data source `frostmoln_container_registry_cache_upstreams`.",
+      {
+        replace: "a cache serves one upstream",
+        check: lengthBetween(1, 64),
+      },
+    ),
+    username: optional(string, "User name at the upstream registry. Requires `password` or `password_wo`.", {
       replace: FIXED,
       read: false,
       check: lengthBetween(1, 255),
     }),
-    password: optional(string, "Password or token at the upstream.", {
+    password: optional(string, "Password or token at the upstream registry.", {
       replace: FIXED,
       read: false,
       sensitive: true,
@@ -59,9 +63,9 @@ After an import, the configured credentials are taken on trust and nothing is se
     password_wo_version: writeOnlyVersion("password", FIXED),
     tenant_id: computed(idType, "ID of the tenant.", { field: false }),
     namespace: computed(nullableString, "The cache's namespace in the registry."),
-    pull_path: computed(nullableString, "Put this before an image's name to pull it through the cache."),
-    display: computed(nullableString, "Name of the upstream for people."),
-    used_bytes: computed(nullableNonZero, "Size of the cached images, or null if there are none."),
+    pull_path: computed(nullableString, "Prefix to put before an image's name to pull it through the cache."),
+    display: computed(nullableString, "Display name of the upstream registry."),
+    used_bytes: computed(nullableNonZero, "Size of the cached images in bytes, or null if there are none."),
   },
 
   validate({ username, password, password_wo }, { error }) {

@@ -39,8 +39,8 @@ const artifacts = catalog(
   { path: "/registry/artifacts", key: "data", paging: "page" },
   {
     digest: computed(string, "Digest of the artifact, such as `sha256:…`."),
-    tags: computed(listOf(string), "Its tags."),
-    size_bytes: computed(number, "Its size."),
+    tags: computed(listOf(string), "Tags of the artifact."),
+    size_bytes: computed(number, "Size in bytes."),
     pushed_at: computed(nullableString, "Time of the push."),
     pulled_at: computed(nullableString, "Time of the last pull, or null if there was none."),
   },

@@ -19,13 +19,13 @@ import {
 import { enableFirst, registryTags } from "./common";
 
 const CREDENTIALS = "/registry/credentials";
-const CAPABILITY = "`pull`, or `push`, which may also pull.";
+const CAPABILITY = "What the credential may do: `pull`, or `push`, which includes pulling.";
 const checkCapability = oneOf(["pull", "push"], { read: "pull", write: "push" });
 
 const login = {
   username: computed(string, "User name to log in with. It starts with `robot$`."),
   endpoint: computed(nullableString, "Host name to log in to."),
-  namespaces: computed(listOf(string), "Namespaces that it reaches. Each new cache adds one."),
+  namespaces: computed(listOf(string), "Namespaces that the credential can access. Each new cache adds one."),
 };
 
 const advice = {
@@ -36,7 +36,8 @@ const advice = {
 export const credential = entity({
   noun: "registry credential",
   doc: "A user name and a secret for the tenant's container registry. It never expires.",
-  notes: `The platform gives \`secret\` once. It is stored in state, and is null after an import. To rotate it, apply with \`-replace\`. For a credential that only one run needs, use the ephemeral resource of the same name, which stores nothing.`,
+  notes:
+    "The platform returns `secret` only when it creates the credential. It is stored in state, and is null after an import. To rotate it, apply with `-replace`. For a credential that only one run needs, use the ephemeral resource of the same name, which stores nothing.",
   path: CREDENTIALS,
   list: { use: "search" },
   updateMethod: "PATCH",
@@ -65,11 +66,11 @@ const Issued = v.object({ id: v.union([someText, v.pipe(v.number(), v.safeIntege
 export const ephemeralCredential = temporaryCredential({
   noun: "registry credential",
   doc: "A login to the tenant's container registry that lasts for one plan or one apply, and is never stored.",
-  notes: "It counts against the tenant's limit on registry credentials while it lasts.",
+  notes: "While it exists, it counts against the tenant's limit on registry credentials.",
   attributes: {
     capability: defaulted(string, "pull", CAPABILITY, { check: checkCapability }),
     id: computed(string, "ID of the credential."),
-    name: computed(string, "Name that it was given."),
+    name: computed(string, "Name that the provider gave the credential."),
     ...login,
     secret: computed(string, "Password to log in with.", { sensitive: true }),
   },

@@ -40,17 +40,21 @@ const attributes = {
   }),
   endpoint: computed(nullableString, "Host name to log in to."),
   namespace: computed(nullableString, "The tenant's part of an image's name: `ENDPOINT/NAMESPACE/IMAGE`."),
-  storage_limit_bytes: computed(nullable(number), "Room for the registry and its caches, or null if not known.", {
-    read: storageFigure("storageLimitBytes"),
-  }),
-  storage_used_bytes: computed(nullable(number), "How much of that is used.", {
+  storage_limit_bytes: computed(
+    nullable(number),
+    "Storage limit in bytes for the registry and its caches, or null if it is not known.",
+    {
+      read: storageFigure("storageLimitBytes"),
+    },
+  ),
+  storage_used_bytes: computed(nullable(number), "Storage in use, in bytes.", {
     read: storageFigure("storageUsedBytes"),
   }),
 };
 
 export const containerRegistry = keyed({
   noun: "container registry",
-  doc: "The tenant's container registry. Creating it starts billing, and takes over a registry that is enabled already.",
+  doc: "The tenant's container registry. Creating it starts billing. If the registry is already enabled, this resource takes it over.",
   notes:
     "The platform cannot turn a registry off. A destroy only removes it from state: images, credentials and billing remain.",
   key: [],
@@ -97,7 +101,7 @@ const Settings = v.intersect([shapeOf(settings), v.object({ tagsUnavailable: v.n
 
 export const registryLookup = lookup({
   noun: "the container registry",
-  doc: "The tenant's container registry. It never enables one: `enabled` is false if there is none.",
+  doc: "The tenant's container registry. Reading it never enables a registry: `enabled` is `false` if there is none.",
   attributes: { ...attributes, tags: computed(nullable(mapOf(string)), "Its tags, or null if they cannot be read.") },
   async read(_input, api, { warn }) {
     const reply = await api.send({ method: "GET", path: SETTINGS });

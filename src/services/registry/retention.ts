@@ -7,7 +7,8 @@ const RULES = ["keep_last_tagged", "delete_untagged_after_days"] as const;
 export const retention = setting({
   noun: "retention policy",
   doc: "The rules by which the tenant's registry deletes old images each night. Deleted images cannot be restored.",
-  notes: `It covers every repository, but no cache. Creating it overwrites any policy that the tenant has. A policy whose rules the platform cannot show reads as having none, so the next apply overwrites it too.`,
+  notes:
+    "It covers every repository, but no cache. Creating it overwrites any retention policy that the tenant has. If the platform cannot show the rules of an existing policy, the provider sees no rules, and the next apply overwrites that policy too.",
   key: [],
   path: "/registry/retention",
   extra: v.object({ configured: v.boolean() }),
@@ -16,7 +17,7 @@ export const retention = setting({
     keep_last_tagged: optional(nonZero, "How many of the newest tagged images each repository keeps.", {
       check: wholeNumber(1, 1000),
     }),
-    delete_untagged_after_days: optional(nonZero, "Age at which an image without a tag is deleted.", {
+    delete_untagged_after_days: optional(nonZero, "Number of days after which an image without a tag is deleted.", {
       check: wholeNumber(1, 365),
     }),
   },

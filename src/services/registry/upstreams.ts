@@ -6,14 +6,14 @@ import { adviseToEnable } from "./common";
 export const CACHES = "/registry/caches";
 
 const upstream = {
-  key: computed(string, "What a cache's `upstream` takes."),
-  display: computed(string, "Name for people."),
-  requires_credentials: computed(bool, "Whether a cache of it needs a user name and a password."),
+  key: computed(string, "Value to use as a cache's `upstream`."),
+  display: computed(string, "Display name."),
+  requires_credentials: computed(bool, "Whether a cache of this registry needs a user name and a password."),
 };
 
 const attributes = {
   upstreams: computed(listOf(object(upstream)), "The upstreams, in the platform's order."),
-  cache_limit: computed(number, "The most caches that the tenant may have.", { field: "limit" }),
+  cache_limit: computed(number, "Maximum number of caches that the tenant may have.", { field: "limit" }),
 };
 
 const Catalog = shapeOf(attributes);

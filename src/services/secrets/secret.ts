@@ -11,12 +11,10 @@ const heldFor = (days: number | null | undefined) =>
 
 export const secret: ObjectResource<SecretSchema, undefined> = entity({
   noun: "secret",
-  doc: "A value that the platform keeps, with its earlier versions. The ephemeral resource of the same name reads it.",
-  notes: `\`secret_value\` is stored in state, and a change that was made elsewhere shows as drift. \`secret_value_wo\` is never stored, so such a change goes unseen. An import stores no value.
+  doc: "A secret value that the platform stores, with its earlier versions. Read it with the ephemeral resource of the same name.",
+  notes: `\`secret_value\` is stored in state, and a change that was made elsewhere shows as drift. \`secret_value_wo\` is never stored, so such a change is not detected. An import stores no value.
 
-${heldFor(null)} So a secret cannot be replaced under the same name, and a destroyed one cannot be made again at once. To rotate it, change the value.
-
-\`content_type\`, \`max_versions\` and \`recovery_window_days\` are fixed at creation. Changing one fails, unless \`name\` changes too.`,
+${heldFor(null)} So a secret cannot be replaced under the same name, and a destroyed one cannot be recreated at once. To rotate it, change the value.`,
   path: "/secrets",
   list: { use: "search" },
   // The platform keeps no tags of its own here.
@@ -106,5 +104,5 @@ async function refuseTakenName(planning: Planning<SecretSchema>): Promise<void> 
 }
 
 export const secretLookup = lookupOf(secret, {
-  doc: "What is known about a secret, without its value. The ephemeral resource of the same name gives the value.",
+  doc: "The metadata of a secret, without its value. To read the value, use the ephemeral resource of the same name.",
 });

@@ -19,7 +19,7 @@ import { secret } from "./secret";
 const attributes = {
   id: optionalComputed(idType, "ID of the secret. Set this or `name`.", { check: checkId }),
   name: optionalComputed(string, "Name of the secret.", { check: notEmpty }),
-  secret_value: computed(string, "Its current value.", { sensitive: true }),
+  secret_value: computed(string, "Current value of the secret.", { sensitive: true }),
   content_type: computed(string, "Media type of the value."),
   current_version: computed(number, "The version that was read."),
 };
@@ -42,10 +42,10 @@ async function readValue({ id, name }: Input<typeof attributes>, api: Api) {
 
 export const secretValue = ephemeralLookup({
   noun: "the value of a secret",
-  doc: "A secret's value, for a write-only argument or a provider's settings.",
-  notes: `For a secret that the same apply makes, set \`id\`: Terraform then waits for the secret.
+  doc: "Reads a secret's value, for use in a write-only argument or a provider block.",
+  notes: `If the same apply creates the secret, set \`id\` and not \`name\`, so that Terraform waits for it.
 
-Terraform cannot see an ephemeral value change. To write it again whenever it does, give the write-only argument's version the \`current_version\` of the \`frostmoln_secret\` data source or resource.`,
+Terraform cannot detect that an ephemeral value has changed. To send the value again after each change, set the write-only argument's \`_wo_version\` to the \`current_version\` of the \`frostmoln_secret\` data source or resource.`,
   attributes,
   validate({ id, name }, { error }) {
     if (isKnown([id, name]) && (id === null) === (name === null)) {

@@ -19,11 +19,11 @@ import { findSnapshot, leastVolumeSize } from "./restore";
 import { storageTags } from "./tags";
 import { volume } from "./volume";
 
-const replace = "the platform cannot edit it, and a new snapshot has today's data";
+const replace = "the platform cannot edit a snapshot, and a new one would hold today's data";
 
 export const snapshot = entity({
   noun: "snapshot",
-  doc: "A copy of a volume as it is at one moment. It inherits the volume's tags, which show in `tags_all`. It can also be imported by its bare ID.",
+  doc: "A copy of a volume at one moment. It inherits the volume's tags, which show in `tags_all`. It can also be imported by its ID alone.",
   path: "/volumes/{volume_id}/snapshots",
   list: { key: "snapshots" },
   tags: {
@@ -35,16 +35,20 @@ export const snapshot = entity({
   loses: "the data as it was when the snapshot was taken",
   attributes: {
     id: identifier("ID of the snapshot."),
-    volume_id: parentId("frostmoln_volume", "Volume to copy.", "a snapshot belongs to its volume", {
+    volume_id: parentId("frostmoln_volume", "Volume to take the snapshot of.", "a snapshot belongs to its volume", {
       send: "volumeId",
     }),
     name: required(string, "Name of the snapshot.", { replace, check: notEmpty }),
     description: optional(string, "What the snapshot is for.", { replace, showDrift: "ifSet", absent: null }),
-    size_gb: computed(number, "Size in units of 2^30 bytes, so that of a 100 GB volume is 94.", { field: "size" }),
+    size_gb: computed(number, "Size in GiB (2^30 bytes). A snapshot of a 100 GB volume shows 94.", { field: "size" }),
     size_bytes: byteSize("Size in bytes."),
-    min_volume_size_gb: computed(nullable(number), "Least `size_gb` of a volume that is made from it.", {
-      read: leastVolumeSize,
-    }),
+    min_volume_size_gb: computed(
+      nullable(number),
+      "Smallest `size_gb` that a volume restored from this snapshot can have.",
+      {
+        read: leastVolumeSize,
+      },
+    ),
     status: computed(nullableString, "Status, such as `available`."),
     created_at: createdAt,
   },

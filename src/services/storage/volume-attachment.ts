@@ -52,11 +52,11 @@ export const volumeAttachment = keyed({
   timeouts: allTimeouts("5m"),
   attributes: {
     id: identifier("`{volume_id}/{instance_id}`."),
-    volume_id: parentId("frostmoln_volume", "The volume.", replace),
-    instance_id: parentId("frostmoln_instance", "Instance to attach it to.", replace),
+    volume_id: parentId("frostmoln_volume", "Volume to attach.", replace),
+    instance_id: parentId("frostmoln_instance", "Instance to attach the volume to.", replace),
     device_path: optionalComputed(
       nullableString,
-      "Device on the instance, such as `/dev/vdb`. Left out, the platform chooses.",
+      "Device on the instance, such as `/dev/vdb`. If not set, the platform chooses.",
       {
         field: "device",
         replace,

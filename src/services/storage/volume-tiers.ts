@@ -3,13 +3,13 @@ import { bool, catalog, catalogLookup, computed, number, offeredIn, string } fro
 const tiers = catalog(
   { path: "/v1/volume-tiers", key: "data" },
   {
-    key: computed(string, "What a volume gives as its `volume_type`."),
+    key: computed(string, "Value to use as a volume's `volume_type`."),
     name: computed(string, "Name of the tier."),
     description: computed(string, "Description of the tier."),
     status: computed(string, "`offered`, `unavailable` or `coming_soon`."),
-    is_default: computed(bool, "Whether a volume with no `volume_type` gets it."),
-    pricing_tier_key: computed(string, "Its key in the price list."),
-    sort_order: computed(number, "Its place in the platform's order."),
+    is_default: computed(bool, "Whether this tier is used when a volume sets no `volume_type`."),
+    pricing_tier_key: computed(string, "Key of the tier in the price list."),
+    sort_order: computed(number, "Position of the tier in the platform's list."),
   },
 );
 

@@ -25,14 +25,14 @@ import { verifyRestore } from "./restore";
 import { storageTags } from "./tags";
 import { offeredTiers } from "./volume-tiers";
 
-const replace = "the platform fixes it when the volume is made";
+const replace = "the platform sets these only when it creates the volume";
 
 export const volume = entity({
   noun: "volume",
   doc: "A block storage volume. Attach it with a `frostmoln_volume_attachment`.",
-  notes: `A volume that is made from a snapshot needs at least the snapshot's \`min_volume_size_gb\`, which can be more than the size of the volume that it was taken of. If the new volume does not show the snapshot as its source, the apply fails and the volume is tainted.
+  notes: `To restore a snapshot, set \`snapshot_id\`, and give \`size_gb\` at least the snapshot's \`min_volume_size_gb\`. That can be more than the size of the original volume. If the new volume does not show the snapshot as its source, the apply fails and the volume is tainted.
 
-Space is allocated in steps of 2^30 bytes, and a resize must ask for more than \`size_bytes\`.`,
+Space is allocated in whole GiB (2^30 bytes), so a volume can be larger than its \`size_gb\`. A resize must ask for more than \`size_bytes\`.`,
   path: "/volumes",
   list: { key: "volumes", filters: { name: "name" } },
   updateMethod: "PATCH",
@@ -44,39 +44,47 @@ Space is allocated in steps of 2^30 bytes, and a resize must ask for more than \
     id: identifier("ID of the volume."),
     name: required(string, "Name of the volume.", { check: notEmpty }),
     description: optional(string, "What the volume is for.", { showDrift: "ifSet" }),
-    size_gb: required(number, "Size in GB of 10^9 bytes. It grows in place, and cannot shrink.", {
+    size_gb: required(number, "Size in GB (10^9 bytes). A volume can grow in place, but cannot shrink.", {
       field: "size",
       check: wholeNumber(1),
     }),
-    size_bytes: byteSize("Space that is allocated, in bytes.", ["size_gb"]),
+    size_bytes: byteSize("Allocated space in bytes.", ["size_gb"]),
     volume_type: optionalComputed(
       nullableString,
-      "Key of its tier, from `frostmoln_volume_tiers`. Left out, the default one.",
+      "Storage tier. Use a `key` from the data source `frostmoln_volume_tiers`. If not set, the default tier is used.",
       { replace, references: offeredTiers },
     ),
-    zone: optionalComputed(nullableString, "Availability zone.", {
+    zone: optionalComputed(nullableString, "Availability zone. The data source `frostmoln_regions` lists the zones.", {
       field: "availabilityZone",
       replace,
       references: offeredZones,
     }),
-    encrypted: optionalComputed(bool, "Whether it is encrypted at rest.", {
+    encrypted: optionalComputed(bool, "Whether the volume is encrypted at rest.", {
       absent: false,
       references: NO_CATALOG,
       replace,
       replaceIf: (planned, prior) => Boolean(planned) !== Boolean(prior),
     }),
-    snapshot_id: optional(idType, "Snapshot that it starts from. Removing it later keeps the volume.", {
-      references: "frostmoln_snapshot",
-      send: "snapshotId",
-      read: "sourceSnapshotId",
-      showDrift: "never",
-      replace,
-      replaceIf: (planned) => Boolean(planned),
+    snapshot_id: optional(
+      idType,
+      "Snapshot that the volume is restored from. Removing this argument later keeps the volume.",
+      {
+        references: "frostmoln_snapshot",
+        send: "snapshotId",
+        read: "sourceSnapshotId",
+        showDrift: "never",
+        replace,
+        replaceIf: (planned) => Boolean(planned),
+      },
+    ),
+    iops: computed(number, "Limit on I/O operations per second."),
+    throughput: computed(number, "Limit on throughput."),
+    attached_to: computed(nullable(idType), "ID of the instance that the volume is attached to.", {
+      field: "attachments.0.instanceId",
     }),
-    iops: computed(number, "Operations per second that it is allowed."),
-    throughput: computed(number, "Throughput that it is allowed."),
-    attached_to: computed(nullable(idType), "Instance that it is attached to.", { field: "attachments.0.instanceId" }),
-    device_path: computed(nullableString, "Device on that instance.", { field: "attachments.0.device" }),
+    device_path: computed(nullableString, "Device on that instance, such as `/dev/vdb`.", {
+      field: "attachments.0.device",
+    }),
     status: computed(nullableString, "Status, such as `available` or `in-use`."),
     created_at: createdAt,
   },

@@ -16,17 +16,17 @@ function checkFingerprints(fingerprints: readonly string[]): string | undefined 
 }
 
 const certificate = object({
-  subject: computed(string, "Its subject, in the form of RFC 2253."),
+  subject: computed(string, "Subject of the certificate, in RFC 2253 form."),
   fingerprint_sha256: computed(string, "SHA-256 of the certificate, in lower-case hexadecimal."),
-  not_before: computed(string, "When it became valid."),
-  not_after: computed(string, "When it expires."),
+  not_before: computed(string, "Time from which the certificate is valid."),
+  not_after: computed(string, "Time when the certificate expires."),
 });
 
 export const caBundleLookup = lookup({
   noun: "the CA bundle",
   doc: "The root certificates with which to verify managed databases, caches, brokers and web servers.",
   notes:
-    "While the platform changes its root, the bundle has two. `expected_fingerprints` must then list both, or the plan fails.",
+    "While the platform rotates its root certificate, the bundle has two. `expected_fingerprints` must then list both, or the plan fails.",
   attributes: {
     expected_fingerprints: optional(
       setOf(string),

@@ -62,10 +62,10 @@ function warnOfOverwrite(current: Tags | undefined, wanted: Tags, warn: (summary
 
 export const defaultTags = setting({
   noun: "set of default tags",
-  doc: "Tags that the platform copies onto every new object in the tenant, whoever makes it. Destroying it empties the set.",
-  notes: `A tenant has one set, so declare this once. Creating it overwrites what is there, and the plan warns of each key that is lost. The API key needs the scopes \`organizations:read\` and \`organizations:write\`.
+  doc: "Tags that the platform copies onto every new object in the tenant, whoever creates it. Destroying it removes all of the tenant's default tags.",
+  notes: `A tenant has one set of default tags, so declare this resource only once. Creating it overwrites the existing set, and the plan warns about each key that would be lost. The API key needs the scopes \`organizations:read\` and \`organizations:write\`.
 
-The copies show in each object's \`tags_all\`. Give objects a \`depends_on\` on this resource, and mind that a change can take 30 seconds to reach new objects. For tags that Terraform keeps up to date, use the provider's \`default_tags\`.`,
+The copied tags show in each object's \`tags_all\`. Give objects a \`depends_on\` on this resource. Even then, a change can take 30 seconds to reach new objects. For tags that Terraform keeps up to date, use the provider's \`default_tags\`.`,
   key: ["tenant_id"],
   path: "/v1/tenants/{tenant_id}/default-tags",
   extra: v.object({ tags }),
@@ -74,8 +74,8 @@ The copies show in each object's \`tags_all\`. Give objects a \`depends_on\` on 
   advice: () => ({ INSUFFICIENT_SCOPE: "The API key needs organizations:read and organizations:write." }),
   attributes: {
     id: identifier("The same as `tenant_id`."),
-    tenant_id: computed(idType, "The provider's tenant.", { field: false }),
-    tags: required(mapOf(string), "The whole set, of at most 10 tags.", {
+    tenant_id: computed(idType, "ID of the tenant that the provider works in.", { field: false }),
+    tags: required(mapOf(string), "All of the tenant's default tags, at most 10.", {
       check: checkSet,
       emptyCounts: true,
       absent: new Map(),
@@ -83,7 +83,7 @@ The copies show in each object's \`tags_all\`. Give objects a \`depends_on\` on 
     apply_to_existing_on_change: defaulted(
       bool,
       false,
-      "Whether a change of `tags` also adds the missing keys to objects that exist. That never changes a value, and leaves out images, boot volumes and instance snapshots.",
+      "Whether a change of `tags` also adds the missing keys to existing objects. This never changes an existing value, and skips images, boot volumes and instance snapshots.",
       { local: true },
     ),
   },
@@ -124,7 +124,7 @@ export const defaultTagsLookup = lookup({
   noun: "default tags",
   doc: "The tags that the platform copies onto every new object in a tenant.",
   attributes: {
-    tenant_id: optionalComputed(idType, "ID of the tenant. The default is the provider's.", { check: checkId }),
+    tenant_id: optionalComputed(idType, "ID of the tenant. Defaults to the provider's tenant.", { check: checkId }),
     tags: computed(mapOf(string), "The tags, or `{}` if there are none."),
   },
   async read(input, api) {

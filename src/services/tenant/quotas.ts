@@ -13,16 +13,16 @@ const ImageLimits = v.object({ images: numberOrZero, imageStorageGb: numberOrZer
 const ImageUsage = v.object({ images: numberOrNull, imageStorageGb: numberOrNull });
 
 const quota = object({
-  limit: computed(number, "The most that the tenant may have. 0 means none."),
-  used: computed(nullable(number), "How much it has, or null if the platform does not say."),
-  unit: computed(string, "Such as `count`, `gb` or `mb`."),
+  limit: computed(number, "The most that the tenant may have. 0 means that none are allowed."),
+  used: computed(nullable(number), "Amount in use, or null if the platform does not say."),
+  unit: computed(string, "Unit of `limit` and `used`, such as `count`, `gb` or `mb`."),
 });
 
 export const quotasLookup = lookup({
   noun: "quotas",
   doc: "The tenant's limits, and how much of each is used.",
   attributes: {
-    quotas: computed(mapOf(quota), "By kind, such as `vcpu`, `ram`, `volume`, `image` or `image_storage`."),
+    quotas: computed(mapOf(quota), "The quotas by kind, such as `vcpu`, `ram`, `volume`, `image` or `image_storage`."),
   },
   async read(_, api) {
     const [{ report }, limits, usage] = await Promise.all([

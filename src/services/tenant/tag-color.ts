@@ -51,27 +51,35 @@ export const tagColor = entity({
   nameAttribute: "key",
   attributes: {
     id: identifier("ID of the rule."),
-    organization_id: optionalComputed(idType, "Organization that has the rule. The default is the tenant's.", {
-      replace: "a rule belongs to its organization",
-      check: checkOrganizationId,
-      references: (id, api) =>
-        api.get(path`/v1/organizations/${id}/tag-colors`, v.unknown()).then(
-          () => undefined,
-          (error: unknown) => {
-            if (![403, 404].includes(factsOf(error).status ?? 0)) throw error;
-            return messageOf(error);
-          },
-        ),
-    }),
+    organization_id: optionalComputed(
+      idType,
+      "ID of the organization that the rule belongs to. Defaults to the tenant's organization.",
+      {
+        replace: "a rule belongs to its organization",
+        check: checkOrganizationId,
+        references: (id, api) =>
+          api.get(path`/v1/organizations/${id}/tag-colors`, v.unknown()).then(
+            () => undefined,
+            (error: unknown) => {
+              if (![403, 404].includes(factsOf(error).status ?? 0)) throw error;
+              return messageOf(error);
+            },
+          ),
+      },
+    ),
     key: required(string, "Key of the tag.", {
       check: (key) => lengthBetween(1, 255)(key) ?? checkVisible(key) ?? checkUnreserved(key),
     }),
-    value: optional(string, 'Value of the tag. Left out, the rule is for any value; `""` is for the empty one only.', {
-      read: readValue,
-      emptyCounts: true,
-      alwaysSend: true,
-      check: (value) => lengthBetween(0, 256)(value) ?? checkVisible(value),
-    }),
+    value: optional(
+      string,
+      'Value of the tag. If not set, the rule matches any value. `""` matches only the empty value.',
+      {
+        read: readValue,
+        emptyCounts: true,
+        alwaysSend: true,
+        check: (value) => lengthBetween(0, 256)(value) ?? checkVisible(value),
+      },
+    ),
     color: required(string, "Color, such as `#1f77b4`.", {
       check: matching(/^#[\da-f]{6}$/i, 'Write # and six hexadecimal digits, as in "#1f77b4".'),
     }),
@@ -121,10 +129,14 @@ export const tagColorsLookup = lookup({
   noun: "tag colors",
   doc: "The colors in which the portal shows an organization's tags.",
   attributes: {
-    organization_id: optionalComputed(nullable(idType), "ID of the organization. The default is the tenant's.", {
-      check: checkOrganizationId,
-    }),
-    rules: computed(listOf(object(rule)), "The rules, by key and then by value."),
+    organization_id: optionalComputed(
+      nullable(idType),
+      "ID of the organization. Defaults to the tenant's organization.",
+      {
+        check: checkOrganizationId,
+      },
+    ),
+    rules: computed(listOf(object(rule)), "The rules, sorted by key and then by value."),
   },
   async read({ organization_id: id }, api) {
     const { organizationId, rules } = await api.get(

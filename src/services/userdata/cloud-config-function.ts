@@ -14,7 +14,7 @@ import type { Data } from "../../userdata/cloud-init/from-data";
 
 export const cloudConfigFunction = providerFunction({
   summary: "Turns an object into a `#cloud-config` document.",
-  doc: "Writes an object as YAML that cloud-init reads with the same types, under the `#cloud-config` header. Keys that are null are left out.",
+  doc: "Encodes an object as a `#cloud-config` document, in YAML that cloud-init reads back with the same types. Keys whose value is null are left out.",
   parameters: [parameter("object", dynamic, 'The settings, such as `{ packages = ["nginx"] }`.')],
   returns: string,
   async run([object]) {

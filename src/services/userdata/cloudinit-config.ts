@@ -17,19 +17,19 @@ const part = {
   content: required(string, "A cloud-config, a script or, with `mime`, anything else that cloud-init reads."),
   content_type: optional(
     string,
-    "The MIME type, such as `text/cloud-config` or `text/x-shellscript`, if the first line does not tell.",
+    "The MIME type, such as `text/cloud-config` or `text/x-shellscript`. Only needed if the first line of `content` does not show it.",
   ),
   filename: optional(string, "The name under which a script is saved."),
   merge_type: optional(
     string,
-    "How a cloud-config joins the earlier ones, such as `list(append)+dict(no_replace,recurse_list)+str()`.",
+    "How this cloud-config is merged into the earlier ones, such as `list(append)+dict(no_replace,recurse_list)+str()`.",
   ),
 };
 
 export const cloudinitConfig = dataSource({
-  doc: "Builds cloud-init user data from parts: by default one plain `#cloud-config` document, in which lists add up and scripts run. It needs no Frostmoln account.",
+  doc: "Builds cloud-init user data from several parts. By default the result is one plain `#cloud-config` document, in which the parts' lists are joined and their scripts are run. It needs no Frostmoln account.",
   attributes: {
-    part: blocks(part, "The parts, in order; at least one."),
+    part: blocks(part, "The parts, in order. At least one is required."),
     mime: optionalComputed(
       bool,
       "Whether to write a MIME message instead of one document. The default is true if `boundary` is set, and false otherwise.",

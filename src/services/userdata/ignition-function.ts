@@ -2,7 +2,7 @@ import { parameter, providerFunction, string } from "../../framework";
 
 export const ignitionFunction = providerFunction({
   summary: "Renders Butane or a Container Linux Config as Ignition JSON.",
-  doc: "Does what `frostmoln_ct_config` does and stores nothing, so it suits `user_data_wo`. A function cannot warn, so warnings are errors, and it reads no local files.",
+  doc: "Renders Butane or a Container Linux Config as Ignition JSON, like `frostmoln_ct_config`. It stores nothing in state, so it suits `user_data_wo`. It reads no local files, and since a function cannot warn, warnings are errors.",
   parameters: [parameter("content", string, "The YAML document.")],
   variadic: parameter("snippets", string, "More documents of the same format, merged over `content` in order."),
   returns: string,

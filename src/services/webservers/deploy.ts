@@ -37,7 +37,7 @@ export const deploy = entity({
   extra: Outcome,
   attributes: {
     id: identifier("ID of the deploy."),
-    instance_id: parentId(WEB_SERVERS, "The Nginx or Apache instance.", "content belongs to one instance"),
+    instance_id: parentId(WEB_SERVERS, "Web server to deploy to.", "content belongs to one instance"),
     status: computed(nullableString, "Status of the latest deploy, such as `succeeded`."),
   },
 });

@@ -27,7 +27,10 @@ const attributes = {
   ...deploy.declared,
   id: identifier("ID of the instance."),
   source_archive: required(string, "Path of a `.tar.gz` file. Its top level becomes the site's root."),
-  source_hash: computed(nullableString, "SHA-256 of the archive, in hex. A new one is deployed."),
+  source_hash: computed(
+    nullableString,
+    "SHA-256 of the archive, in hex. When it changes, the archive is deployed again.",
+  ),
   deploy_id: computed(nullableString, "ID of the latest deploy."),
   ...tagAttributes(strictTags),
 };
@@ -44,9 +47,9 @@ export const webserverDeployment = run({
   nameAttribute: "instance_id",
   key: ["instance_id"],
   doc: "The content of an Nginx or Apache instance, deployed from a local archive.",
-  notes: `Each plan hashes the archive, and deploys it if the hash is new or the latest deploy has failed. Build it before the
-plan, and with fixed file times, or every build is deployed. If an apply builds it, have \`source_archive\` depend on a
-value that only the apply knows.
+  notes: `Each plan hashes the archive, and plans a deploy if the hash has changed or the latest deploy failed. Build the archive
+before the plan, with fixed file times, or every build will have a new hash. If the apply itself builds the archive, make
+\`source_archive\` depend on a value that is unknown until the apply.
 
 Destroying this leaves the content online. After an import, the next apply deploys.`,
   attributes,

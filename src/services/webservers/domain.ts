@@ -12,13 +12,13 @@ import {
 } from "../../engine";
 import { WEB_SERVERS } from "./deploy";
 
-const unchanging = "the platform changes only a binding's tags";
+const unchanging = "the platform can change only the tags of a domain";
 const NO_TLS = "A binding sets up no certificate. Remove tls_enabled.";
 
 export const webserverDomain = entity({
   noun: "web server domain",
   doc: "Records a domain name on an Nginx or Apache instance.",
-  notes: "The platform only stores the binding. It sets up no virtual host, no certificate and no DNS record.",
+  notes: "The platform only records the name. It sets up no virtual host, no certificate and no DNS record.",
   path: "/webservers/{instance_id}/domains",
   list: { key: "domains", use: "read" },
   updateMethod: "PATCH",
@@ -26,18 +26,18 @@ export const webserverDomain = entity({
   tags: strictTags,
   attributes: {
     id: identifier("ID of the binding."),
-    instance_id: parentId(WEB_SERVERS, "The Nginx or Apache instance.", unchanging),
-    domain_name: required(hostNameType, "The name, such as `www.example.com`.", {
+    instance_id: parentId(WEB_SERVERS, "Web server that the domain belongs to.", unchanging),
+    domain_name: required(hostNameType, "Domain name, such as `www.example.com`.", {
       replace: unchanging,
       check: matching(/^[^\s/]+$/, 'It must be a bare domain name, such as "www.example.com".'),
     }),
-    tls_enabled: optionalComputed(bool, "The platform no longer takes `true`, so leave it out.", {
+    tls_enabled: optionalComputed(bool, "Do not set this: the platform no longer accepts `true`.", {
       absent: false,
       replace: unchanging,
       // The new binding would be refused.
       replaceIf: (planned) => planned !== true,
     }),
-    is_default: optionalComputed(bool, "Whether it is the instance's default domain.", {
+    is_default: optionalComputed(bool, "Whether this is the instance's default domain.", {
       absent: false,
       replace: unchanging,
     }),

@@ -16,7 +16,7 @@ import {
 } from "../../engine";
 import { allocatedBytes, fixedFlavor, managedAttributes, softwareVersion } from "../managed/shared";
 
-const fixedPhp = "the platform sets PHP up only when the instance is made";
+const fixedPhp = "the platform sets up PHP only when it creates the instance";
 
 export const attributesFor = (exampleVersion: string) => ({
   ...managedAttributes,
@@ -24,27 +24,30 @@ export const attributesFor = (exampleVersion: string) => ({
     ...softwareVersion,
     check: notEmpty,
   }),
-  flavor_id: required(string, "Flavor, such as `web.co1.small`.", fixedFlavor),
+  flavor_id: required(string, "Size of the server, such as `web.co1.small`.", fixedFlavor),
   storage_gb: required(number, "Storage for the site, in GB.", { check: wholeNumber(1), references: NO_CATALOG }),
   size_bytes: allocatedBytes("storage_gb"),
-  php_enabled: optionalComputed(bool, "Whether it runs PHP.", { replace: fixedPhp, absent: false }),
+  php_enabled: optionalComputed(bool, "Whether the server runs PHP.", { replace: fixedPhp, absent: false }),
   php_version: optionalComputed(
     nullable(versionType),
-    "Version of PHP, such as `8.3`. Left out, the platform chooses.",
+    "Version of PHP, such as `8.3`. If not set, the platform chooses.",
     { references: NO_CATALOG, replace: fixedPhp },
   ),
   config: optionalComputed(
     nullable(mapOf(string)),
-    "Settings, such as `gzip`, `indexFiles`, `clientMaxBodySize`, `securityHeaders` and `spaFallback`. `{}` resets them, and leaving it out keeps them as they are.",
+    "Settings of the web server, such as `gzip`, `indexFiles`, `clientMaxBodySize`, `securityHeaders` and `spaFallback`. `{}` resets them. If not set, the current settings are kept.",
     { send: "typeConfig", read: ["typeConfig", "engineConfig"], references: NO_CATALOG },
   ),
-  public: optionalComputed(bool, "Whether it has a public address."),
-  public_ip: computed(nullableString, "Public address, while `public` is true.", { changesWith: ["public"] }),
-  tls_enabled: optionalComputed(bool, "Whether it serves HTTPS. The platform decides that, so leave it out.", {
+  public: optionalComputed(bool, "Whether the server has a public IP address."),
+  public_ip: computed(nullableString, "Public IP address, if `public` is `true`.", { changesWith: ["public"] }),
+  tls_enabled: optionalComputed(bool, "Whether the server serves HTTPS. The platform decides this, so do not set it.", {
     send: false,
     unchangeable: "the platform decides it, so it is best to remove tls_enabled",
   }),
-  security_group_id: computed(nullable(idType), "The platform's own group, which opens ports 80 and 443."),
-  tenant_id: computed(nullable(idType), "Tenant that owns it."),
+  security_group_id: computed(
+    nullable(idType),
+    "ID of the security group that the platform manages for the server. It opens ports 80 and 443.",
+  ),
+  tenant_id: computed(nullable(idType), "ID of the tenant that owns the instance."),
 });
 export type Attributes = ReturnType<typeof attributesFor>;

@@ -10,12 +10,12 @@ const BUSY = ["provisioning", "resizing"];
 const webServer = (name: string, exampleVersion: string) =>
   managedService({
     noun: `${name} instance`,
-    doc: `A managed ${name} web server in one of your subnets. \`frostmoln_webserver_deployment\` gives it its content.`,
+    doc: `A managed ${name} web server in one of your subnets. Deploy its content with \`frostmoln_webserver_deployment\`.`,
     notes: `A replacement loses the site's content and its public address, so it needs \`allow_data_loss\`. \`flavor_id\` cannot change and
 \`storage_gb\` cannot shrink: the plan fails for either.
 
-If the server rejects a \`config\`, state keeps the one before, and each plan warns until one is accepted. Applying a
-\`config\` is given two hours, or \`timeouts.update\` if that is longer.
+If the server rejects a \`config\`, state keeps the previous one, and each plan warns until one is accepted. Applying a
+\`config\` may take two hours, or \`timeouts.update\` if that is longer.
 
 Where the platform offers TLS, every new instance serves HTTPS under its \`hostname\`. \`require_tls\` only turns port 80
 into a redirect. \`public = true\` gives the VPC a gateway if it has none.`,
