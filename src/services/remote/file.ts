@@ -1,9 +1,8 @@
 import { type Plan, resource, type Stored, UNKNOWN } from "../../framework";
-import { messageOf } from "../../runtime/errors";
 import type { Drift } from "../../ssh/files/drift";
 import { accessOf, type FileSchema, fileAttributes, validateFile } from "./file-attributes";
 import { planContent } from "./file-plan";
-import { abridge, blockOf, noteStoredKeys, openSession, planMachine } from "./machine";
+import { abridge, blockOf, cannotRefresh, noteStoredKeys, openSession, planMachine } from "./machine";
 import { entriesOf, holderOf, inheritedSlot, type Manifest, manifestSlot } from "./manifest";
 import type { RemoteProvider } from "./settings";
 
@@ -49,10 +48,7 @@ export const file = resource<FileSchema, RemoteProvider>({
       const lines = drift.map(({ path, change }) => `${path}: ${DRIFT[change] ?? `${change} changed`}`);
       return { ...seen, path: manifest.root, drift: abridge(lines) };
     } catch (error) {
-      // Even a refused login only warns, or no plan could ever bring in new credentials.
-      context.signal.throwIfAborted();
-      const summary = `Cannot check ${manifest.root} on ${blockOf(prior.ssh).host}`;
-      context.warn(summary, `${messageOf(error)}\n\nIts state is kept as it was.`);
+      cannotRefresh(error, `Cannot check ${manifest.root} on ${blockOf(prior.ssh).host}`, prior.ssh, context);
       return {};
     }
   },

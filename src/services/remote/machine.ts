@@ -2,10 +2,11 @@
 import { type Config, Failure, type Report, UNKNOWN } from "../../framework";
 import { messageOf } from "../../runtime/errors";
 import { ConnectError } from "../../ssh/errors";
-import type { machineAttributes } from "./ssh-block";
+import type { Caller } from "./session";
+import type { machineAttributes, SshBlock } from "./ssh-block";
 import { ALTERNATIVES, bothSet } from "./ssh-options";
 
-export { noteStoredKeys } from "./changed-keys";
+export { noteStoredKeys, recordChangedKey } from "./changed-keys";
 export { planMachine } from "./plan-machine";
 export { blockOf, type Caller, isGone, keysToKeep, openSession, openStatelessSession, type Session } from "./session";
 export { machineAttributes } from "./ssh-block";
@@ -40,6 +41,18 @@ export function failure(error: unknown, summary: string, sudo = true): Failure {
   const denied =
     !sudo && !(error instanceof ConnectError) && /: (Permission denied|Operation not permitted)/.test(message);
   return new Failure(summary, denied ? `${message}\n\nIf the login may use sudo, set sudo = true.` : message);
+}
+
+/** For the `catch` of a refresh. By default even a refused login only warns, or no plan could bring in new credentials. */
+export function cannotRefresh(error: unknown, summary: string, ssh: SshBlock | null, caller: Caller): void {
+  caller.signal.throwIfAborted();
+  const defaults = caller.provider.settings.ssh;
+  const setting = ssh?.on_unreachable || (defaults !== UNKNOWN && defaults?.on_unreachable);
+  if (setting === "error") {
+    const advice = 'on_unreachable is "error". To go on without checking the hosts, pass -refresh=false.';
+    throw new Failure(summary, `${messageOf(error)}\n\n${advice}`);
+  }
+  caller.warn?.(summary, `${messageOf(error)}\n\nIts state is kept as it was.`);
 }
 
 const LISTED = 20;

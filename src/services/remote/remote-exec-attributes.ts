@@ -18,6 +18,7 @@ import { PIN_DOC } from "./pinning";
 import { validateVersioned } from "./write-only";
 
 export const STDOUT_KIB = 256;
+export const CHECK_TIMEOUT = "5m";
 
 export const execAttributes = {
   ...commandAttributes,
@@ -25,6 +26,11 @@ export const execAttributes = {
   sensitive_output: optional(bool, "Whether the output goes to `sensitive_stdout`, and into no message."),
   pin_source: optional(bool, PIN_DOC, { local: true }),
   triggers: optional(mapOf(nullable(string)), "Any values. When one changes, the commands run again."),
+  check: optional(
+    listOf(string),
+    "Commands that succeed if the work is in place, and change nothing. Each refresh runs them, and a failure plans a run. A create runs nothing if they succeed, and a run after which they fail is an error.",
+    { check: checkCommands },
+  ),
   on_destroy: optional(listOf(string), "Commands that run like `inline` when the resource is destroyed.", {
     check: checkCommands,
     local: true,
@@ -33,9 +39,10 @@ export const execAttributes = {
     {
       create: timeout("The limit for the first run, such as `10m`."),
       update: timeout("The limit for a later run, by default `create`."),
+      read: timeout(`The limit for \`check\` in a refresh, by default \`${CHECK_TIMEOUT}\`.`),
       delete: timeout("The limit for `on_destroy`."),
     },
-    "Time limits after which the commands are stopped. They include the time to connect. By default there are none.",
+    "Time limits after which the commands are stopped. They include the time to connect. By default only a refresh has one.",
     { local: true },
   ),
   id: computed(string, "A value that changes each time the commands run."),
@@ -46,7 +53,11 @@ export const execAttributes = {
   sensitive_stdout: computed(nullable(string), "With `sensitive_output`, what `stdout` would hold.", {
     sensitive: true,
   }),
-  exit_code: computed(nullable(number), "The status of the last run. It is null if a reboot cut that run short."),
+  exit_code: computed(
+    nullable(number),
+    "The status of the last run. It is null if a reboot cut that run short, or if `check` made a run needless.",
+  ),
+  check_failure: computed(nullable(string), "How `check` failed in the last refresh, or null if it did not."),
   script_sha256: computed(nullable(string), "A digest of the scripts that ran last, and null with `inline`."),
   ...machineAttributes,
 };

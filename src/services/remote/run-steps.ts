@@ -14,6 +14,8 @@ import { abridge, indented, type Session } from "./machine";
 export interface StepOptions {
   /** Names the work, so that it also waits for an earlier run of other commands. */
   subject?: string;
+  /** Other commands, whose earlier runs it also waits for. */
+  after?: readonly Step[];
   warn?(summary: string, detail: string): void;
   /** Why no output may be shown in an error. */
   withheld?: string;
@@ -24,6 +26,18 @@ export interface StepOptions {
   stderr?(chunk: Buffer): void;
   /** More to mask in what is shown. */
   secrets?: readonly Secret[];
+}
+
+/** The user's commands ran, and ended with a status that does not count as success. */
+export class CommandFailure extends Failure {
+  constructor(
+    address: string,
+    /** Which command ended how, with none of its output. */
+    readonly ending: string,
+    said: string,
+  ) {
+    super(`A command failed on ${address}`, `${ending}. ${said}`);
+  }
 }
 
 const SHOWN_BYTES = 16_384;
@@ -98,6 +112,7 @@ async function runStep(
       sudo: sudo === true,
       environment: Object.fromEntries([...stored, ...writeOnly]),
       subject: options.subject,
+      after: options.after,
       progress: options.progress,
       onWait,
       stderr: stderr.push,
@@ -125,10 +140,7 @@ async function runStep(
   const said = withheld
     ? `Its output is not shown, ${withheld}.`
     : [...stderr.describe(), ...stdout.describe()].join("\n") || "It printed nothing.";
-  throw new Failure(
-    `A command failed on ${host.address}`,
-    `${which} ended with status ${ending.status}${unlisted}. ${said}`,
-  );
+  throw new CommandFailure(host.address, `${which} ended with status ${ending.status}${unlisted}`, said);
 }
 
 export const describeEnd = (name: string, text: string): string[] =>

@@ -6,4 +6,6 @@ export const remoteSettings = { ssh: sshDefaults };
 
 export interface RemoteProvider {
   readonly settings: Config<typeof remoteSettings>;
+  /** `readOnly` names the setting that forbids changes, if any. */
+  readonly platform: { readonly readOnly: string | null };
 }

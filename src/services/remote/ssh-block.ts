@@ -62,6 +62,11 @@ const shared = {
     "Whether to wait, for up to `timeout`, until cloud-init has finished on the host, and to fail if it did.",
   ),
   timeout: text("How long to keep trying to connect, by default `5m`.", checkDuration),
+  on_unreachable: optional(
+    string,
+    "What a refresh does if it cannot check the host: `warn`, the default, keeps the state, and `error` fails.",
+    { check: (value) => (/^(warn|error|)$/.test(value) ? undefined : 'Use "warn" or "error".'), local: true },
+  ),
   script_path: optional(
     string,
     "Scripts are kept in the directory of this path while they run. The default is `$TMPDIR` or `/tmp`.",

@@ -20,6 +20,8 @@ export interface RunOptions {
   directory?: string;
   /** Names the work, so that a run also waits for an earlier one whose commands were different. */
   subject?: string;
+  /** Other scripts, whose earlier runs it also waits for. */
+  after?: readonly Script[];
   /** Called when the run has to wait, because the same work is still going on after its connection broke. */
   onWait?(): void;
   /** A name under which the progress of a list of commands outlasts a reboot. */
@@ -60,6 +62,8 @@ printf ${STARTING} || exit`;
 /** Runs that share a connection are all still wanted, so they do not wait for each other. */
 const connectionIds = new WeakMap<Connection, string>();
 
+const keyOfBody = (body: Script["body"]) => keyOf(Array.isArray(body) ? body.join("\n") : body);
+
 /** What to say when a step of ours fails, by the note that it leaves. */
 const SETUP_FAULTS: Record<string, string> = {
   store:
@@ -74,10 +78,11 @@ const SETUP_FAULTS: Record<string, string> = {
  * a broken link does not, since a script may well restart the network.
  */
 export async function run(host: Host, { interpreter, body }: Script, options: RunOptions): Promise<void> {
-  const { sudo, environment, directory, subject, progress, stderr } = options;
+  const { sudo, environment, directory, subject, after = [], progress, stderr } = options;
   const connectionId = connectionIds.get(host.connection) ?? randomBytes(4).toString("hex");
   connectionIds.set(host.connection, connectionId);
-  const keys = [keyOf(Array.isArray(body) ? body.join("\n") : body), ...(subject ? [keyOf(subject)] : [])];
+  const keys = [keyOfBody(body), ...(subject ? [keyOf(subject)] : [])];
+  const awaited = [...keys, ...after.map((script) => keyOfBody(script.body))];
   const pipe = `"$dir/run-${keys.join("-")}"`;
   const lines = [
     `base=${directory ? quote(directory) : `\${TMPDIR:-/tmp}`} watcher= piped=`,
@@ -85,7 +90,7 @@ export async function run(host: Host, { interpreter, body }: Script, options: Ru
     `dir=$base/frostmoln-${connectionId}${randomBytes(6).toString("hex")}`,
     // The list is made before our own pipe, so that no two runs can wait for each other.
     "set --",
-    `for pipe in ${keys.map((key) => `"$base"/frostmoln-*/run*-${key}*`).join(" ")}; do`,
+    `for pipe in ${awaited.map((key) => `"$base"/frostmoln-*/run*-${key}*`).join(" ")}; do`,
     `  case $pipe in "$base"/frostmoln-${connectionId}*) continue ;; esac`,
     `  [ -O "\${pipe%/*}" ] && [ ! -L "\${pipe%/*}" ] && set -- "$@" "$pipe"`,
     "done",

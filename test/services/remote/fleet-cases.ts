@@ -35,4 +35,65 @@ export function fleetCases(start) {
     expect([contents(), lines(at("restarts")).length]).toEqual([["2", "2", "2"], 8]);
     await tf.expectEmptyPlan();
   });
+
+  test("check spares a create, plans a run when the work is undone, and fails a run that does not do it", async () => {
+    const { tf, configure, deploy, at } = await machine({}, start);
+    const address = "frostmoln_remote_exec.x";
+    const exec = (more = {}) => ({
+      [address]: {
+        inline: ["echo x >> runs", '[ -f lazy ] || : > "$MARK"', "echo done"],
+        check: ["true", 'test -f "$MARK"'],
+        environment: { MARK: "installed" },
+        ...more,
+      },
+    });
+    const runs = () => lines(at("runs")).length;
+    writeFileSync(at("installed"), "");
+    await deploy(exec());
+    const { id } = tf.attributes(address);
+    expect([runs(), tf.attributes(address)]).toMatchObject([0, { stdout: "", exit_code: null, check_failure: null }]);
+    await tf.expectEmptyPlan();
+
+    rmSync(at("installed"));
+    const plan = await tf.plan();
+    expect(plan.changes[address].before.check_failure).toBe("check[1] ended with status 1");
+    expect(runs()).toBe(0);
+    writeFileSync(at("lazy"), "");
+    expect(await tf.fails("apply", { plan })).toMatch(/The commands ran on .*, but check fails: check\[1\] ended/);
+    rmSync(at("lazy"));
+    await tf.apply();
+    const repaired = tf.attributes(address);
+    expect([runs(), repaired]).toMatchObject([2, { stdout: "done\n", exit_code: 0, check_failure: null }]);
+    expect(repaired.id).not.toBe(id);
+
+    // Another check runs nothing if it passes, and triggers run the commands whatever it says.
+    await deploy(exec({ check: ["true"] }));
+    expect([runs(), tf.attributes(address)]).toMatchObject([2, { id: repaired.id, stdout: "done\n" }]);
+    await deploy(exec({ check: ["true"], triggers: { n: "1" } }));
+    expect(runs()).toBe(3);
+    await configure(exec({ check: ["true"], triggers: { n: "1" } })).expectEmptyPlan();
+  });
+
+  test("a refresh that cannot reach the host warns, or fails with on_unreachable", async () => {
+    const { link, ssh, tf, deploy } = await machine({}, start);
+    const strict = { ssh: { ...ssh, on_unreachable: "error" } };
+    const exec = { inline: ["true"], check: ["true"] };
+    await deploy({
+      lenient: { content: "", destination: "lenient" },
+      strict: { content: "", destination: "strict", ...strict },
+      "frostmoln_remote_exec.lenient": exec,
+      "frostmoln_remote_exec.strict": { ...exec, ...strict },
+    });
+    await link.stop();
+    const { errors, warnings } = await tf.run("plan");
+    expect(errors.sort()).toEqual([
+      expect.stringMatching(/^Cannot check .*strict on .*pass -refresh=false/s),
+      expect.stringMatching(/^Cannot run check on .*pass -refresh=false/s),
+    ]);
+    expect(warnings.sort()).toEqual([
+      expect.stringMatching(/^Cannot check .*lenient on /),
+      expect.stringMatching(/^Cannot run check on /),
+    ]);
+    await tf.expectEmptyPlan({ refresh: false });
+  });
 }
