@@ -10,6 +10,7 @@ import {
   notEmpty,
   nullableString,
   offeredZones,
+  oneOf,
   optional,
   optionalComputed,
   required,
@@ -98,8 +99,22 @@ export const attributes = {
   ),
   console_password_wo: writeOnlyTwin("console_password"),
   console_password_wo_version: writeOnlyVersion("console_password", FIRST_BOOT),
+  power_state: optional(
+    string,
+    "`running` or `stopped`. An apply starts or stops the instance to match. Left out, it is not managed.",
+    {
+      field: false,
+      check: oneOf(["running", "stopped"], {
+        on: "running",
+        started: "running",
+        active: "running",
+        off: "stopped",
+        shutoff: "stopped",
+      }),
+    },
+  ),
   status: computed(nullableString, "Status, such as `ACTIVE` or `SHUTOFF`. Check it after a resize.", {
-    changesWith: ["flavor_id"],
+    changesWith: ["flavor_id", "power_state"],
   }),
   flavor_name: computed(nullableString, "Name of the flavor.", { field: "flavor.name", changesWith: ["flavor_id"] }),
   image_name: computed(nullableString, "Name of the image.", { field: "image.name" }),

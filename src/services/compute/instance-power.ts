@@ -14,9 +14,9 @@ import {
   withApi,
 } from "../../engine";
 import { instance } from "./instance";
+import { powerChange, STATUS_AFTER } from "./instance-power-state";
 
 const DEFAULT_TIMEOUT = "10m";
-const STATUS_AFTER = { stop: "SHUTOFF", start: "ACTIVE" };
 
 const attributes = {
   instance_id: required(idType, "ID of the instance.", { check: checkId }),
@@ -27,7 +27,7 @@ const attributes = {
 };
 
 export const instancePower = action<typeof attributes, PlatformProvider>({
-  doc: "Starts, stops or restarts an instance, and waits for its status. One that is there already is left alone.",
+  doc: "Starts, stops or restarts an instance, and waits for its status. One that is there already is left alone. To keep an instance running or stopped, set its `power_state`.",
   attributes,
   invoke: ({ instance_id: id, operation, timeout }, context) =>
     withApi(context, `Cannot ${operation} instance ${id}`, async ({ api, progress }) => {
@@ -38,11 +38,8 @@ export const instancePower = action<typeof attributes, PlatformProvider>({
         if (status !== wanted) {
           progress(`Asking ${name} to ${verb}`);
           await change(api, limitFor("timeout", timeout, DEFAULT_TIMEOUT), {
-            what: `the instance to ${verb}`,
-            send: { method: "POST", path: `${instance.pathOf({ id })}/${verb}` },
+            ...powerChange(instance.pathOf({ id }), verb),
             read,
-            isDone: (now) => now.status === wanted,
-            failure: (now) => now.status === "ERROR" && "Its status became ERROR.",
           });
         }
         progress(`${name} is ${wanted}${status === wanted ? " already" : ""}`);

@@ -3,6 +3,7 @@ import { attributes, instanceTags, Networks } from "./instance-attributes";
 import { reviewFirstBoot, verifyPassword } from "./instance-first-boot";
 import { readGroups, writeGroups } from "./instance-groups";
 import { hashOf, planInstance, wasImported } from "./instance-plan";
+import { powerStateOf, setPower, stopIfWanted } from "./instance-power-state";
 import { resize } from "./instance-resize";
 
 export const instance = entity({
@@ -29,11 +30,14 @@ export const instance = entity({
     image_id: "It takes an ID. The data source frostmoln_image finds one by name, and checks it at plan.",
   }),
 
-  observe({ extra: { networks } }, prior, { importing, privateState }) {
+  observe({ status, extra: { networks } }, prior, { importing, privateState }) {
     if (importing) privateState.set(wasImported, true);
     const ports = { vpc_id: networks.map((port) => port.networkId), subnet_id: networks.map((port) => port.subnetId) };
     recordConfirmed(ports, prior, privateState);
-    return { user_data_hash: prior.user_data_hash ?? hashOf(prior.user_data ?? null) };
+    return {
+      user_data_hash: prior.user_data_hash ?? hashOf(prior.user_data ?? null),
+      power_state: prior.power_state && powerStateOf(status),
+    };
   },
   matches: ({ status, shown: { ssh_key_names: shown }, extra: { networks } }, wanted, isFinished) => ({
     // A reply names only one of the keys, and none while the instance is being built.
@@ -43,11 +47,18 @@ export const instance = entity({
     ...(isFinished && networks.length === 0 && { subnet_id: !wanted.subnet_id }),
   }),
   readMore: readGroups,
-  completeCreate: reviewFirstBoot,
+  async completeCreate(created) {
+    await stopIfWanted(created);
+    await reviewFirstBoot(created);
+  },
   async update(update) {
+    const { power_state } = update.input;
+    // A resize restarts a running instance, so a stop comes before it and a start after it.
+    if (power_state === "stopped") await update.step(["power_state"], () => setPower(update, "stop"));
     await update.step(["flavor_id"], () => resize(update));
     await update.step(["security_groups"], () => writeGroups(update));
     await update.send(["name", "tags"]);
+    if (power_state === "running") await update.step(["power_state"], () => setPower(update, "start"));
   },
 });
 
@@ -55,5 +66,5 @@ export const instanceLookup = lookupOf(instance, {
   doc: "An existing instance, by its ID or its name.",
   by: ["id", "name"],
   narrowBy: ["vpc_id"],
-  omit: ["ssh_key_names"],
+  omit: ["ssh_key_names", "power_state"],
 });
