@@ -33,10 +33,11 @@ async function awaitStatusOtherThan<S>(statuses: readonly string[], id: string |
 const heldBy = (holder: string, volumeId: string) =>
   `The volume ${volumeId} is attached to the instance ${holder}, and a volume serves one instance at a time. Nothing was detached.
 
-If that instance is being replaced, the cause is create_before_destroy on this attachment or on something that depends on it: Terraform then attaches before it detaches. Remove that setting, or detach first:
-  terraform destroy -target=frostmoln_volume_attachment.NAME
-  terraform apply
-The first command also destroys what depends on the attachment.`;
+If that instance is being replaced, the cause is create_before_destroy on this attachment or on something that depends on it: Terraform then attaches before it detaches. To finish this replacement:
+  1. On ${holder}, stop what uses the volume, and unmount it.
+  2. Detach the volume outside Terraform, in the portal or with the fm CLI.
+  3. Apply again.
+Do not destroy the attachment with -target: that also destroys all that depends on it, such as every member of a pool. From then on, replace machines that have a volume one at a time, without create_before_destroy.`;
 
 const firstDevice = slot("first_device_v1", v.string());
 

@@ -162,10 +162,15 @@ test("an attachment waits for reads that lag, and says how to get a volume off t
 
   tf.configure(instance({ image_id: DEBIAN }) + attached(createFirst));
   const text = await tf.fails("apply");
-  expect(text).toMatch(new RegExp(`attached to the instance ${id}.*create_before_destroy.*terraform destroy -target=`));
+  expect(text).toMatch(
+    new RegExp(`attached to the instance ${id}.*create_before_destroy.*Detach the volume outside Terraform`),
+  );
   expect((await mock.objects("volumes"))[0].attachments).toMatchObject([{ instanceId: id }]);
 
-  await tf.destroy("-target=frostmoln_volume_attachment.it");
+  const volume = `${mock.endpoint}/v1/tenants/${mock.tenantId}/volumes/${tf.attributes("frostmoln_volume.it").id}`;
+  const headers = { "x-api-key": mock.apiKey, "content-type": "application/json" };
+  expect((await fetch(`${volume}/detach`, { method: "POST", headers, body: "{}" })).ok).toBe(true);
+  await mock.settle();
   await tf.apply();
   expect(await idsOf(mock, "instances")).toEqual([tf.attributes(WEB).id]);
   expect((await mock.objects("volumes"))[0].attachments).toMatchObject([{ instanceId: tf.attributes(WEB).id }]);
