@@ -4,10 +4,11 @@ import { checkDefaultTags } from "./engine/tags/default-tags";
 import { trackDelete } from "./engine/write/in-use";
 import { combineServices, provider } from "./framework";
 import * as services from "./services";
+import { type GatewayProvider, gatewaySettings } from "./services/appgw/settings";
 import { type RemoteProvider, remoteSettings } from "./services/remote/settings";
 
-const attributes = { ...platformSettings, ...remoteSettings };
-type Configured = PlatformProvider & RemoteProvider;
+const attributes = { ...platformSettings, ...gatewaySettings, ...remoteSettings };
+type Configured = PlatformProvider & GatewayProvider & RemoteProvider;
 
 const types = combineServices<Configured>(Object.values(services));
 

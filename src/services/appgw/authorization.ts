@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import type { Api } from "../../api/api";
+import { ApiError } from "../../api/api-error";
 import { idKey, sameId } from "../../api/ids";
 import { flag } from "../../api/shapes";
 import {
@@ -23,10 +24,11 @@ import {
   withApi,
   withLock,
 } from "../../engine";
-import { backend } from "./backend";
+import { backend, plansBackend } from "./backend";
 import { GATEWAY, gatewayId, POOL, partRoute } from "./common";
 
 const replace = "the rule is revoked and made again";
+const otherPort = "only if the new backend has another port, which needs another rule";
 
 /** Thrown from within a create that finds its authorization there already. */
 class Shared extends Error {
@@ -42,7 +44,9 @@ const unshared = entity({
   doc: "Lets an application gateway reach a backend's port, by adding an ingress rule to the backend's security group.",
   notes: `It takes effect at once, with no config apply.
 
-The platform keeps one authorization for each gateway, security group and port, which serves every backend that has those. So declare one for each group and port, and not one for each backend. Destroying it closes the path for all of them, even if it was taken over with \`adopt_existing\`.`,
+The platform keeps one authorization for each gateway, security group and port, which serves every backend that has those. So declare one for each group and port, and not one for each backend. Destroying it closes the path for all of them, even if it was taken over with \`adopt_existing\`.
+
+When \`backend_id\` comes to name another backend with the same port, as in a [roll](../guides/rolling-machines.md), the authorization is updated in place and stays open throughout.`,
   ...partRoute(`${GATEWAY}/authorizations`),
   list: { key: "items", use: "read" },
   createPath: `${POOL}/backends/{backend_id}/authorize`,
@@ -50,8 +54,8 @@ The platform keeps one authorization for each gateway, security group and port, 
   attributes: {
     id: identifier("ID of the authorization."),
     gateway_id: gatewayId,
-    pool_id: parentId("frostmoln_appgw_backend_pool", "Pool of the backend.", replace, { field: false }),
-    backend_id: parentId("frostmoln_appgw_backend", "Backend whose port is opened.", replace, { field: false }),
+    pool_id: parentId("frostmoln_appgw_backend_pool", "Pool of the backend.", otherPort, { field: false }),
+    backend_id: parentId("frostmoln_appgw_backend", "Backend whose port is opened.", otherPort, { field: false }),
     security_group_id: parentId("frostmoln_security_group", "The backend's security group.", replace, {
       read: "targetSecurityGroupId",
     }),
@@ -67,6 +71,27 @@ The platform keeps one authorization for each gateway, security group and port, 
   },
   observe: (_, { adopted }) => ({ adopted: adopted ?? false }),
   matches: ({ shown }, { port_min }) => port_min === null || shown.port_min === port_min,
+  async plan({ prior, planned, provider, replaces, adopt, ask }) {
+    const moved = (["pool_id", "backend_id"] as const).filter(replaces);
+    if (!prior || moved.length === 0 || replaces("gateway_id") || replaces("security_group_id")) return;
+    const { pool_id, backend_id: id } = planned;
+    // A backend whose ID is not known yet is new, and Terraform has planned it before this.
+    const port =
+      typeof id === "string" && typeof pool_id === "string"
+        ? (await ask((api) => backend.find(api, { gateway_id: prior.gateway_id, pool_id, id })))?.shown.port
+        : !plansBackend(provider, pool_id, prior.port_min) && "another";
+    // On a doubt nothing is revoked. The update checks the port again.
+    if (!port || port === prior.port_min) moved.forEach(adopt);
+  },
+  async update({ api, prior, input: { gateway_id, pool_id, backend_id: id }, changed, sendChanged }) {
+    const port = changed("backend_id") && (await backend.get(api, { gateway_id, pool_id, id })).shown.port;
+    if (port && port !== prior.port_min) {
+      throw new ApiError(
+        `It opens port ${prior.port_min}, and the new backend has port ${port}. Nothing was revoked. Apply again to replace it.`,
+      );
+    }
+    await sendChanged();
+  },
   async completeCreate({ id, reply }) {
     if (reply?.parse(v.object({ adopted: flag })).adopted) throw new Shared(id);
   },

@@ -1,4 +1,5 @@
 import ipaddr from "ipaddr.js";
+import { idKey } from "../../api/ids";
 import {
   addressType,
   bool,
@@ -12,22 +13,15 @@ import {
   oneOf,
   optional,
   optionalComputed,
+  type PlatformProvider,
+  perRun,
   required,
   strictTags,
   string,
+  type Unknown,
   wholeNumber,
 } from "../../engine";
-import {
-  checkPort,
-  deleteAndWarn,
-  gatewayId,
-  LIMIT_ADVICE,
-  NEEDS_APPLY,
-  POOL,
-  partRoute,
-  poolId,
-  timestamps,
-} from "./common";
+import { checkPort, gatewayId, LIMIT_ADVICE, NEEDS_APPLY, POOL, partRoute, poolId, timestamps } from "./common";
 import { applicationGateway } from "./gateway";
 
 const replace = "the platform cannot edit a backend";
@@ -40,6 +34,15 @@ function checkBackendAddress(address: string): string | undefined {
     ? `The gateway cannot reach ${address}. Use the backend's private address in the VPC.`
     : undefined;
 }
+
+/** The pool and port of each backend that this plan makes. One that is not known yet is "?". */
+const newBackends = perRun(() => new Set<string>());
+const placeOf = (pool: string | Unknown | null, port: number | Unknown | null) =>
+  `${typeof pool === "string" ? idKey(pool) : "?"} ${typeof port === "number" ? port : "?"}`;
+
+/** Whether the plan so far makes a backend in this pool that may have this port. */
+export const plansBackend = (provider: PlatformProvider, pool: string | Unknown, port: number): boolean =>
+  [port, null].some((one) => newBackends(provider).has(placeOf(pool, one)));
 
 export const backend = entity({
   noun: "backend",
@@ -80,14 +83,14 @@ ${NEEDS_APPLY}`,
     enabled: computed(bool, "Whether it takes traffic."),
     ...timestamps,
   },
-  plan({ prior, config, error }) {
-    if (!prior && config.address === null)
-      error("address is missing", "A new backend needs its IP address.", "address");
+  plan({ prior, config, planned, provider, error }) {
+    if (prior) return;
+    if (config.address === null) error("address is missing", "A new backend needs its IP address.", "address");
+    newBackends(provider).add(placeOf(planned.pool_id, planned.port));
   },
   async verify({ gateway_id: id, address }, api) {
     const range = id && (await applicationGateway.get(api, { id })).shown.vpc_cidr;
     return { address: liesOutside(address, range) && `${address} is outside the gateway's VPC, ${range}.` };
   },
   advice: () => LIMIT_ADVICE,
-  delete: deleteAndWarn("A deleted backend still gets traffic, and its authorization stays open", "a config apply"),
 });

@@ -1,15 +1,5 @@
 // What the parts of an application gateway share.
-import {
-  ANY_UPDATE,
-  computed,
-  createdAt,
-  type Deletion,
-  idType,
-  isKnown,
-  parentId,
-  string,
-  wholeNumber,
-} from "../../engine";
+import { ANY_UPDATE, computed, createdAt, idType, isKnown, parentId, string, wholeNumber } from "../../engine";
 
 export const GATEWAY = "/application-gateways/{gateway_id}";
 export const POOL = `${GATEWAY}/backend-pools/{pool_id}` as const;
@@ -52,19 +42,8 @@ export const TOKEN = /^[\w!$%&*+.^`|~-]+$/;
 export const TOKEN_CHARACTERS = "letters, digits and !$%&*+-.^_`|~";
 
 export const NEEDS_APPLY =
-  "Traffic follows a change only after the next `frostmoln_appgw_config_apply`, whose page shows how to set one off.";
+  "Traffic follows a change only after a config apply. Set `apply_gateway_changes = true` on the provider, or use `frostmoln_appgw_config_apply`.";
 
 export const LIMIT_ADVICE = {
   FLAVOR_LIMIT_EXCEEDED: "The data source frostmoln_appgw_flavors shows what the gateway's flavor allows.",
 };
-
-/** Terraform deletes an object after it updates what referred to it, so this run's `step` has come too early. */
-export const deleteAndWarn =
-  (summary: string, step: "a config apply" | "a publication and a config apply") =>
-  async <S, X>({ remove, warn }: Deletion<S, X>): Promise<void> => {
-    await remove();
-    warn(
-      summary,
-      `The gateway goes on using it until ${step}. If the gateway stays, apply again: the plan has that step.`,
-    );
-  };

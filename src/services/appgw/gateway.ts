@@ -43,9 +43,11 @@ const reported = {
 export const applicationGateway = entity({
   noun: "application gateway",
   doc: "A managed reverse proxy with a public address, TLS termination and a web application firewall (WAF).",
-  notes: `A gateway changes in two stages. Listeners, routes, pools, backends and certificates are stored at once, and \`frostmoln_appgw_config_apply\` then puts them to work. A refresh warns while something stored is not in use. \`examples/application-gateway\` shows all the parts together.
+  notes: `A gateway changes in two stages. Listeners, routes, pools, backends and certificates are stored at once, and a config apply then puts them in use. A refresh warns while something stored is not in use.
 
-Its public address needs the VPC's internet gateway, which the platform adds if there is none. If you manage a \`frostmoln_gateway\`, name it in \`depends_on\`, since it cannot be destroyed while the address is attached.`,
+With \`apply_gateway_changes = true\` on the provider, each of those resources runs the config apply itself, as [the guide to rolling machines](../guides/rolling-machines.md#a-gateway-with-no-triggers) describes and \`examples/estate\` shows. To choose the moment, use \`frostmoln_appgw_config_apply\`, as \`examples/application-gateway\` does.
+
+Its public address needs the VPC's internet gateway, which the platform adds if there is none. If your \`frostmoln_gateway\` has a \`public_ip_id\`, name it in \`depends_on\`, so that it is made first.`,
   path: "/application-gateways",
   list: { key: "gateways" },
   updateMethod: "PATCH",
@@ -92,19 +94,9 @@ Its public address needs the VPC's internet gateway, which the platform adds if 
 
   // A deleted gateway may show it by deletedAt alone.
   judge: ({ extra }) => extra.deletedAt !== null && "gone",
-  observe(
-    { name, shown: { config_generation: stored, config_revision: inUse, config_status, config_detail } },
-    _,
-    { api, warn },
-  ) {
-    if (stored && stored !== inUse && config_status !== "applying") {
-      warn(
-        `The application gateway "${name}" has changes that are not in use`,
-        `It has stored generation ${stored}, and runs ${inUse ?? "none"}. A frostmoln_appgw_config_apply puts them to work.`,
-      );
-    }
-    return { config_detail: config_detail && mask(config_detail, api.connection.secrets()) };
-  },
+  observe: ({ shown: { config_detail } }, _, { api }) => ({
+    config_detail: config_detail && mask(config_detail, api.connection.secrets()),
+  }),
 });
 
 /** Here, a string that the reply lacks is null. */

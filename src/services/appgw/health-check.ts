@@ -44,7 +44,9 @@ function slowProbe(timeout: unknown, interval: unknown): Objection<Attributes> |
 export const healthCheck = keyed({
   noun: "health check",
   doc: "How an application gateway probes the backends of a pool. A pool has at most one.",
-  notes: NEEDS_APPLY,
+  notes: `Without one, a backend that is down still gets its share of the traffic.
+
+${NEEDS_APPLY}`,
   key: ["gateway_id", "pool_id"],
   path: `${POOL}/health-check`,
   operations: "ignored",
@@ -71,11 +73,4 @@ export const healthCheck = keyed({
       const sent = input.protocol === "tcp" ? { ...body, path: undefined, expectedStatus: undefined } : body;
       return write({ method: "PUT", body: sent });
     }),
-  async delete({ remove, warn }) {
-    await remove();
-    warn(
-      "The pool's backends are no longer probed",
-      "After the next config apply, a backend that is down still gets its share of the traffic.",
-    );
-  },
 });

@@ -1,21 +1,36 @@
-import type { ApiService } from "../../engine";
+import type { Service } from "../../framework";
+import type { Part, PartTraits } from "./apply-changes";
+import type { GatewayProvider } from "./settings";
 
-export const appgw: ApiService = {
+const applying = () => import("./apply-changes");
+const part = async (resource: Part, traits?: PartTraits) => (await applying()).applyingPart(resource, traits);
+
+export const appgw: Service<GatewayProvider> = {
   resources: {
-    frostmoln_application_gateway: async () => (await import("./gateway")).applicationGateway,
-    frostmoln_appgw_listener: async () => (await import("./listener")).listener,
-    frostmoln_appgw_route: async () => (await import("./route")).route,
-    frostmoln_appgw_backend_pool: async () => (await import("./backend-pool")).backendPool,
-    frostmoln_appgw_backend: async () => (await import("./backend")).backend,
-    frostmoln_appgw_backend_authorization: async () => (await import("./authorization")).authorization,
-    frostmoln_appgw_health_check: async () => (await import("./health-check")).healthCheck,
-    frostmoln_appgw_certificate: async () => (await import("./certificate")).certificate,
+    frostmoln_application_gateway: async () =>
+      (await applying()).applyingGateway((await import("./gateway")).applicationGateway),
+    frostmoln_appgw_listener: async () => part((await import("./listener")).listener),
+    frostmoln_appgw_route: async () => part((await import("./route")).route, { lingers: true }),
+    frostmoln_appgw_backend_pool: async () => part((await import("./backend-pool")).backendPool),
+    frostmoln_appgw_backend: async () =>
+      part((await import("./backend")).backend, { pointsAt: "address", lingers: true }),
+    frostmoln_appgw_backend_authorization: async () =>
+      part((await import("./authorization")).authorization, { actsAtOnce: true, marker: "authorized_by" }),
+    frostmoln_appgw_health_check: async () =>
+      part((await import("./health-check")).healthCheck, { lingers: true, marker: "id" }),
+    frostmoln_appgw_certificate: async () => part((await import("./certificate")).certificate),
     frostmoln_appgw_config_apply: async () => (await import("./config-apply")).configApply,
-    frostmoln_appgw_waf_policy: async () => (await import("./waf-policy")).wafPolicy,
+    frostmoln_appgw_waf_policy: async () => part((await import("./waf-policy")).wafPolicy, { updatesDraft: true }),
     frostmoln_appgw_waf_rule: async () => (await import("./waf-rule")).wafRule,
     frostmoln_appgw_waf_exclusion: async () => (await import("./waf-exclusion")).wafExclusion,
-    frostmoln_appgw_waf_policy_attachment: async () => (await import("./waf-attachment")).wafAttachment,
-    frostmoln_appgw_waf_policy_publication: async () => (await import("./waf-publication")).wafPublication,
+    frostmoln_appgw_waf_policy_attachment: async () =>
+      part((await import("./waf-attachment")).wafAttachment, {
+        lingers: true,
+        deletedBetweenApplies: true,
+        marker: "id",
+      }),
+    frostmoln_appgw_waf_policy_publication: async () =>
+      (await applying()).applyingPublication((await import("./waf-publication")).wafPublication),
   },
   dataSources: {
     frostmoln_application_gateway: async () => (await import("./gateway")).applicationGatewayLookup,

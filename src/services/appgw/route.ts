@@ -21,7 +21,6 @@ import {
 } from "../../engine";
 import {
   attachedPolicyId,
-  deleteAndWarn,
   GATEWAY,
   gatewayId,
   LIMIT_ADVICE,
@@ -118,7 +117,6 @@ The platform may not show the values of headers. After an import, the first appl
   observe: ({ extra }, prior) =>
     Object.fromEntries(HEADER_MAPS.map((name) => [name, withStoredValues(extra[name], prior[name])])),
   advice: () => LIMIT_ADVICE,
-  delete: deleteAndWarn("A deleted route still serves", "a config apply"),
 });
 
 // Older servers show the values of its headers.

@@ -15,7 +15,7 @@ import {
   required,
   string,
 } from "../../engine";
-import { GATEWAY, gatewayId, isSet } from "./common";
+import { GATEWAY, gatewayId, isSet, NEEDS_APPLY } from "./common";
 import { applicationGateway } from "./gateway";
 import { listener } from "./listener";
 import { route } from "./route";
@@ -56,7 +56,9 @@ const replace = "the policy is detached and attached again";
 const attachment = keyed({
   noun: "WAF attachment",
   doc: "Attaches a WAF policy to an application gateway, or an overlay to one of its listeners or routes.",
-  notes: `Each place takes one policy. A change of \`policy_id\` swaps it with no gap. Traffic follows after the next \`frostmoln_appgw_config_apply\`.
+  notes: `Each place takes one policy. A change of \`policy_id\` swaps it with no gap. ${NEEDS_APPLY}
+
+While the gateway itself has no policy, overlays that inherit their mode only detect, and do not block.
 
 A destroy detaches only the policy that is in state. One that somebody has put in its place since the last refresh stays.`,
   key: ["gateway_id", "listener_id", "route_id"],
@@ -104,17 +106,23 @@ A destroy detaches only the policy that is in state. One that somebody has put i
   },
   create: (input, { api }) => attachRequest(api, input),
   update: async ({ api, input, send }) => send(["policy_id"], await attachRequest(api, input)),
-  async delete({ prior, remove, warn }) {
+  async delete({ prior, api, remove, warn }) {
     try {
       await remove({ path: holderAt(prior).path, query: { policyId: prior.policy_id ?? "" } });
     } catch (error) {
       if (!isRefusal(error, { code: "WAF_POLICY_NOT_ATTACHED" })) throw error;
-      return warn("Nothing was detached", `${prior.policy_id} was no longer attached. Any policy in its place stays.`);
+      return warn(
+        `The WAF policy ${prior.policy_id} was no longer attached`,
+        "Nothing was detached, so any policy in its place stays.",
+      );
     }
     if (prior.listener_id) return;
+    const policies = await wafPolicy.findAll(api, { gateway_id: prior.gateway_id }).catch(() => []);
+    const inheriting = policies.filter(({ shown }) => shown.mode === "inherit").map(({ name }) => JSON.stringify(name));
+    if (inheriting.length === 0) return;
     warn(
-      "The gateway has no WAF policy now",
-      "After the next config apply, overlays that inherit their mode only detect, and no longer block.",
+      `Overlays inherited their mode from the detached WAF policy ${prior.policy_id}`,
+      `While the gateway runs with no policy, these only detect, and no longer block: ${inheriting.join(", ")}.`,
     );
   },
   advice: (verb) => ({
@@ -129,7 +137,7 @@ export const wafAttachment: typeof attachment = {
     if (state || context.importing) return state;
     context.warn(
       `No WAF policy is attached at ${String(prior.id)} any more`,
-      "It was detached outside Terraform, or what held it is gone. The plan attaches it again.",
+      "It has been detached, or what held it is gone. If it is still in the configuration, the plan attaches it again.",
     );
     return null;
   },

@@ -7,6 +7,7 @@ import {
   number,
   optional,
   optionalComputed,
+  perRun,
   required,
   string,
   wholeNumber,
@@ -32,8 +33,11 @@ export const itemAttributes = {
   ...timestamps,
 };
 
+/** The policies whose settings this plan changes, by `idKey`. Terraform plans a policy before its publication. */
+export const policiesWithNewSettings = perRun(() => new Set<string>());
+
 export const NEEDS_PUBLICATION =
-  "A change goes into the policy's draft. It takes effect after a `frostmoln_appgw_waf_policy_publication` and a `frostmoln_appgw_config_apply`.";
+  "A change goes into the policy's draft. It takes effect after a `frostmoln_appgw_waf_policy_publication` and a config apply.";
 
 export const draftItem = (collection: "rules" | "exclusions") =>
   ({

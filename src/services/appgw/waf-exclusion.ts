@@ -1,6 +1,7 @@
 import { keyed, nonZero, notEmpty, optional, required, string, wholeNumber } from "../../engine";
-import { atMostBytes, deleteAndWarn, isSet } from "./common";
+import { atMostBytes, isSet } from "./common";
 import { whyNotRe2 } from "./re2";
+import { deleteFromDraft } from "./removal-warnings";
 import { draftItem, itemAttributes, NEEDS_PUBLICATION } from "./waf-draft";
 
 const text = (most: number, doc: string) =>
@@ -32,5 +33,5 @@ export const wafExclusion = keyed({
     const problem = changed("path_pattern") && typeof path_pattern === "string" && (await whyNotRe2(path_pattern));
     if (problem) warn("The platform will probably refuse this path_pattern", problem, "path_pattern");
   },
-  delete: deleteAndWarn("A deleted WAF exclusion is still in force", "a publication and a config apply"),
+  delete: deleteFromDraft("WAF exclusion"),
 });

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { idKey } from "../../api/ids";
 import { textOrNull } from "../../api/shapes";
 import {
   computed,
@@ -22,6 +23,7 @@ import {
   wholeNumber,
 } from "../../engine";
 import { eachElement, GATEWAY, gatewayId, isSet, partRoute, timestamps } from "./common";
+import { policiesWithNewSettings } from "./waf-draft";
 
 const NOT_FOR_OVERLAYS = [
   "paranoia_level",
@@ -67,7 +69,7 @@ const effectiveMode = v.pipe(
 export const wafPolicy = entity({
   noun: "WAF policy",
   doc: "The settings of a web application firewall, and the holder of its rules and exclusions.",
-  notes: `Settings, rules and exclusions form a draft. It takes effect in three steps: attach the policy, publish it with \`frostmoln_appgw_waf_policy_publication\`, and run a \`frostmoln_appgw_config_apply\`.
+  notes: `Settings, rules and exclusions form a draft. It takes effect in three steps: attach the policy, publish it with \`frostmoln_appgw_waf_policy_publication\`, and run a config apply.
 
 A policy of scope \`gateway\` covers the whole gateway, and holds the managed ruleset. An \`overlay\` adds rules for one listener or route, and takes none of ${NOT_FOR_OVERLAYS.map((name) => `\`${name}\``).join(", ")}.`,
   ...partRoute(`${GATEWAY}/waf-policies`),
@@ -135,19 +137,13 @@ A policy of scope \`gateway\` covers the whole gateway, and holds the managed ru
       error(`An overlay takes no ${name}`, 'Set it on the policy of scope "gateway" instead.', name);
     }
   },
-  plan({ prior, planned, changed, set }) {
+  plan({ prior, planned, provider, changed, set }) {
+    if (!prior || !SETTINGS.some(changed)) return;
+    policiesWithNewSettings(provider).add(idKey(prior.id));
     // What it inherits may change in the same apply.
-    if (prior && planned.mode === "inherit" && SETTINGS.some(changed)) set({ effective_mode: UNKNOWN });
+    if (planned.mode === "inherit") set({ effective_mode: UNKNOWN });
   },
   loses:
     "its published versions, its rules and exclusions until they are recreated, and its opt-outs from the platform's rules",
-  async update({ prior, changed, sendChanged, warn }) {
-    await sendChanged();
-    if (!SETTINGS.some(changed)) return;
-    warn(
-      `The new settings of the WAF policy "${prior.name}" await publication`,
-      "They are part of the draft, and take effect after a publication and a config apply. If this run has neither, apply again.",
-    );
-  },
   advice: (verb) => ({ "HTTP 409": verb === "delete" && "Detach it from the gateway, listener or route first." }),
 });

@@ -1,4 +1,5 @@
 import { ApiError } from "../../api/api-error";
+import { idKey } from "../../api/ids";
 import {
   ANY_UPDATE,
   allTimeouts,
@@ -20,8 +21,9 @@ import {
   wholeNumber,
 } from "../../engine";
 import { gatewayId, policyId } from "./common";
+import { policiesWithNewSettings } from "./waf-draft";
 import { awaitActive, tryAndPublish, untriedContent } from "./waf-publish";
-import { Content, findActive, policyPath } from "./waf-versions";
+import { type Content, findActive, policyPath, readDraft } from "./waf-versions";
 
 const attributes = {
   id: outcome(idType, "`{policy_id}/{version}`."),
@@ -84,46 +86,50 @@ async function publish(input: Input<Attributes>, { api, limit, save, warn }: Run
   return { ...findings, ...stateOf(policy_id, active) };
 }
 
+function unpublishedChanges(policy: string | null, { optOuts }: Content): [summary: string, detail: string] {
+  const optedOut = optOuts.length > 0 ? ` It opts out of these platform rules: ${optOuts.join(", ")}.` : "";
+  return [
+    `The draft of the WAF policy ${policy} has unpublished changes`,
+    `The next publication includes them, also those made outside Terraform.${optedOut}`,
+  ];
+}
+
 export const wafPublication = run({
   noun: "WAF publication",
   nameAttribute: "policy_id",
   doc: "Tries the draft of a WAF policy against recent requests, and publishes it unless it would block too many.",
-  notes: `The published version takes effect with the next \`frostmoln_appgw_config_apply\`. But the dry run cannot end on a gateway that has never had one. So a new gateway needs two: one before the publication, and one after it. \`examples/application-gateway\` shows that.
+  notes: `The published version takes effect with the next config apply, and the dry run cannot end on a gateway that has never had one. With \`apply_gateway_changes = true\` on the provider, this resource sees to both. Otherwise a new gateway needs two of \`frostmoln_appgw_config_apply\`, one before the publication and one after it, as in \`examples/application-gateway\`.
 
-A publication is also planned whenever the draft has unpublished changes, whoever made them. So a change of the policy's settings, or the removal of a rule, takes two applies. If another version has been made active elsewhere, the draft is published again.
+A publication is also planned when the policy's settings change, and whenever the draft has unpublished changes, whoever made them. If another version has been made active elsewhere, the draft is published again.
 
 Destroying it changes nothing, since a version cannot be unpublished.`,
   attributes,
   timeouts: allTimeouts("5m"),
   // The lock keeps this run's rule writes from voiding the dry run.
   lock: "policy_id",
-  async plan({ prior, config, changed, action, set, ask, warn }) {
+  async plan({ prior, config, provider, changed, action, set, ask }) {
     if (!prior || action() === "replace") return;
     if (config.max_newly_blocked === null && prior.max_newly_blocked !== 0) set({ max_newly_blocked: UNKNOWN });
+    if (policiesWithNewSettings(provider).has(idKey(prior.policy_id))) return set({ id: UNKNOWN });
     // Terraform plans an update again during apply, when the draft could differ and make the two plans disagree.
     if (changed("timeouts") && !changed("rule_revisions") && !changed("max_newly_blocked")) return;
-    const draft = await ask((api) => api.get(`${policyPath(prior)}/draft`, Content));
-    if (!draft?.hasUnpublishedChanges) return;
-    set({ id: UNKNOWN });
-    const optOuts = draft.optOuts.length > 0 && `It opts out of these platform rules: ${draft.optOuts.join(", ")}.`;
-    warn(
-      `The draft of the WAF policy ${prior.policy_id} has unpublished changes`,
-      `This plan publishes them, those made outside Terraform included. ${optOuts || ""}`.trim(),
-    );
+    if ((await ask((api) => readDraft(api, prior)))?.hasUnpublishedChanges) set({ id: UNKNOWN });
   },
   run: publish,
   async observe(prior, { api, warn }) {
     const active = await findActive(api, prior);
     if (!active) return null;
-    if (active.contentHash === prior.content_hash) return stateOf(prior.policy_id, active);
+    if (active.contentHash === prior.content_hash) {
+      // Not in the plan, which Terraform makes again during the apply, when the draft has this run's own changes.
+      const draft = await readDraft(api, prior).catch(() => null);
+      if (draft?.hasUnpublishedChanges) warn(...unpublishedChanges(prior.policy_id, draft));
+      return stateOf(prior.policy_id, active);
+    }
     warn(
       `Another version of the WAF policy ${prior.policy_id} is active`,
       `Version ${prior.version} was published here, and ${active.version} has been made active elsewhere. The plan publishes the draft again.`,
     );
     return null;
-  },
-  delete({ version }, { warn }) {
-    warn("The WAF policy stays published", `Version ${version} cannot be unpublished, so it has only left the state.`);
   },
 });
 

@@ -15,8 +15,9 @@ import {
   string,
   wholeNumber,
 } from "../../engine";
-import { atMostBytes, deleteAndWarn, isSet } from "./common";
+import { atMostBytes, isSet } from "./common";
 import { whyNotRe2 } from "./re2";
+import { deleteFromDraft } from "./removal-warnings";
 import { builderText, builderType, checkBuilder, KNOWN_OPERATORS, operatorsIn, patternsIn } from "./waf-builder";
 import { draftItem, itemAttributes, NEEDS_PUBLICATION } from "./waf-draft";
 
@@ -103,5 +104,5 @@ A \`raw\` rule must hold the ID that the platform gives it in the same write, so
     shown.owner === "platform" && {
       otherType: `The rule ${name} is the platform's, and cannot be managed. Choose another rule_key. The data source frostmoln_appgw_waf_platform_rules shows it.`,
     },
-  delete: deleteAndWarn("A deleted WAF rule is still in force", "a publication and a config apply"),
+  delete: deleteFromDraft("WAF rule"),
 });

@@ -31,4 +31,7 @@ export const Content = v.pipe(
 export const findActive = (api: Api, policy: Parameters<typeof policyPath>[0]) =>
   api.find(`${policyPath(policy)}/versions/active`, Content);
 
+export const readDraft = (api: Api, policy: Parameters<typeof policyPath>[0]) =>
+  api.get(`${policyPath(policy)}/draft`, Content);
+
 export type Content = v.InferOutput<typeof Content>;

@@ -34,7 +34,7 @@ import { fixed, Network } from "./parts";
 export const loadBalancer = entity({
   noun: "load balancer",
   doc: "An address that spreads traffic over several servers. Listeners, pools, members and health monitors are resources of their own.",
-  notes: `Attaching a public IP makes a gateway in a VPC that has none, and keeps a gateway from being removed. So give a public balancer a \`depends_on\` on your \`frostmoln_gateway\`.
+  notes: `Attaching a public IP makes a gateway in a VPC that has none, and keeps a gateway from being removed. A destroy waits for that by itself. If your \`frostmoln_gateway\` has a \`public_ip_id\`, name it in \`depends_on\`, so that it is made first.
 
 The platform calls a balancer public for as long as a public IP is attached to it. If that is detached elsewhere, the next plan replaces the balancer, and warns you first.
 

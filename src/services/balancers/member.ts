@@ -3,6 +3,7 @@ import {
   addressType,
   bool,
   checkAddress,
+  checkDuration,
   entity,
   identifier,
   idType,
@@ -16,14 +17,15 @@ import {
   wholeNumber,
 } from "../../engine";
 import { awaitLostCreate } from "./busy";
+import { drain } from "./drain";
 import { balancerId, findBalancer, fixed, Network, partOfBalancer, poolId, port } from "./parts";
 
-export const member = entity({
+const poolMember = entity({
   ...partOfBalancer,
   noun: "pool member",
   doc: "A server in a load balancer's pool.",
   notes:
-    "The platform shows no health for a member, and cannot switch one off. That `weight = 0` drains it is the rule in OpenStack, and Frostmoln does not state it.\n\nThe platform most likely ignores the removal of `name`. The apply then fails, and `-replace` is the way out.",
+    "The platform shows no health for a member, and cannot switch one off. `drain` and `weight = 0` rest on an inference: a member with the weight 0 gets no new connections in OpenStack, and Frostmoln does not state that. [Rolling machines](../guides/rolling-machines.md) shows `drain` in use.\n\nThe platform most likely ignores the removal of `name`. The apply then fails, and `-replace` is the way out.",
   path: "/load-balancers/{load_balancer_id}/pools/{pool_id}/members",
   list: { key: "members" },
   nameAttribute: "address",
@@ -52,6 +54,11 @@ export const member = entity({
       "Must be `true` if the address is outside the balancer's VPC. Only the create uses it, so a change replaces nothing.",
       { local: true, field: "crossVpc", read: false, send: (isOutside) => isOutside || undefined },
     ),
+    drain: optional(
+      string,
+      "How long open connections get to end before the member is deleted, such as `30s`. Its weight is set to 0 first. A delete goes by the value in state, so apply this before the change that needs it.",
+      { local: true, field: false, check: checkDuration },
+    ),
     ...timestamps,
   },
   async verify({ load_balancer_id, address, cross_vpc }, api) {
@@ -69,3 +76,11 @@ export const member = entity({
     await created.write({ method: "PUT", body: { name: created.input.name ?? undefined, weight: 0 } });
   },
 });
+
+export const member: typeof poolMember = {
+  ...poolMember,
+  async delete(prior, context) {
+    await drain(poolMember, prior, context);
+    await poolMember.delete(prior, context);
+  },
+};

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { importsIn } from "../../suite/census";
+import { ref } from "../../support/in-process";
 import { withGateway } from "./world";
 
 const IT = "frostmoln_appgw_backend_authorization.it";
@@ -47,7 +48,9 @@ test("a replacement under create_before_destroy leaves the path open", async () 
   const shared = { ...values, adopt_existing: true, lifecycle: { create_before_destroy: true } };
   await parts({ [IT]: shared }).apply();
   const before = await open();
-  expect((await parts({ [IT]: { ...shared, backend_id: sibling } }).apply()).text).toContain("was not revoked");
+  expect((await parts({ [IT]: { ...shared, backend_id: sibling } }).apply({ replace: [IT] })).text).toContain(
+    "was not revoked",
+  );
   expect(await open()).toEqual(before);
   await tf.expectEmptyPlan();
 });
@@ -69,4 +72,41 @@ test("after a lost request, one for another port is not taken for ours", async (
   });
   await parts({ [IT]: values }).fails("apply");
   expect(tf.instances()).toEqual({});
+});
+
+test.each([false, true])(
+  "it follows a replaced backend, with create_before_destroy = %s",
+  async (create_before_destroy) => {
+    const { tf, mock, parts, values, pool_id, open } = await withBackends();
+    const BACKEND = "frostmoln_appgw_backend.it";
+    const at = (address, port) =>
+      parts({
+        [BACKEND]: { pool_id, address, port, lifecycle: { create_before_destroy } },
+        [IT]: { ...values, backend_id: ref(`${BACKEND}.id`) },
+      });
+    await at("10.0.1.30", 8080).apply();
+    const before = await open();
+    expect((await at("10.0.1.31", 8080).apply()).actions[IT]).toBe("update");
+    expect(await open()).toEqual(before);
+    expect(tf.attributes(IT).backend_id).toBe(tf.attributes(BACKEND).id);
+    await tf.expectEmptyPlan();
+
+    expect((await at("10.0.1.31", 9090).apply()).actions[IT]).toBe("replace");
+    expect(await mock.objects("appgwAuthorizations")).toMatchObject([{ portMin: 9090 }]);
+  },
+);
+
+test("it follows to a backend that exists only if that has its port, and revokes nothing on a doubt", async () => {
+  const { tf, mock, parts, part, values, sibling, open } = await withBackends();
+  await parts({ [IT]: values }).apply();
+  const before = await open();
+  expect((await parts({ [IT]: { ...values, backend_id: sibling } }).apply()).actions).toEqual({ [IT]: "update" });
+  const poolId = await part("appgwBackendPools", { name: "other" });
+  const { id } = await mock.seed("appgwBackends", { poolId, port: 9090 });
+  parts({ [IT]: { ...values, pool_id: poolId, backend_id: id } });
+  expect((await tf.plan()).actions).toEqual({ [IT]: "replace" });
+
+  await mock.fault({ method: "GET", path: "/backends$", kind: "status", status: 403, times: 2 });
+  expect(await tf.fails("apply")).toContain("the new backend has port 9090. Nothing was revoked");
+  expect(await open()).toEqual(before);
 });

@@ -18,11 +18,31 @@ test("a removed route warns that it still serves, and the next plan applies agai
   const { tf, parts, gateway, listener_id, pool_id } = await withGateway();
   const route = { listener_id, backend_pool_id: pool_id, name: "old" };
   await parts({ [ROUTE]: route, [APPLY]: { triggers: { a: "1" }, depends_on: [ROUTE] } }).apply();
-  expect((await parts({ [APPLY]: { triggers: { a: "1" } } }).apply()).text).toContain("still serves");
+  expect((await parts({ [APPLY]: { triggers: { a: "1" } } }).apply()).text).toContain(
+    'Removing the route "old" takes a config apply',
+  );
   expect((await gateway()).serving.routes).toEqual(["old"]);
-  expect(await tf.apply()).toMatchObject({ actions: { [APPLY]: "update" }, text: expect.stringContaining("again") });
+  expect(await tf.apply()).toMatchObject({
+    actions: { [APPLY]: "update" },
+    warnings: [expect.stringContaining('"seeded" has changes that are not in use')],
+  });
   expect((await gateway()).serving.routes).toEqual([]);
   await tf.expectEmptyPlan();
+});
+
+test("removals warn once for their gateway, and not at all in a replacement or beside their config apply", async () => {
+  const { tf, parts, pool_id } = await withGateway();
+  const backends = (count, weight = 1) => {
+    const names = Array.from({ length: count }, (_, index) => `frostmoln_appgw_backend.b${index}`);
+    const blocks = names.map((name, index) => [name, { pool_id, address: `10.0.1.2${index}`, port: 80, weight }]);
+    const triggers = Object.fromEntries(names.map((name) => [name, ref(`${name}.updated_at`)]));
+    return parts({ ...Object.fromEntries(blocks), [APPLY]: { triggers } });
+  };
+  await backends(4).apply();
+  expect((await backends(2).apply()).warnings).toEqual([expect.stringMatching(/^Removing the backend "10.0.1.2[23]"/)]);
+  await tf.expectEmptyPlan();
+  expect((await backends(2, 5).apply()).warnings).toEqual([]);
+  expect((await tf.destroy()).warnings).toEqual([]);
 });
 
 test("a change of a trigger runs it after the part that changed", async () => {

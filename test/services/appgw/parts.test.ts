@@ -158,7 +158,7 @@ test("a check becomes tcp, is updated as such, and is really deleted", async () 
     expect(tf.attributes(CHECK)).toMatchObject({ path: "/", port: null, ...change });
     await tf.expectEmptyPlan();
   }
-  expect((await tf.destroy()).text).toContain("no longer probed");
+  expect((await tf.destroy()).text).toContain("Removing the health check");
   expect(await mock.objects("appgwHealthChecks")).toEqual([]);
 });
 

@@ -106,7 +106,9 @@ test("a removed rule warns that it is in force, and the next plan publishes with
   const { tf, mock, publish, active, policy_id } = await withPolicy();
   const rule = { policy_id, rule_key: "k", kind: "builder", builder_json: denying("/") };
   await publish({ rule_revisions: { k: ref(`${RULE}.revision`) } }, { [RULE]: rule }).apply();
-  expect((await publish({ rule_revisions: { k: 1 } }).apply()).text).toContain("still in force");
+  expect((await publish({ rule_revisions: { k: 1 } }).apply()).text).toContain(
+    'Removing the WAF rule "k" takes a publication',
+  );
   await mock.patch("appgwWafRules", `${policy_id}/platform-virtual-patch`, { optedOut: true });
   await mock.forgetRequests();
   expect((await tf.plan()).text).toContain("opts out of these platform rules: platform-virtual-patch");
@@ -114,6 +116,18 @@ test("a removed rule warns that it is in force, and the next plan publishes with
   await tf.apply();
   expect((await active()).rules.map(({ owner }) => owner)).toEqual(["platform", "platform"]);
   expect(tf.attributes(PUBLICATION).platform_opt_outs).toEqual(["platform-virtual-patch"]);
+});
+
+test("new settings of a policy are published in the same apply, with no warning", async () => {
+  const { tf, mock, parts } = await withPolicy();
+  const POLICY = "frostmoln_appgw_waf_policy.own";
+  const publication = { policy_id: ref(`${POLICY}.id`), rule_revisions: {} };
+  for (const mode of ["detect", "block"]) {
+    expect((await parts({ [POLICY]: { name: "own", mode }, [PUBLICATION]: publication }).apply()).warnings).toEqual([]);
+    expect((await mock.object("appgwWafPolicies", tf.attributes(POLICY).id)).active.mode).toBe(mode);
+    await tf.expectEmptyPlan();
+  }
+  expect((await tf.destroy()).warnings).toEqual([]);
 });
 
 test("a version that was published elsewhere drops the publication, with a warning", async () => {

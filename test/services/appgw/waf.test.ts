@@ -21,7 +21,7 @@ test("a policy sends only what changed, and only the effective values that follo
   await mock.set({ appgwRulesetVersion: "4.8.0" });
   const { after } = (await policy({}).plan()).changes[POLICY];
   expect(after).toMatchObject({ effective_allowed_methods: UNKNOWN, effective_mode: "detect" });
-  expect((await tf.apply()).text).toContain("await publication");
+  await tf.apply();
   expect(tf.attributes(POLICY).effective_allowed_methods).toContain("POST");
   await policy({ managed_ruleset_version: "4.8.0" }).apply();
   expect((await mock.object("appgwWafPolicies", tf.attributes(POLICY).id)).crsVersion).toBe("4.8.0");
@@ -121,7 +121,8 @@ test("an overlay is attached to a route, and imported by its three IDs", async (
 test("a destroy leaves a policy that someone else has attached in place of ours", async () => {
   const { tf, parts, part, call, gateway, policy_id } = await withGateway();
   await parts({ [ATTACHMENT]: { policy_id } }).apply();
-  expect((await tf.destroy()).text).toContain("no longer block");
+  await part("appgwWafPolicies", { name: "follower", scope: "overlay" });
+  expect((await tf.destroy()).text).toContain('no longer block: "follower"');
   await tf.apply();
   const theirs = await part("appgwWafPolicies", { name: "theirs" });
   await call("PUT", "/waf-policy", { policyId: theirs });

@@ -1,0 +1,29 @@
+// A deleted part stays in effect until a later step. A delete cannot tell whether this run has that step, so the warning
+// holds either way. It comes once for each gateway or policy, and not when the step itself is being destroyed.
+
+import { idKey } from "../../api/ids";
+import { type Deletion, type PlatformProvider, perRun } from "../../engine";
+
+const silenced = perRun(() => new Set<string>());
+
+/** Gives false if the gateway or policy with this ID had been silenced before. */
+export function silenceRemovals(id: unknown, provider: PlatformProvider): boolean {
+  const key = idKey(String(id));
+  return !silenced(provider).has(key) && Boolean(silenced(provider).add(key));
+}
+
+export const deleteFromDraft =
+  (noun: string) =>
+  async <S, X>({ prior, provider, remove, warn }: Deletion<S, X> & { prior: DraftItem }): Promise<void> => {
+    await remove();
+    if (!silenceRemovals(prior.policy_id, provider)) return;
+    warn(
+      `Removing the ${noun} "${prior.rule_key}" takes a publication`,
+      `Whatever is removed from the WAF policy ${prior.policy_id} stays in force until a publication and a config apply. If none followed in this run, the next plan says so.`,
+    );
+  };
+
+interface DraftItem {
+  readonly policy_id: string | null;
+  readonly rule_key: string | null;
+}
