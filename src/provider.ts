@@ -17,7 +17,12 @@ export const frostmoln = provider<typeof attributes, Configured>({
   doc: "Takes a machine on the Frostmoln cloud from nothing to configured.",
   attributes,
   validate: checkDefaultTags,
-  configure: (settings) => ({ settings, platform: createPlatform(settings, types.resources) }),
+  configure: (settings, { servesManyRuns, previous }) => ({
+    settings,
+    servesManyRuns,
+    // What a run remembers is kept by the identity of these objects, so a copy forgets it and keeps the connection.
+    platform: previous ? { ...previous.platform } : createPlatform(settings, types.resources),
+  }),
   beforeChange: refuseIfReadOnly,
   aroundDelete: trackDelete,
   ...types,

@@ -41,6 +41,13 @@ export function combineServices<P>(services: readonly Service<P>[]): AllTypes<P>
   };
 }
 
+interface Runs<P> {
+  /** `terraform test` may configure a provider once for all its plans and applies. */
+  readonly servesManyRuns?: boolean;
+  /** What the same configuration gave for the run before, in such a process. */
+  readonly previous?: P;
+}
+
 export interface Provider<S, P> extends AllTypes<P> {
   /** The source address without its host, such as `frostmoln/frostmoln`. */
   readonly source: string;
@@ -48,7 +55,7 @@ export interface Provider<S, P> extends AllTypes<P> {
   readonly attributes: S;
   validate?(config: Config<S>, report: Report<S>): void;
   /** Does no I/O. At plan time any setting may be unknown, which is not the same as unset. */
-  configure(config: Config<S>, context: Report<S> & { readonly log: Log }): P;
+  configure(config: Config<S>, context: Report<S> & Runs<P> & { readonly log: Log }): P;
   /** Runs before every create, update, delete and action. It throws to refuse them. */
   beforeChange?(configured: P, typeName: string): void;
   /** Carries out every delete, by calling `work`. */

@@ -24,15 +24,13 @@ export const providerHandlers = <P>(session: Session<P>): ProviderHandlers => ({
   ...functionHandlers(session),
 });
 
-function configurationHandlers<P>({ provider, answer, configure, stop }: Session<P>) {
+function configurationHandlers<P>({ provider, answer, validate, configure, stop }: Session<P>) {
   const itself = { "the provider": async () => provider };
   return {
     GetProviderSchema: () => providerSchemaMessage(provider),
     GetResourceIdentitySchemas: async () => ({ identitySchemas: await identitySchemasMessage(provider) }),
     ValidateProviderConfig: ({ config }) =>
-      answer("validate", itself, "the provider", (type, call) =>
-        validateConfig(type, decodeConfig(type, config), call.diagnostics),
-      ),
+      answer("validate", itself, "the provider", (type, call) => validate(decodeConfig(type, config), call)),
     ConfigureProvider: ({ config }) =>
       answer("configure", itself, "the provider", (type, call) => configure(decodeConfig(type, config), call)),
     StopProvider: async () => {

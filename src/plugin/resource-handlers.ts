@@ -16,6 +16,8 @@ import type { Session } from "./session";
 export const resourceHandlers = <P>({
   provider: { resources, source, beforeChange, aroundDelete },
   answer,
+  noteApply,
+  noteRefresh,
 }: Session<P>) =>
   ({
     ValidateResourceConfig: (request) =>
@@ -38,17 +40,17 @@ export const resourceHandlers = <P>({
         return { upgradedIdentity: identityMessage(resource, identity) };
       }),
 
-    ReadResource: async (request) => ({
-      newState: request.currentState,
-      private: request.private,
-      ...(await answer("read", resources, request.typeName, async (resource, call) => {
+    ReadResource: async (request) => {
+      noteRefresh();
+      const read = await answer("read", resources, request.typeName, async (resource, call) => {
         const prior = decodeObject(resource, request.currentState);
         const privateState = openPrivateState(request.private);
         const state = prior && (await readResource(resource, prior, privateState, call));
         const newIdentity = identityMessage(resource, state);
         return { newState: encodeObject(resource, state), private: privateState.toBytes(), newIdentity };
-      })),
-    }),
+      });
+      return { newState: request.currentState, private: request.private, ...read };
+    },
 
     PlanResourceChange: (request) =>
       answer("plan", resources, request.typeName, async (resource, call) => {
@@ -73,6 +75,7 @@ export const resourceHandlers = <P>({
       private: request.plannedPrivate,
       newIdentity: request.plannedIdentity,
       ...(await answer("apply", resources, request.typeName, async (resource, call) => {
+        noteApply();
         beforeChange?.(call.provider, call.typeName);
         const prior = decodeObject(resource, request.priorState);
         const planned = decodeObject(resource, request.plannedState);

@@ -15,7 +15,11 @@ type Answer<T> = Partial<T> & { diagnostics: tfplugin6.Diagnostic.$Properties[] 
 /** What one process keeps between Terraform's calls. */
 export interface Session<P> {
   readonly provider: AnyProvider<P>;
+  validate(config: Values, call: Call<P>): void;
   configure(config: Values, call: Call<P>): void;
+  noteApply(): void;
+  /** A refresh that comes after an apply belongs to a new run, which must remember nothing of the last one. */
+  noteRefresh(): void;
   readonly ephemerals: OpenEphemerals<P>;
   stop(): void;
   reportUncaught(error: unknown): void;
@@ -31,14 +35,34 @@ export interface Session<P> {
 export function openSession<P>(provider: AnyProvider<P>): Session<P> {
   const calls = trackRunningCalls();
   let configured: P;
+  let nextRun = () => configured;
+  let wasValidated = false;
+  let hasApplied = false;
   return {
     provider,
     ephemerals: trackEphemerals(),
+    validate(config, { diagnostics }) {
+      wasValidated = true;
+      validateConfig(provider, config, diagnostics);
+    },
     configure(config, { diagnostics }) {
       // Under --debug, one process serves many runs.
       calls.resume();
       validateConfig(provider, config, { error: diagnostics.error, warn: () => {} });
-      if (!diagnostics.failed()) configured = provider.configure(config, { ...diagnostics, log });
+      if (diagnostics.failed()) return;
+      // A provider block in a test file is configured once, for all the plans and applies of `terraform test`.
+      // Only then does Terraform skip validation.
+      const context = { ...diagnostics, log, servesManyRuns: !wasValidated };
+      configured = provider.configure(config, context);
+      hasApplied = false;
+      nextRun = () => provider.configure(config, { ...context, previous: configured });
+    },
+    noteApply() {
+      hasApplied = true;
+    },
+    noteRefresh() {
+      if (hasApplied) configured = nextRun();
+      hasApplied = false;
     },
     stop: calls.interrupt,
     reportUncaught: calls.reportUncaught,

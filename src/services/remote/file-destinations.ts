@@ -30,6 +30,8 @@ export function refuseSharedDestination(
   const { ssh, destination, sudo } = planned;
   const defaults = provider.settings.ssh;
   const manifest = privateState.get(manifestSlot);
+  // A resource that is planned again looks like a second one. The apply still refuses two that write one file.
+  if (provider.servesManyRuns) return;
   // A replacement is planned twice, the second time as a create.
   if (!prior && manifest) return;
   if (!ssh || ssh === UNKNOWN || defaults === UNKNOWN || destination === UNKNOWN || sudo === UNKNOWN) return;
