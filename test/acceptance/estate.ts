@@ -79,4 +79,6 @@ export async function estate() {
 
 /** Less the warning that comes of running the same check side by side on the one SSH server. */
 export const warningsIn = (output) =>
-  [...output.matchAll(/^Warning: (?!Provider development|inline waited for an earlier run)(.*)/gm)].map(([, summary]) => summary);
+  [...output.matchAll(/^Warning: (?!Provider development|inline waited for an earlier run)(.*)/gm)].map(
+    ([, summary]) => summary,
+  );

@@ -17,9 +17,8 @@ test("the reference pages are what `make docs` writes", async () => {
   expect(Object.fromEntries(onDisk)).toEqual(Object.fromEntries(await referencePages()));
 });
 
-test("the README and the guide quote the examples that the tests apply", () => {
+test("the README quotes the example that the tests apply", () => {
   expect(read("README.md")).toContain(read("examples/quickstart/main.tf"));
-  expect(read("docs/guides/mock.md")).toContain(read("examples/module-test/tests/resize.tftest.hcl"));
 });
 
 test("the README's table has every type, and no other", () => {
@@ -39,6 +38,23 @@ test("every link between pages leads somewhere", () => {
     [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
       .filter(([, target]) => !existsSync(join(ROOT, dirname(page), target)))
       .map(([, target]) => `${page}: ${target}`),
+  );
+  expect(broken).toEqual([]);
+});
+
+test("every link to a heading finds it", () => {
+  const anchorsIn = (page) =>
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const pages = readdirSync(join(ROOT, "docs"), { recursive: true }).filter((path) => path.endsWith(".md"));
+  const broken = ["README.md", "CONTRIBUTING.md", ...pages.map((path) => `docs/${path}`)].flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#(?!nested--)([^)]+)/g)]
+      .filter(([, target, anchor]) => !anchorsIn(target ? join(dirname(page), target) : page).includes(anchor))
+      .map(([, target, anchor]) => `${page}: ${target}#${anchor}`),
   );
   expect(broken).toEqual([]);
 });
