@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const TESTS = join(import.meta.dirname, "test");
 // These are slow, or need root, tools that only .ci/run installs, or another build.
@@ -71,7 +72,22 @@ const fast = [
   project({ name: "isolated", include: fastFiles.filter((path) => isolated.includes(path)) }),
 ];
 
+/** vitest starts the largest files first. These are small and slow, and would be left running alone at the end. */
+const SLOW = /\.ci\.test|(faults|every-resource|model|marked-secrets|examples|other-owners|wrong-answers)\.test/;
+
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const isSlow = ({ moduleId }: TestSpecification) => Number(SLOW.test(moduleId));
+    // A worker is kept only from one file of a project to the next.
+    return (await super.sort(files)).sort(
+      (a, b) => a.project.name.localeCompare(b.project.name) || isSlow(b) - isSlow(a),
+    );
+  }
+}
+
 export default defineConfig({
   // Most of a full run is spent waiting for Terraform, so it takes four workers to keep two cores busy.
-  test: process.env.FAST ? { maxWorkers: 2, projects: fast } : { maxWorkers: 4, projects: all },
+  test: process.env.FAST
+    ? { maxWorkers: 2, projects: fast }
+    : { maxWorkers: 4, projects: all, sequence: { sequencer: SlowFirst } },
 });

@@ -11,7 +11,7 @@ import { type Run, ServiceTest } from "./service-test";
 import { sweep } from "./sweep";
 import { objectsIn, readSchema, type Setup } from "./terraform";
 
-export interface Options extends Pick<Setup, "env" | "providerDirectory" | "log"> {
+export interface Options extends Pick<Setup, "env" | "providerDirectory" | "variablesFor" | "log"> {
   findTerraform(): Promise<string>;
   /** Takes the result, which holds nothing of the account. */
   print(text: string): void;

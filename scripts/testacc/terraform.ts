@@ -70,6 +70,8 @@ export interface Setup {
   readonly env: NodeJS.ProcessEnv;
   /** Where the working directories go. */
   readonly scratch: string;
+  /** More variables for Terraform in a working directory. The tests of these scripts attach it to a running provider. */
+  variablesFor?(directory: string): Promise<NodeJS.ProcessEnv>;
   /** Takes progress and errors, which have names and IDs in them. */
   log(line: string): void;
 }
@@ -77,7 +79,7 @@ export interface Setup {
 export type Workspace = ReturnType<typeof openWorkspace>;
 
 /** A directory in which Terraform runs with the built provider, whatever the user's own Terraform settings are. */
-export function openWorkspace({ terraform, providerDirectory, env: userEnv, scratch, log }: Setup) {
+export function openWorkspace({ terraform, providerDirectory, env: userEnv, scratch, variablesFor, log }: Setup) {
   const directory = mkdtempSync(join(scratch, "workspace-"));
   const statePath = join(directory, "terraform.tfstate");
   const write = (name: string, content: string | Uint8Array) => writeFileSync(join(directory, name), content);
@@ -104,11 +106,12 @@ export function openWorkspace({ terraform, providerDirectory, env: userEnv, scra
 
   /** Runs a command with `-json`. On an abort, Terraform stops as it does at Ctrl-C, and this throws once it has. */
   async function run(command: string, args: readonly string[], signal: AbortSignal): Promise<Result> {
+    const variables = await variablesFor?.(directory);
     signal.throwIfAborted();
     // In a process group of its own it gets one interrupt, from us. A second would make it exit without saving state.
     const child = spawn(terraform, [...command.split(" "), "-json", ...args], {
       cwd: directory,
-      env,
+      env: { ...env, ...variables },
       detached: true,
       stdio: ["ignore", "pipe", "pipe"],
     });

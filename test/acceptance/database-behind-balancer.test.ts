@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { cloud, tagsOn } from "../support/cloud";
+import { keepProviderRunning } from "../support/terraform";
+
+keepProviderRunning();
 
 const KINDS = [
   "databases",

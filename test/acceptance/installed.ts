@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect } from "vitest";
 import { cloud } from "../support/cloud";
+import { WITH_TLS } from "../support/terraform";
 
 export const run = async (program, args, options = {}) => (await promisify(execFile)(program, args, options)).stdout;
 
@@ -11,7 +12,7 @@ export const run = async (program, args, options = {}) => (await promisify(execF
 export async function expectItWorks(executable, cli = "default", env = {}) {
   const { tf, mock } = await cloud({ cli });
   delete tf.env.TF_CLI_CONFIG_FILE;
-  Object.assign(tf.env, env);
+  Object.assign(tf.env, WITH_TLS, env);
   rmSync(join(tf.dir, "versions.tf"));
   tf.copy("examples/quickstart");
   expect(await run(executable, ["install"], { cwd: tf.dir, env: tf.env })).toContain("now find frostmoln/frostmoln");

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { expect } from "vitest";
 import { cloud, PUBLIC_KEY, tagsOn } from "../support/cloud";
+import { WITH_TLS } from "../support/terraform";
 
 const STACK = `
 data "frostmoln_flavor" "small" { name = "gp1.small" }
@@ -58,6 +59,7 @@ resource "frostmoln_instance" "secret" {
 
 export async function mainLifecycle(cli) {
   const { tf, mock, deploy } = await cloud({ cli, operationTime: 30 });
+  Object.assign(tf.env, WITH_TLS);
   const document = "#cloud-config\nhostname: smörgås\n";
   tf.write("init.yaml", document);
   tf.write("init.tftpl", "#!/bin/sh\necho ${peer} >/etc/write-only-peer\n");

@@ -14,7 +14,7 @@ import { cloud, instance } from "../support/cloud";
 import { checksumLine, nodeSite, releaseSite } from "../support/release-servers";
 import { startSshd } from "../support/sshd";
 import { standInNodes } from "../support/stand-in-node";
-import { providerExecutable, scratchDirectory, workspace } from "../support/terraform";
+import { providerExecutable, scratchDirectory, WITH_TLS, workspace } from "../support/terraform";
 import { run } from "./installed";
 
 const PLATFORMS = ["darwin_amd64", "darwin_arm64", "linux_amd64", "linux_arm64", "windows_amd64"];
@@ -160,7 +160,7 @@ test("the zip installs itself once, fits the lock file, and runs the demo with n
   const sshd = await startSshd();
   onTestFinished(sshd.stop);
   delete tf.env.TF_CLI_CONFIG_FILE;
-  tf.env.PATH = scratchDirectory();
+  Object.assign(tf.env, WITH_TLS, { PATH: scratchDirectory() });
   const executable = join(await unzipped(platformName), PROGRAM);
   const install = (...args) => run(executable, ["install", ...args], { env: tf.env });
   await expect(install("--platform", "darwin_arm64")).rejects.toThrow("Use the network mirror");

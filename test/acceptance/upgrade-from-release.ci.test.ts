@@ -27,7 +27,11 @@ async function build(commit) {
   const cwd = scratchDirectory();
   await run("git", ["archive", "--output", join(cwd, "source.tar"), commit], { cwd: ROOT });
   await run("tar", ["-xf", "source.tar"], { cwd });
-  await run("make", ["build"], { cwd });
+  // This installs the rest of the release's lock file, at less than half the cost of all of it.
+  const notForBuilding = ["@biomejs/biome", "typescript", "vitest"];
+  const options = ["--ignore-scripts", "--include=dev", "--no-audit", "--no-fund", "--prefer-offline"];
+  await run("npm", ["uninstall", ...options, ...notForBuilding], { cwd });
+  await run(join(cwd, "node_modules/.bin/tsx"), ["scripts/build.ts"], { cwd });
   return join(cwd, "dist");
 }
 

@@ -2,6 +2,9 @@
 import { expect, test } from "vitest";
 import { cloud, expression, instance, providerBlock, resource } from "../support/cloud";
 import { seedManaged } from "../support/managed";
+import { keepProviderRunning } from "../support/terraform";
+
+keepProviderRunning();
 
 const [VOLUME, SECRET, BUCKET] = ["volume", "secret", "bucket"].map((type) => `frostmoln_${type}.it`);
 const volume = (values = {}) => resource(VOLUME, { name: "it", size_gb: 20, ...values });

@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, inject } from "vitest";
+import { afterAll, beforeAll, expect, inject } from "vitest";
 import { EXECUTABLE, ROOT } from "../../scripts/paths";
 import { sandboxEnvironment } from "../../scripts/sandbox";
+import { startProvider } from "./running-provider";
 
 export const REQUIRED_PROVIDERS = `terraform {
   required_providers {
@@ -15,6 +16,25 @@ export const REQUIRED_PROVIDERS = `terraform {
 export const providerExecutable = () => join(inject("scratch"), "dist", EXECUTABLE);
 /** A new directory that is removed when the whole run ends. */
 export const scratchDirectory = () => mkdtempSync(join(inject("scratch"), "t-"));
+
+/** Both save CPU time in each command. TLS alone is a fifth of a short one. */
+export const CHEAP_COMMANDS = { GOGC: "400", TF_DISABLE_PLUGIN_TLS: "1" };
+/** Between Terraform and the provider, as users have it. */
+export const WITH_TLS = { TF_DISABLE_PLUGIN_TLS: "" };
+
+let keepsProviderRunning = false;
+/**
+ * In the calling file, a workspace's commands attach to one provider process, which costs about half as much.
+ * It is for tests of what types do with the API. Aliases do not work, and `start` still launches the provider.
+ */
+export function keepProviderRunning() {
+  beforeAll(() => {
+    keepsProviderRunning = true;
+  });
+  afterAll(() => {
+    keepsProviderRunning = false;
+  });
+}
 
 /**
  * A directory in which the real Terraform runs against the built provider.
@@ -28,9 +48,7 @@ export function workspace({ cli = "default", env = {}, providers = {} } = {}) {
   const environment = {
     ...sandboxEnvironment(home, { "frostmoln/frostmoln": dirname(providerExecutable()), ...providers }),
     XDG_CACHE_HOME: join(inject("scratch"), "cache"),
-    // Both make each command cheaper. CI keeps the TLS between Terraform and the provider, as users have it.
-    GOGC: "400",
-    ...(process.env.CI !== "true" && { TF_DISABLE_PLUGIN_TLS: "1" }),
+    ...CHEAP_COMMANDS,
     ...env,
   };
 
@@ -41,8 +59,8 @@ export function workspace({ cli = "default", env = {}, providers = {} } = {}) {
   write("versions.tf", REQUIRED_PROVIDERS);
 
   /** In `done`, `text` is all output with Terraform's line wrapping undone. */
-  function start(...args) {
-    const cliEnv = { TF_CLI_ARGS: "-no-color", ...environment };
+  function spawnCli(args, attachment = {}) {
+    const cliEnv = { TF_CLI_ARGS: "-no-color", ...environment, ...attachment };
     const child = spawn(inject("clis")[cli], args, {
       cwd: dir,
       env: cliEnv,
@@ -60,7 +78,18 @@ export function workspace({ cli = "default", env = {}, providers = {} } = {}) {
     // Ctrl-C in a terminal signals the whole process group.
     return { child, done, interrupt: () => process.kill(-child.pid, "SIGINT") };
   }
-  const run = (...args) => start(...args).done;
+  const start = (...args) => spawnCli(args);
+
+  // A provider reads its environment once, so each environment has a process of its own.
+  const attachments = {};
+  async function run(...args) {
+    // Terraform shows the log only of a provider that it has launched.
+    const wantsLog = environment.TF_LOG || environment.TF_LOG_PROVIDER;
+    if (!keepsProviderRunning || wantsLog) return start(...args).done;
+    const key = JSON.stringify(environment);
+    attachments[key] ??= startProvider(providerExecutable(), dir, environment);
+    return spawnCli(args, await attachments[key]).done;
+  }
 
   async function ok(...args) {
     const result = await run(...args);

@@ -2,23 +2,32 @@ import { dirname } from "node:path";
 import { inject, onTestFinished } from "vitest";
 import { startMock } from "../../src/mock/server";
 import { mockControl } from "../support/mock-control";
-import { providerExecutable, scratchDirectory } from "../support/terraform";
+import { startProvider } from "../support/running-provider";
+import { CHEAP_COMMANDS, providerExecutable, scratchDirectory } from "../support/terraform";
 
-/** A mock, and the options with which `make testacc` and `make sweep` would run against it. */
-export async function account(settings = {}) {
+/**
+ * A mock, and the options with which `make testacc` and `make sweep` would run against it. To save time, each working
+ * directory keeps one provider running, unless `launchesProvider` leaves that to Terraform.
+ */
+export async function account({ launchesProvider = false, ...settings } = {}) {
   const server = await startMock({ operationTime: 0, ...settings });
   onTestFinished(() => server.close());
   const env = {
     PATH: `${dirname(process.execPath)}:${process.env.PATH}`,
     HOME: scratchDirectory(),
     XDG_CACHE_HOME: `${inject("scratch")}/cache`,
-    GOGC: "400",
-    TF_DISABLE_PLUGIN_TLS: "1",
+    ...CHEAP_COMMANDS,
     TF_ACC: "1",
     FROSTMOLN_API_ENDPOINT: server.endpoint,
     FROSTMOLN_API_KEY: server.apiKey,
   };
   const providerDirectory = dirname(providerExecutable());
+  const attachments = {};
+  function attachment(directory) {
+    attachments[directory] ??= startProvider(providerExecutable(), directory, env);
+    return attachments[directory];
+  }
+  const variablesFor = launchesProvider ? undefined : attachment;
 
   /** `onLog` gets each line of progress, and a function that acts as Ctrl-C. */
   async function run(command, variables = {}, onLog = (_line, _interrupt) => {}) {
@@ -26,6 +35,7 @@ export async function account(settings = {}) {
     const status = await command({
       env: { ...env, ...variables },
       providerDirectory,
+      variablesFor,
       findTerraform: async () => inject("clis").modern,
       log(line) {
         log.push(line);
@@ -38,6 +48,13 @@ export async function account(settings = {}) {
     return { status, log: log.join("\n"), report: printed.join("\n").replace(/ +/g, " ") };
   }
 
-  const setup = { env, providerDirectory, terraform: inject("clis").modern, scratch: scratchDirectory(), log() {} };
+  const setup = {
+    env,
+    providerDirectory,
+    terraform: inject("clis").modern,
+    scratch: scratchDirectory(),
+    variablesFor,
+    log() {},
+  };
   return { mock: { ...server, ...mockControl(server.controlUrl) }, run, setup };
 }

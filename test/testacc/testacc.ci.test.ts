@@ -32,7 +32,7 @@ test("a run that tests nothing fails, and says what it left out", async () => {
 });
 
 test("a service passes, with the prefix and the tag on all that it makes", async () => {
-  const { mock, run } = await account();
+  const { mock, run } = await account({ launchesProvider: true });
   const { status, log, report } = await run(testaccCommand, { SERVICES: " DNS, " });
   expect(report).toContain("dns_zone ok ok ok ok ok ok\ndns_record ok ok ok ok ok ok\n");
   expect(status).toBe(0);
@@ -66,7 +66,7 @@ test("a lost snapshot or description is seen without the provider's own checks",
 });
 
 test("Ctrl-C during an apply destroys what was made, and starts no other service", async () => {
-  const { mock, run } = await account();
+  const { mock, run } = await account({ launchesProvider: true });
   await mock.fault({ method: "POST", path: "/records$", kind: "delay", ms: 200, afterEffect: true, times: "always" });
   const { status, log, report } = await run(testaccCommand, { SERVICES: "dns,secrets" }, (line, interrupt) => {
     if (line.includes("frostmoln_dns_zone.main: Creation complete")) interrupt();

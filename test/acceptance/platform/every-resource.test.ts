@@ -4,6 +4,9 @@ import { casesOf, SERVICES } from "../../suite/cases";
 import { plain, storedValues } from "../../suite/seen";
 import { cloud } from "../../support/cloud";
 import { temporaryFiles, userLogin } from "../../support/in-process/files";
+import { keepProviderRunning } from "../../support/terraform";
+
+keepProviderRunning();
 
 test.each(SERVICES)("%s: create, empty plan, update, import and destroy", async (service) => {
   const { tf, mock } = await cloud({ cli: "modern", pageSize: 2 });

@@ -2,6 +2,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { startMock } from "../../../src/mock/server";
 import { cloud, instance, PUBLIC_KEY, resource, seedNetwork, tagsOn, timeouts, WEB } from "../../support/cloud";
 import { mockControl } from "../../support/mock-control";
+import { keepProviderRunning } from "../../support/terraform";
+
+keepProviderRunning();
 
 const READ = { method: "GET", path: "/instances/ins_" };
 

@@ -1,5 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { cloud, instance, resource, timeouts, WEB } from "../../support/cloud";
+import { keepProviderRunning } from "../../support/terraform";
+
+keepProviderRunning();
 
 const CREATE = { method: "POST", path: "/instances$" };
 const LOST = { ...CREATE, kind: "reset", afterEffect: true };

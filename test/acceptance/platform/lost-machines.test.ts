@@ -12,6 +12,9 @@ import {
   timeouts,
   WEB,
 } from "../../support/cloud";
+import { keepProviderRunning } from "../../support/terraform";
+
+keepProviderRunning();
 
 const CREATE = { method: "POST", path: "/instances$" };
 const FLAT_404 = { kind: "status", status: 404, body: { code: "NOT_FOUND", message: "not found" } };

@@ -2,6 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cloud, instance, seedNetwork, WEB } from "../../support/cloud";
+import { keepProviderRunning } from "../../support/terraform";
+
+keepProviderRunning();
 
 test("terraform query turns a tenant into configuration that applies with no replacement", async () => {
   const { tf, mock } = await cloud({ cli: "modern", pageSize: 2 });

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { cloud, expression, instance } from "../../support/cloud";
+import { keepProviderRunning } from "../../support/terraform";
+
+keepProviderRunning();
 
 const fleet = (count) => instance({ count, name: expression('"web-${count.index}"') });
 const isList = ({ method, path }) => method === "GET" && path.endsWith("/instances");

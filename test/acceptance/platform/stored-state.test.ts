@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "../../../scripts/paths";
 import { cloud, defaultTags, instance, PUBLIC_KEY, resource, seedNetwork, WEB } from "../../support/cloud";
-import { workspace } from "../../support/terraform";
+import { keepProviderRunning, workspace } from "../../support/terraform";
 import { asVendorState, withUuids } from "../../support/vendor-state";
+
+keepProviderRunning();
 
 const fixture = (name) => readFileSync(join(ROOT, "test/fixtures/state", name), "utf8");
 

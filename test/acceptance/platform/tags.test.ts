@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { cloud, defaultTags, expression, instance, resource, tagsOn, WEB } from "../../support/cloud";
+import { keepProviderRunning } from "../../support/terraform";
+
+keepProviderRunning();
 
 test("rules 17 and 18: defaults merge under tags, and keys set elsewhere survive", async () => {
   const { tf, mock, deploy } = await cloud({ tenantDefaultTags: { tenant: "t" } });

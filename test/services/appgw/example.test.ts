@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
 import { cloud } from "../../support/cloud";
+import { keepProviderRunning } from "../../support/terraform";
 import { throwawayCertificate } from "./set-up";
+
+keepProviderRunning();
 
 test("the application gateway example applies, plans nothing, changes a rule and is destroyed", async () => {
   const { tf, mock } = await cloud({ cli: "modern", operationTime: 50 });

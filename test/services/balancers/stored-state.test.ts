@@ -3,7 +3,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "../../../scripts/paths";
-import { workspace } from "../../support/terraform";
+import { keepProviderRunning, workspace } from "../../support/terraform";
+
+keepProviderRunning();
 
 const fixture = (name) => readFileSync(join(ROOT, "test/fixtures/state", name), "utf8");
 

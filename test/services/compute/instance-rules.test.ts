@@ -5,6 +5,9 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { cloud, DEBIAN, expression, instance, PUBLIC_KEY, seedNetwork, timeouts, WEB } from "../../support/cloud";
+import { keepProviderRunning } from "../../support/terraform";
+
+keepProviderRunning();
 
 const SCRIPT = "#!/bin/sh\necho hello\n";
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { cloud, instance, providerBlock, seedNetwork, WEB } from "../../support/cloud";
+import { keepProviderRunning } from "../../support/terraform";
+
+keepProviderRunning();
 
 const INSTALLS = "#cloud-config\npackages:\n  - nginx-secret-build\n";
 const BASE64 = Buffer.from(INSTALLS).toString("base64");

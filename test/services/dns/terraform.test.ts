@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { cloud, resource } from "../../support/cloud";
+import { keepProviderRunning } from "../../support/terraform";
+
+keepProviderRunning();
 
 test("Terraform takes the platform's spellings for no change, and its plan names a record's mistakes", async () => {
   const { tf, mock, deploy } = await cloud({ respell: true });

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { cloud, expression, resource, seedNetwork, tagsOn } from "../../support/cloud";
+import { keepProviderRunning } from "../../support/terraform";
+
+keepProviderRunning();
 
 const GATEWAY = "frostmoln_gateway.it";
 const ADDRESS = "frostmoln_public_ip.it";

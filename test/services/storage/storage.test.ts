@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
 import { cloud, expression, instance, PUBLIC_KEY, resource, WEB } from "../../support/cloud";
+import { keepProviderRunning } from "../../support/terraform";
+
+keepProviderRunning();
 
 const VOLUME = "frostmoln_volume.it";
 const volume = (values) => resource(VOLUME, { name: "it", size_gb: 10, ...values });

@@ -1,7 +1,9 @@
 import { crc32, gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { workspace } from "../../support/terraform";
+import { keepProviderRunning, workspace } from "../../support/terraform";
+
+keepProviderRunning();
 
 const source = (
   name,

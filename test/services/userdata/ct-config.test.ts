@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { workspace } from "../../support/terraform";
+import { keepProviderRunning, workspace } from "../../support/terraform";
 import { bytesOf, cases, unzipped } from "../../userdata/cases";
+
+keepProviderRunning();
 
 const fileOf = (dir, name) => `file(${JSON.stringify(join(dir, name))})`;
 const declare = (some, strict) =>
