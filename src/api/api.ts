@@ -21,6 +21,8 @@ export interface Request {
 export interface Reply {
   readonly status: number;
   readonly isEmpty: boolean;
+  /** The length of its body. */
+  readonly size: number;
   parse<T>(shape: Shape<T>): T;
 }
 
@@ -41,7 +43,7 @@ export interface Connection {
   secrets(): readonly string[];
   /** The platform's clock, up to a second behind. */
   serverTime(): number;
-  /** How long the server's rate limit has held all requests up so far. */
+  /** How long the server's rate limit has held requests up so far. */
   rateLimitedMs(): number;
   /** Emptied whenever a write starts or ends, or an operation is waited for. */
   readonly cache: Map<string, unknown>;

@@ -1,12 +1,13 @@
 import * as v from "valibot";
 import { type Api, cached, type Request } from "./api";
 import { ApiError } from "./api-error";
+import { MAX_BODY_MIB } from "./body-reader";
 import type { Query } from "./endpoint";
 import { many, parsePart, type Shape, textOrNull } from "./shapes";
 
 export const PAGE_SIZE = 100;
-/** A million objects: past this, the server is inventing pages. */
-const MAX_PAGES = 10_000;
+/** Past any of these, the server is taken to be inventing pages. A whole list may be as large as one answer. */
+const LIMITS = { pages: 10_000, rows: 50_000, MiB: MAX_BODY_MIB };
 
 /**
  * - `marker` and `cursor`: each page names the next. This also serves a list that comes whole.
@@ -97,25 +98,37 @@ function rowsOf(
   throw new ApiError(`The answer from ${path} is not one list, so it does not show what exists.`);
 }
 
+function refusePast(unit: keyof typeof LIMITS, amount: number, path: string): void {
+  if (amount > LIMITS[unit]) {
+    throw new ApiError(
+      `The list at ${path} is longer than the limit of ${LIMITS[unit].toLocaleString("en")} ${unit}, and may never end. Name the object by its ID, or tell Frostmoln's support.`,
+    );
+  }
+}
+
 /** Throws at the end if the list was cut short, since that shows neither an absence nor that a name is unique. */
 export async function* pages<T>(api: Api, route: ListRoute<T>): AsyncGenerator<Page<T>, void> {
   const { path, query, isFinal, paging = "marker" } = route;
   const asked = new Set<string>();
   let next: Query | undefined = PAGERS[paging].first;
   let rowsRead = 0;
+  let sizeRead = 0;
   let leastTotal: number | undefined;
   let previousFirstRow: string | undefined;
   while (next) {
-    if (asked.has(JSON.stringify(next)) || asked.size >= MAX_PAGES) {
+    if (asked.has(JSON.stringify(next))) {
       throw new ApiError(
         `The list at ${path} never ends: its page marker loops. Try again, or tell Frostmoln's support.`,
       );
     }
     asked.add(JSON.stringify(next));
-    const reply: Envelope = (await api.send({ method: "GET", path, query: { ...query, ...next }, isFinal })).parse(
-      Envelope,
-    );
+    refusePast("pages", asked.size, path);
+    const answer = await api.send({ method: "GET", path, query: { ...query, ...next }, isFinal });
+    sizeRead += answer.size;
+    refusePast("MiB", sizeRead / 2 ** 20, path);
+    const reply: Envelope = answer.parse(Envelope);
     const [field, rows] = rowsOf(reply, route);
+    refusePast("rows", rowsRead + (Array.isArray(rows) ? rows.length : 0), path);
     const items = parsePart(v.object({ [field]: many(route.item) }), { [field]: rows })[field] ?? [];
 
     // A server that ignores the offset sends its first page again.

@@ -2,9 +2,10 @@ import * as v from "valibot";
 import { abandonOnAbort, withGracePeriod } from "../runtime/abort";
 import type { Reply, Request, Scope } from "./api";
 import { ApiError, interrupted } from "./api-error";
-import { createBackoff } from "./backoff";
+import { createSharedPause, hintOf, pauseAfter } from "./backoff";
 import type { SignIn } from "./credential";
 import { urlFor } from "./endpoint";
+import { createPacer, type Turn } from "./pacer";
 import { redact } from "./redact";
 import { refusal } from "./refusal";
 import { parseAnswer } from "./shapes";
@@ -13,9 +14,13 @@ import { describe, type Exchange, type Transport } from "./transport";
 /** Some services translate their messages unless a language is asked for. */
 export const COMMON_HEADERS = { "frostmoln-id-format": "public", "accept-language": "en" };
 
+/** How long all requests pause after a 429 that gives no hint. */
+const UNHINTED_PAUSE_MS = 1000;
+
 /** Sends requests with the credential, and again where that is safe. Paths are whole, from `/v1` on. */
 export function createSender(transport: Transport, { endpoint, credential }: SignIn, log: (line: string) => void) {
-  const backoff = createBackoff();
+  const pacer = createPacer();
+  const faultPause = createSharedPause();
   let clockOffset = 0;
   const secrets = () => [...credential.secrets(), decodeURIComponent(endpoint.password)];
 
@@ -34,7 +39,7 @@ export function createSender(transport: Transport, { endpoint, credential }: Sig
       const isEmpty = response.body.trim() === "";
       // A proxy's page that comes with a 200 must not pass for a write that succeeded.
       if (exchange.method !== "GET" && !isEmpty) parse(v.unknown());
-      return { status, isEmpty, parse };
+      return { status, isEmpty, size: response.body.length, parse };
     }
     if (status === 401 && renew && mayRenew) return untilStopped(renew()).then(() => attempt(exchange, scope, false));
     const error = refusal(describe(exchange), response, (text) => redact(text, [...secrets(), ...scope.secrets]));
@@ -51,32 +56,60 @@ export function createSender(transport: Transport, { endpoint, credential }: Sig
       headers: { ...COMMON_HEADERS, ...(body && { "content-type": "application/json" }) },
       body: body && JSON.stringify(body, (_, value) => (value instanceof Map ? Object.fromEntries(value) : value)),
     };
+    const { signal } = scope;
+    // Ctrl-C must not cost the answer to a create, which may be the only record of what was made.
+    const tryOnce = () =>
+      repeatable
+        ? attempt({ ...exchange, signal }, scope)
+        : withGracePeriod(signal, (late) => attempt({ ...exchange, signal: late }, scope));
+
     const started = performance.now();
     let earlierTryUnknown = false;
-    let pause: number | undefined;
+    let ownPauseMs = 0;
+    // Waiting behind other requests is left out of the time that retries may take.
+    let spentMs = 0;
     for (let retries = 0; ; retries++) {
+      const turn = await faultPause
+        .waitOut(signal)
+        .then(() => pacer.waitForTurn(started, ownPauseMs, signal))
+        .catch(() => undefined);
+      const sentAt = performance.now();
       try {
-        await backoff.wait(pause ?? 0, scope.signal).catch(() => {});
-        if (scope.signal.aborted) throw interrupted(false);
-        if (repeatable) return await attempt({ ...exchange, signal: scope.signal }, scope);
-        // Ctrl-C must not cost the answer, which may be the only record of what was made.
-        return await withGracePeriod(scope.signal, (signal) => attempt({ ...exchange, signal }, scope));
+        if (!turn || signal.aborted) throw interrupted(false);
+        return await reportingTo(turn, tryOnce());
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
         if (request.isFinal?.(error)) throw error.with("", { retryable: false, outcomeUnknown: earlierTryUnknown });
-        if (request.once && error.facts.status === 429 && error.facts.retryable)
-          throw error.with("", { outcomeUnknown: true });
+        if (request.once && isRateLimit(error)) throw error.with("", { outcomeUnknown: true });
         const { retryable, outcomeUnknown = false } = error.facts;
         earlierTryUnknown ||= outcomeUnknown;
         const safe = retryable && (repeatable || !outcomeUnknown);
-        pause = safe ? backoff.pauseAfter(error.facts, retries, performance.now() - started) : undefined;
+        spentMs += performance.now() - sentAt;
+        const pause = safe ? pauseAfter(error.facts, retries, spentMs) : undefined;
         if (pause === undefined) {
           throw error.with(safe ? `Gave up after ${retries + 1} tries.` : "", { outcomeUnknown: earlierTryUnknown });
         }
+        spentMs += pause;
+        ownPauseMs = isRateLimit(error) ? pause : 0;
+        if (!isRateLimit(error)) faultPause.start(pause);
         log(`Trying again: ${error.message}`);
       }
     }
   }
 
-  return { send, secrets, rateLimitedMs: backoff.rateLimitedMs, serverTime: () => Date.now() + clockOffset };
+  return { send, secrets, rateLimitedMs: pacer.heldMs, serverTime: () => Date.now() + clockOffset };
+}
+
+const isRateLimit = ({ facts }: ApiError) => facts.status === 429 && facts.retryable === true;
+
+async function reportingTo(turn: Turn, sending: Promise<Reply>): Promise<Reply> {
+  try {
+    const reply = await sending;
+    turn.accepted();
+    return reply;
+  } catch (error) {
+    if (error instanceof ApiError && isRateLimit(error)) turn.refused(hintOf(error.facts) ?? UNHINTED_PAUSE_MS);
+    else turn.accepted();
+    throw error;
+  }
 }

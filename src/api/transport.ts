@@ -4,14 +4,13 @@ import { CONNECT_OPTIONS } from "../net/undici";
 import { abandonOnAbort, withTimeout } from "../runtime/abort";
 import { codeOf, messageOf } from "../runtime/errors";
 import { ApiError, interrupted } from "./api-error";
+import { createBodyReader, MAX_BODY_MIB } from "./body-reader";
 import { ConnectionPools, type Exchange, NotSent, type OpenResponse } from "./connection-pools";
 import { shown } from "./endpoint";
 
 export type { Exchange };
 
 const REQUEST_TIMEOUT_MS = 60_000;
-/** Several times a list of 10,000 instances. */
-const MAX_BODY_MIB = 32;
 const MAX_REDIRECTS = 3;
 
 export interface Response {
@@ -29,6 +28,7 @@ export interface Transport {
 
 export function createTransport(userAgent: string): Transport {
   const pools = new ConnectionPools();
+  const readBody = createBodyReader();
 
   const open = (request: Exchange) => {
     const { username, password } = request.url;
@@ -44,7 +44,11 @@ export function createTransport(userAgent: string): Transport {
         headers,
         body,
       } = await open({ ...request, headers: { "accept-encoding": "gzip", ...request.headers }, signal });
-      return { status, headers, body: await readBody(body, request) };
+      const text = await readBody(body, signal);
+      if (text !== undefined) return { status, headers, body: text };
+      throw new ApiError(`The answer to ${describe(request)} is larger than the limit of ${MAX_BODY_MIB} MiB.`, {
+        outcomeUnknown: true,
+      });
     });
     const { status, headers } = response;
     if (status < 300 || status >= 400) return response;
@@ -72,21 +76,6 @@ export function jsonOf({ body }: Response): unknown {
   } catch {
     return undefined;
   }
-}
-
-async function readBody(body: AsyncIterable<Buffer>, request: Exchange): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of body) {
-    size += chunk.length;
-    if (size > MAX_BODY_MIB * 2 ** 20) {
-      throw new ApiError(`The answer to ${describe(request)} is larger than the limit of ${MAX_BODY_MIB} MiB.`, {
-        outcomeUnknown: true,
-      });
-    }
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 async function withinTime<T>(request: Exchange, run: (signal: AbortSignal) => Promise<T>): Promise<T> {

@@ -5,8 +5,8 @@ import { listAll } from "../../src/api/paging";
 const ROWS = Array.from({ length: 250 }, (_, index) => index);
 
 /** Lists from a server that answers each query with `answer`. */
-function listFrom(answer, route = {}) {
-  const api = { send: async ({ query }) => ({ parse: (shape) => v.parse(shape, answer(query)) }) };
+function listFrom(answer, route = {}, size = 1000) {
+  const api = { send: async ({ query }) => ({ size, parse: (shape) => v.parse(shape, answer(query)) }) };
   return listAll(api, { path: "/rows", key: "rows", item: v.number(), ...route });
 }
 
@@ -44,4 +44,19 @@ test("without a key the reply's only array is the list, and a reply without one 
 
 test("a list that lacks a single row of its total is an error", async () => {
   await expect(listFrom(() => ({ rows: [1, 2], totalCount: 3 }))).rejects.toThrow("it has 2 of 3 objects");
+});
+
+test.each([
+  ["50,000 rows", { rows: 10_000, size: 1000 }, 6],
+  ["32 MiB", { rows: 1, size: 2 ** 20 }, 32],
+  ["10,000 pages", { rows: 0, size: 20 }, 10_000],
+])("a list that never ends is refused past %s", async (limit, { rows, size }, pages) => {
+  let parsed = 0;
+  const endless = listFrom(() => ({ rows: Array(rows).fill(1), nextMarker: String(++parsed) }), {}, size);
+  await expect(endless).rejects.toThrow(`The list at /rows is longer than the limit of ${limit}`);
+  expect(parsed).toBe(pages);
+});
+
+test("a list of exactly 50,000 rows is read", async () => {
+  expect(await listFrom(() => ({ rows: Array(50_000).fill(1) }))).toHaveLength(50_000);
 });
