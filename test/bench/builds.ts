@@ -31,15 +31,16 @@ export async function cannedBuild() {
   return unpacked({ [EXECUTABLE]: program, GetProviderSchema: provider, GetResourceIdentitySchemas: identities });
 }
 
-export async function oneByOneBuild() {
+let oneByOne;
+export function oneByOneBuild() {
   const directory = newDirectory();
-  await bundle(directory, "test/bench/one-by-one-provider.ts");
-  return directory;
+  oneByOne ??= bundle(directory, "test/bench/one-by-one-provider.ts").then(() => directory);
+  return oneByOne;
 }
 
 export async function baselineBuild(given) {
-  if (!given) return { directory: await oneByOneBuild(), isGiven: false, name: "one request for each" };
+  if (!given) return { directory: await oneByOneBuild(), isGiven: false, name: "One request for each" };
   const directory = newDirectory();
   symlinkSync(resolve(given), join(directory, EXECUTABLE));
-  return { directory, isGiven: true, name: "the given build" };
+  return { directory, isGiven: true, name: process.env.BASELINE_NAME ?? "The given build" };
 }

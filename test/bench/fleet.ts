@@ -35,3 +35,16 @@ export async function fleet(mock, count, { groupId = undefined, provider = undef
   writeFileSync(`${made.cwd}/main.tf`, fleetConfiguration(count, more));
   return made;
 }
+
+export const zoneWithRecords = (count) => `
+resource "frostmoln_dns_zone" "it" {
+  name  = "bench.example."
+  email = "ops@example.com"
+}
+resource "frostmoln_dns_record" "it" {
+  count   = ${count}
+  zone_id = frostmoln_dns_zone.it.id
+  name    = "www-\${count.index}"
+  type    = "A"
+  records = ["192.0.2.10"]
+}`;

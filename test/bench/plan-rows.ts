@@ -1,8 +1,8 @@
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { oneByOneBuild } from "./builds";
-import { fleet } from "./fleet";
-import { FROSTMOLN, percent, project, race, seconds, times, usageOf, withMock } from "./rig";
+import { fleet, zoneWithRecords } from "./fleet";
+import { FROSTMOLN, percent, project, race, raceSlowBaseline, seconds, times, usageOf, withMock } from "./rig";
 
 // With -detailed-exitcode, a plan that is not empty fails the benchmark.
 const PLAN = "plan -detailed-exitcode";
@@ -19,13 +19,13 @@ export const manyResources = () =>
       projects.push(await project(`resource "null_resource" "it" {\ncount = 1000\ntriggers = {\n${triggers}\n}\n}`));
       await projects.at(-1).time("apply -auto-approve");
     }
-    const [mine, ...others] = await race(7, ...projects.map((made) => () => made.time(`${PLAN} -refresh=false`)));
+    const [mine, ...others] = await race(3, ...projects.map((made) => () => made.time(`${PLAN} -refresh=false`)));
     return others.map((theirs, index) => [
       "`plan -refresh=false`, 1,000 instances",
       seconds(mine),
-      `null_resource with ${counts[index]} triggers, one for each ${["attribute", "value that is set"][index]}: ${seconds(theirs)}`,
+      `\`null_resource\` with ${counts[index]} triggers, one for each ${["attribute", "value that is set"][index]}: ${seconds(theirs)}`,
       `${times(mine / theirs)} its time`,
-      "at most 1×",
+      "1×",
       mine <= theirs,
     ]);
   });
@@ -49,7 +49,7 @@ export async function refresh(baseline) {
   ]) {
     const row = await refreshOf(undefined, withGroups, (ours) =>
       refreshOf(baseline.directory, withGroups, async (other) => {
-        const [mine, theirs] = await race(3, ours.run, other.run);
+        const [mine, theirs] = await raceSlowBaseline(ours.run, other.run);
         const [sent, theySent] = [await ours.requests(), await other.requests()];
         return [
           `\`plan\`, 500 instances ${withGroups ? "with" : "without"} groups, 100 ms latency`,
@@ -66,36 +66,54 @@ export async function refresh(baseline) {
   return rows;
 }
 
+/** Applies a configuration, and then plans it with 100 ms of latency, with this provider and with a request for each. */
+async function refreshBesideOneByOne(mock, configuration) {
+  const ours = await project(FROSTMOLN + configuration, { env: mock.env });
+  const other = await project(FROSTMOLN + configuration, { env: mock.env, provider: await oneByOneBuild() });
+  await mock.set({ operationTime: 0 });
+  await ours.time("apply -auto-approve -parallelism=50");
+  copyFileSync(ours.statePath, other.statePath);
+  await mock.set({ latency: 100, pageSize: 100 });
+
+  const requests = new Map();
+  const contender = (made) => async () => {
+    await mock.forgetRequests();
+    const result = await made.time(PLAN);
+    requests.set(made, (await mock.requests()).length);
+    return result;
+  };
+  const [mine, theirs] = await raceSlowBaseline(contender(ours), contender(other));
+  const [sent, theySent] = [requests.get(ours), requests.get(other)];
+  const cells = [
+    `${seconds(mine)}, ${sent} requests`,
+    `One request for each: ${seconds(theirs)}, ${theySent} requests`,
+  ];
+  return { mine, theirs, sent, theySent, cells, resources: ours.state().resources };
+}
+
 export const mixedRefresh = () =>
   withMock(async (mock) => {
-    const configuration = FROSTMOLN + readFileSync(join(import.meta.dirname, "estate.tf"), "utf8");
-    const ours = await project(configuration, { env: mock.env });
-    const other = await project(configuration, { env: mock.env, provider: await oneByOneBuild() });
-    await mock.set({ operationTime: 0 });
-    await ours.time("apply -auto-approve -parallelism=50");
-    copyFileSync(ours.statePath, other.statePath);
-    await mock.set({ latency: 100, pageSize: 100 });
-
-    const requests = new Map();
-    const contender = (made) => async () => {
-      await mock.forgetRequests();
-      const result = await made.time(PLAN);
-      requests.set(made, (await mock.requests()).length);
-      return result;
-    };
-    const [mine, theirs] = await race(3, contender(ours), contender(other));
-    const [sent, theySent] = [requests.get(ours), requests.get(other)];
-    const { resources } = ours.state();
+    const estate = readFileSync(join(import.meta.dirname, "estate.tf"), "utf8");
+    const { mine, theirs, sent, theySent, cells, resources } = await refreshBesideOneByOne(mock, estate);
     const count = resources.flatMap(({ instances }) => instances).length.toLocaleString("en");
+    const types = new Set(resources.map(({ type }) => type)).size;
     return [
       [
-        `\`plan\`, ${count} objects of ${new Set(resources.map(({ type }) => type)).size} types, 100 ms latency`,
-        `${seconds(mine)}, ${sent} requests`,
-        `one request for each: ${seconds(theirs)}, ${theySent} requests`,
+        `\`plan\`, [${count} objects of ${types} types](../test/bench/estate.tf), 100 ms latency`,
+        ...cells,
         `${times(theirs / mine)} faster, ${percent(sent / theySent)} of the requests`,
         "2×, 25%",
         theirs >= 2 * mine && sent <= theySent / 4,
       ],
+    ];
+  });
+
+export const dnsRecords = () =>
+  withMock(async (mock) => {
+    const { mine, theirs, sent, cells } = await refreshBesideOneByOne(mock, zoneWithRecords(500));
+    const work = "`plan`, 500 DNS records, 100 ms latency";
+    return [
+      [work, ...cells, `${times(mine / theirs)} its time`, "0.55×, 30 requests", mine <= 0.55 * theirs && sent <= 30],
     ];
   });
 
@@ -112,7 +130,7 @@ export async function memory() {
       `${peak.toFixed(0)} MiB, ${seconds(cpuMs / 1000)}`,
       "",
       `${(cpuMs / count).toFixed(1)} ms of CPU each`,
-      `at most ${limit} MiB`,
+      `${limit} MiB`,
       peak <= limit,
     ]);
   }

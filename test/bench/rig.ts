@@ -44,15 +44,23 @@ export async function project(hcl, { provider = DIST, env = {} } = {}) {
   };
 }
 
-/** Times a command of a project, and measures the provider's processes in it. */
-export async function usageOf(made, command) {
+/** Runs a command that must fail, and gives its errors on one line. */
+export const errorsOf = (made, command) =>
+  made.time(command).then(
+    () => Promise.reject(new Error(`terraform ${command} did not fail.`)),
+    ({ stderr }) => stderr.replace(/\s+/g, " "),
+  );
+
+/** Times a command of a project, or runs it with `run`, and measures the provider's processes in it. */
+export async function usageOf(made, command, run = (_, same) => made.time(same)) {
   const probe = join(made.cwd, "probe.cjs");
   writeFileSync(
     probe,
     'process.on("exit", () => require("fs").appendFileSync(process.env.USAGE, JSON.stringify(process.resourceUsage()) + "\\n"))',
   );
-  Object.assign(made.env, { NODE_OPTIONS: `--require ${probe}`, USAGE: join(made.cwd, "usage") });
-  const result = await made.time(command);
+  const NODE_OPTIONS = `${made.env.NODE_OPTIONS ?? ""} --require ${probe}`;
+  Object.assign(made.env, { NODE_OPTIONS, USAGE: join(made.cwd, "usage") });
+  const result = await run(made, command);
   const usage = readFileSync(made.env.USAGE, "utf8")
     .trim()
     .split("\n")
@@ -85,16 +93,24 @@ export async function race(rounds, ...contenders) {
   return times.map(median);
 }
 
-export const seconds = (value) => `${value.toFixed(value < 1 ? 3 : 2)} s`;
+/** The median of three runs of ours, and one run of a slow baseline that mostly waits for the network. */
+export async function raceSlowBaseline(ours, baseline) {
+  const [first, theirs, ...others] = [await ours(), await baseline(), await ours(), await ours()];
+  return [median([first, ...others].map((run) => run.seconds)), theirs.seconds];
+}
+
+export const seconds = (value) => `${value.toFixed(2)} s`;
 export const times = (value) => `${value.toFixed(2)}×`;
 export const percent = (share) => `${(share * 100).toFixed(1)}%`;
 
-/** A row whose target is to take at most `limit` times as long as the baseline. */
-export const ratioRow = (work, mine, name, theirs, limit) => [
+export const megabytes = (bytes) => `${(bytes / 1e6).toFixed(2)} MB`;
+
+/** A row whose target, if it has one, is to take at most `limit` times as long as the baseline. */
+export const ratioRow = (work, mine, name, theirs, limit = undefined) => [
   work,
   seconds(mine),
   `${name}: ${seconds(theirs)}`,
   `${times(mine / theirs)} its time`,
-  `at most ${limit}×`,
-  mine <= limit * theirs,
+  limit ? `${limit}×` : "",
+  !limit || mine <= limit * theirs,
 ];

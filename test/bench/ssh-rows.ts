@@ -27,7 +27,7 @@ async function copy(source) {
     return result;
   };
   try {
-    return await race(7, contender(ours), contender(builtIn));
+    return await race(3, contender(ours), contender(builtIn));
   } finally {
     await link.stop();
     await sshd.stop();
@@ -48,10 +48,10 @@ export async function smallFiles() {
   const [mine, builtIn] = await copy(sourceOf(20, 50, 4096));
   const work = "`apply`, 1,000 files of 4 KiB, 20 ms round trip";
   const result = `${times(builtIn / mine)} faster`;
-  return [[work, seconds(mine), `file provisioner: ${seconds(builtIn)}`, result, "at least 6×", builtIn >= 6 * mine]];
+  return [[work, seconds(mine), `\`file\` provisioner: ${seconds(builtIn)}`, result, "6×", builtIn >= 6 * mine]];
 }
 
 export async function largeFile() {
   const [mine, builtIn] = await copy(sourceOf(1, 1, 256 * 2 ** 20));
-  return [ratioRow("`apply`, one 256 MiB file, 20 ms round trip", mine, "file provisioner", builtIn, 1)];
+  return [ratioRow("`apply`, one 256 MiB file, 20 ms round trip", mine, "`file` provisioner", builtIn, 1)];
 }

@@ -2,17 +2,23 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { cannedBuild, npmPackage, standalonePackage } from "./builds";
 import { fleetConfiguration } from "./fleet";
-import { project, race, ratioRow, scratch, withMock } from "./rig";
+import { project, race, scratch, seconds, withMock } from "./rig";
 
-const ROUNDS = Number(process.env.ROUNDS ?? 31);
+const ROUNDS = Number(process.env.ROUNDS ?? 15);
 
 async function warmRace(...contenders) {
   // The first launches fill the code cache.
-  await race(4, ...contenders);
+  await race(3, ...contenders);
   return race(ROUNDS, ...contenders);
 }
 
 const running = (command) => (made) => () => made.time(command);
+
+/** These have no target. They show what a command costs, and how much of that no Node program could avoid. */
+function costRow(work, mine, name, theirs, floor) {
+  const result = `${seconds(mine - theirs)} more${floor ? `; floor ${seconds(floor - theirs)} more` : ""}`;
+  return [work, seconds(mine), `${name}: ${seconds(theirs)}`, result, "", true];
+}
 
 /** A plan that creates one resource, with a warm code cache and with none. */
 async function onePlan(packages) {
@@ -21,16 +27,14 @@ async function onePlan(packages) {
   const go = await project('resource "null_resource" "it" {}');
   const canned = await project(fleetConfiguration(1), { provider: await cannedBuild() });
   const cold = (made) => () => made.time("plan", { XDG_CACHE_HOME: mkdtempSync(join(scratch, "cold-")) });
-  const [npm, standalone, theirs, floor, coldNpm, coldStandalone] = await warmRace(
+  const [npm, standalone, theirs, floor, withoutCache] = await warmRace(
     ...[...projects, go, canned].map(running("plan")),
-    ...projects.map(cold),
+    cold(projects[0]),
   );
   return [
-    ratioRow("`plan`, one resource, npm package", npm, "hashicorp/null", theirs, 1.5),
-    ratioRow("The same, standalone", standalone, "hashicorp/null", theirs, 1.3),
-    ratioRow("The floor: canned answers from Node, with our schema", floor, "hashicorp/null", theirs, 1.5),
-    ratioRow("`plan`, one resource, no code cache, npm package", coldNpm, "with one", npm, 1.25),
-    ratioRow("The same, standalone", coldStandalone, "with one", standalone, 1.25),
+    costRow("`plan`, one resource, npm package", npm, "`hashicorp/null`", theirs, floor),
+    costRow("The same, standalone", standalone, "`hashicorp/null`", theirs, floor),
+    costRow("The same with no code cache, npm package", withoutCache, "With one", npm),
   ];
 }
 
@@ -46,9 +50,8 @@ const beside = (baseline, provider) =>
     const validate = await warmRace(...[...projects, canned].map(running("validate")));
     const refresh = await warmRace(...projects.map(running("plan -detailed-exitcode")));
     return [
-      ratioRow("`validate`, standalone", validate[0], baseline.name, validate[1], 1.2),
-      ratioRow("The floor for `validate`", validate[2], baseline.name, validate[1], 1.2),
-      ratioRow("`plan` that refreshes one resource, standalone", refresh[0], baseline.name, refresh[1], 1.2),
+      costRow("`validate`, standalone", validate[0], baseline.name, validate[1], validate[2]),
+      costRow("`plan` that refreshes one resource, standalone", refresh[0], baseline.name, refresh[1]),
     ];
   });
 

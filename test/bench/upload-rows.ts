@@ -45,9 +45,8 @@ export async function upload() {
     return result;
   }
 
-  const rounds = Number(process.env.ROUNDS ?? 3);
   const [ours, curl] = await race(
-    rounds,
+    3,
     () => withMock(withProvider),
     () => withMock((mock) => withCurl(mock, path)),
   );
@@ -55,12 +54,11 @@ export async function upload() {
   return [
     [
       "`apply`, one 2 GiB image",
-      seconds(ours),
+      `${seconds(ours)}, ${peak.toFixed(0)} MiB`,
       `\`curl\`, the upload alone: ${seconds(curl)}`,
       `${times(ours / curl)} its time`,
-      "at most 1.5×",
-      ours / curl <= 1.5,
+      "1.5×, 150 MiB",
+      ours / curl <= 1.5 && peak < 150,
     ],
-    ["Provider's peak memory in that `apply`", `${peak.toFixed(0)} MiB`, "", "", "under 150 MiB", peak < 150],
   ];
 }

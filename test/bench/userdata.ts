@@ -4,7 +4,7 @@ import { checkUserData } from "../../src/userdata/check-user-data";
 import { limits, MIB } from "../../src/userdata/limits";
 import { UserDataError } from "../../src/userdata/problem";
 import { renderIgnition } from "../../src/userdata/render-ignition";
-import { median } from "./rig";
+import { median, seconds } from "./rig";
 
 const BUTANE = "variant: flatcar\nversion: 1.1.0\n";
 const FILES = "storage:\n  files:\n";
@@ -67,7 +67,7 @@ const WORK: Record<string, () => () => unknown> = {
   "Refuse an alias bomb": () => refuse(render(aliasBomb())),
 };
 
-export async function benchUserData(): Promise<{ work: string; seconds: number }[]> {
+function timeEach(): { work: string; taken: number }[] {
   return Object.entries(WORK).map(([work, prepare]) => {
     const run = prepare();
     const timed = () => {
@@ -75,6 +75,18 @@ export async function benchUserData(): Promise<{ work: string; seconds: number }
       run();
       return (performance.now() - start) / 1000;
     };
-    return { work, seconds: median([timed(), timed(), timed()]) };
+    return { work, taken: median([timed(), timed(), timed()]) };
+  });
+}
+
+export function userData() {
+  const all = timeEach();
+  const isRefusal = ({ work }: { work: string }) => work.startsWith("Refuse");
+  return Object.entries({
+    "Rendering or checking 1 MiB of user data": all.filter((each) => !isRefusal(each)),
+    "Refusing user data past a limit": all.filter(isRefusal),
+  }).map(([title, some]) => {
+    const [{ work, taken }] = some.sort((a, b) => b.taken - a.taken);
+    return [`${title}, slowest of ${some.length} shapes`, seconds(taken), "", work, "1 s", taken < 1];
   });
 }

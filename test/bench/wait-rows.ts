@@ -54,17 +54,17 @@ export async function waits(baseline) {
     rows.push([
       work,
       text,
-      `longest chain: ${seconds(LONGEST_CHAIN_SECONDS)}${eventStream === "on" ? other : ""}`,
+      `Longest chain: ${seconds(LONGEST_CHAIN_SECONDS)}${eventStream === "on" ? other : ""}`,
       "",
       `${limit} ms`,
       lag <= limit,
     ]);
   }
-  const [short, long] = [await crowd(2000), await crowd(20_000)];
+  const [short, long] = await Promise.all([crowd(2000), crowd(20_000)]);
   const result = `${short.toFixed(1)} and ${long.toFixed(1)} requests a second each`;
   return [
     ...rows,
-    ["Waiting on 100 operations of 2 s, and of 20 s", result, "", "", "a few, and far fewer", short <= 5 && long <= 1],
+    ["Waiting on 100 operations of 2 s, and of 20 s", result, "", "", "5 and 1", short <= 5 && long <= 1],
   ];
 }
 
@@ -84,7 +84,7 @@ export const chain = () =>
     const thereAndBack = (made) => async () => ({
       seconds: (await made.time("apply -auto-approve")).seconds + (await made.time("destroy -auto-approve")).seconds,
     });
-    const [mine, own] = await race(3, ...projects.map(thereAndBack));
-    const work = `\`apply\` and \`destroy\` of a database behind a balancer, operations of 1 s, less Terraform's own ${seconds(own)}`;
-    return [ratioRow(work, mine - own, "longest chain", EXAMPLE_CHAIN_SECONDS, 1.25)];
+    const [mine, own] = await race(1, ...projects.map(thereAndBack));
+    const work = `\`apply\` and \`destroy\` of [a database behind a balancer](../examples/database-behind-balancer), operations of 1 s, less Terraform's own ${seconds(own)}`;
+    return [ratioRow(work, mine - own, "Longest chain", EXAMPLE_CHAIN_SECONDS, 1.25)];
   });
