@@ -64,6 +64,7 @@ export { importCommands, labelOf, withArticle } from "./provider/explain";
 export { type ApiService, type PlatformProvider, perRun } from "./provider/platform";
 export { findOrRefuseHomeTenant } from "./read/home-tenant";
 export { OtherType } from "./read/judge";
+export { oncePerRun } from "./read/once-per-run";
 export { MAX_DEFAULTS, problemWith } from "./tags/default-tags";
 export { looseTags, strictTags, type TagFamily, visibleTags } from "./tags/families";
 export * from "./tags/tags";

@@ -1,20 +1,18 @@
 // The vendor's v0.36.2 made API keys, policies and bindings in the caller's home tenant, whatever tenant_id said.
 
 import * as v from "valibot";
-import { type Api, cached } from "../../api/api";
+import type { Api } from "../../api/api";
 import { ApiError, factsOf } from "../../api/api-error";
 import { path } from "../../api/endpoint";
 import { sameId } from "../../api/ids";
 import { textOrNull } from "../../api/shapes";
 import type { Finding } from "../declare/contexts";
+import { oncePerRun } from "./once-per-run";
 
 const Me = v.object({ tenantId: textOrNull });
 
 async function otherHomeTenant(api: Api): Promise<string | null> {
-  const { tenantId } = await cached(api, "home tenant", () => api.get("/v1/me", Me)).catch((error: unknown) => {
-    api.connection.cache.delete("home tenant");
-    throw error;
-  });
+  const { tenantId } = await oncePerRun(api, "home tenant", () => api.get("/v1/me", Me));
   return sameId(tenantId, api.connection.tenantId) ? null : tenantId;
 }
 

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { listAll } from "../../api/paging";
 import { text, textOrEmpty } from "../../api/shapes";
-import type { Writing } from "../../engine";
+import { oncePerRun, type Writing } from "../../engine";
 import { messageOf } from "../../runtime/errors";
 import type { Attributes } from "./image-attributes";
 
@@ -13,13 +13,16 @@ const NOT_CONVERTED = ["queued", "deleted", "pending_delete"];
  * the image of a run that was killed, and what it makes of it must not go unmentioned.
  */
 export async function warnOfConvertedTwins(name: string, { api, log, warn }: Writing<Attributes>): Promise<void> {
-  const rows = await listAll(api, { path: "/images", key: "images", item: Row }).catch((error: unknown) => {
-    log("debug", messageOf(error));
-    return [];
-  });
-  const ids = rows
-    .filter((row) => row.name === name && row.visibility === "private" && !NOT_CONVERTED.includes(row.status))
-    .map(({ id }) => id);
+  const list = () => listAll(api, { path: "/images", key: "images", item: Row });
+  const twinsIn = (rows: Awaited<ReturnType<typeof list>>) =>
+    rows.filter((row) => row.name === name && row.visibility === "private" && !NOT_CONVERTED.includes(row.status));
+  const ids = await oncePerRun(api, "images before this run", list)
+    // This run may have deleted the twin since.
+    .then(async (rows) => (twinsIn(rows).length > 0 ? twinsIn(await list()).map(({ id }) => id) : []))
+    .catch((error: unknown) => {
+      log("debug", messageOf(error));
+      return [];
+    });
   if (ids.length === 0) return;
   warn(
     `An older image has the same name: ${ids.join(", ")}`,

@@ -1,4 +1,5 @@
-import { entity, importCommands, lookupOf, type ObjectResource, type Planning, perRun } from "../../engine";
+import type { Api } from "../../api/api";
+import { entity, importCommands, lookupOf, type ObjectResource, oncePerRun, type Planning } from "../../engine";
 import { attributes, PENDING_DELETION, type SecretSchema } from "./attributes";
 import { deleteSecret, updateSecret } from "./writes";
 
@@ -70,8 +71,8 @@ ${heldFor(null)} So a secret cannot be replaced under the same name, and a destr
   delete: deleteSecret,
 });
 
-/** Each create is planned again during the apply. A list for each would make a large apply take quadratic time. */
-const listOfRun = perRun((): { secrets?: ReturnType<typeof secret.findAll> } => ({}));
+/** A list for each create or each value would make a large run take quadratic time. This one may be out of date. */
+export const secretsOfRun = (api: Api) => oncePerRun(api, "secrets", () => secret.findAll(api));
 
 /** Terraform plans a tainted secret as a plain create, and would delete it before its successor is refused the name. */
 async function refuseTakenName(planning: Planning<SecretSchema>): Promise<void> {
@@ -85,9 +86,7 @@ async function refuseTakenName(planning: Planning<SecretSchema>): Promise<void> 
     warn,
   } = planning;
   const holder = await ask(async (api) => {
-    const run = listOfRun(provider);
-    run.secrets ??= secret.findAll(api);
-    const listed = (await run.secrets).find((found) => found.name === name);
+    const listed = (await secretsOfRun(api)).find((found) => found.name === name);
     return listed ? secret.find(api, { id: listed.id }) : null;
   });
   if (holder === undefined && action() === "replace")

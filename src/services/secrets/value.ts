@@ -1,4 +1,4 @@
-import type { Api } from "../../api/api";
+import { type Api, cached } from "../../api/api";
 import { ApiError } from "../../api/api-error";
 import {
   checkId,
@@ -14,7 +14,7 @@ import {
   theOneNamed,
 } from "../../engine";
 import { PENDING_DELETION } from "./attributes";
-import { secret } from "./secret";
+import { secret, secretsOfRun } from "./secret";
 
 const attributes = {
   id: optionalComputed(idType, "ID of the secret. Set this or `name`.", { check: checkId }),
@@ -24,9 +24,16 @@ const attributes = {
   current_version: computed(number, "The version that was read."),
 };
 
+async function findByName(name: string | null, api: Api) {
+  const [listed, twin] = (await secretsOfRun(api)).filter((row) => row.name === name);
+  const found = listed && !twin ? await secret.find(api, { id: listed.id }) : null;
+  if (found?.name === name && found.status !== PENDING_DELETION) return found;
+  const rows = await cached(api, "secrets", () => secret.findAll(api));
+  return secret.get(api, { id: theOneNamed(rows, { noun: "secret", id: null, name }).id });
+}
+
 async function readValue({ id, name }: Input<typeof attributes>, api: Api) {
-  const wanted = id ?? theOneNamed(await secret.findAll(api), { noun: "secret", id, name }).id;
-  const found = await secret.get(api, { id: wanted });
+  const found = await (id ? secret.get(api, { id }) : findByName(name, api));
   const { secret_value, content_type, current_version } = found.shown;
   if (found.status === PENDING_DELETION) throw new ApiError("It has been deleted, so the platform gives no value.");
   if (!secret_value)

@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { cached } from "../../api/api";
 import { factsOf } from "../../api/api-error";
 import { path } from "../../api/endpoint";
 import { sameId } from "../../api/ids";
@@ -102,7 +101,7 @@ export const tagColor = entity({
       return error("The new tag color would be in another organization", detail, "organization_id");
     }
     const organization_id = await ask((api) =>
-      cached(api, "organization", () => tenantsOrganization(api)).catch((cause: unknown) => {
+      tenantsOrganization(api).catch((cause: unknown) => {
         if (!prior)
           error("Cannot find the organization", `${messageOf(cause)} Set organization_id.`, "organization_id");
       }),

@@ -166,3 +166,17 @@ test("the ephemeral resource says why it has no value", async () => {
   await deleteOutside();
   expect(await open({ id })).toContain("It has been deleted, so");
 });
+
+test("many values by name share one list, and one that is made after it is still found", async () => {
+  const { mock, deploy } = await inProcess();
+  const seeded = await mock.seed("secrets", { count: 30 });
+  const values = Object.fromEntries(seeded.map(({ name }, n) => [`${EPHEMERAL}${n}`, { name }]));
+  const lists = async () =>
+    (await mock.requests()).filter(({ method, path }) => method === "GET" && path.endsWith("/secrets"));
+  await deploy(values);
+  expect(await lists()).toHaveLength(1);
+
+  mock.when({ method: "GET", path: "/secrets$", afterEffect: true }, () => mock.seed("secrets", { name: "late" }));
+  const { ephemeral } = await deploy({ [EPHEMERAL]: { name: "late" } });
+  expect(Object.values(ephemeral)).toMatchObject([{ name: "late" }]);
+});
