@@ -1,7 +1,7 @@
 import { createPlatform, type PlatformProvider, refuseIfReadOnly } from "./engine/provider/platform";
 import { platformSettings } from "./engine/provider/settings";
 import { checkDefaultTags } from "./engine/tags/default-tags";
-import { trackDelete } from "./engine/write/in-use";
+import { trackDelete } from "./engine/write/other-deletes";
 import { combineServices, provider } from "./framework";
 import * as services from "./services";
 import { type GatewayProvider, gatewaySettings } from "./services/appgw/settings";

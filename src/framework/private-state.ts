@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 
 /** One named value in private state. To change its format, add a slot under a new key and keep reading the old one. */
@@ -24,10 +25,18 @@ export interface PrivateState {
 
 const Envelope = v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.unknown()));
 
+function entriesIn(bytes: Uint8Array): Map<string, unknown> {
+  const envelope = bytes.length > 0 ? v.safeParse(Envelope, Buffer.from(bytes).toString()) : undefined;
+  return new Map(envelope?.success ? Object.entries(envelope.output) : []);
+}
+
+/** Whether both hold the same values, in whatever order. */
+export const samePrivateState = (a: PrivateState, b: PrivateState): boolean =>
+  isDeepStrictEqual(entriesIn(a.toBytes()), entriesIn(b.toBytes()));
+
 /** The layout is that of Go providers, a JSON object of base64 JSON values, so either can read the other's keys. */
 export function openPrivateState(bytes: Uint8Array = new Uint8Array()): PrivateState {
-  const envelope = bytes.length > 0 ? v.safeParse(Envelope, Buffer.from(bytes).toString()) : undefined;
-  const entries = new Map(envelope?.success ? Object.entries(envelope.output) : []);
+  const entries = entriesIn(bytes);
   return {
     get({ key, format }) {
       const stored = entries.get(key);

@@ -1,6 +1,6 @@
 import type { AnyAction } from "./action";
 import type { Schema } from "./attributes";
-import type { Log } from "./context";
+import type { Context, Log } from "./context";
 import type { AnyDataSource } from "./data-source";
 import type { Report } from "./diagnostics";
 import type { AnyEphemeralResource } from "./ephemeral-resource";
@@ -59,7 +59,7 @@ export interface Provider<S, P> extends AllTypes<P> {
   /** Runs before every create, update, delete and action. It throws to refuse them. */
   beforeChange?(configured: P, typeName: string): void;
   /** Carries out every delete, by calling `work`. */
-  aroundDelete?(configured: P, work: () => Promise<void>): Promise<void>;
+  aroundDelete?(context: Context<Schema, P>, work: () => Promise<void>): Promise<void>;
 }
 
 export type AnyProvider<P> = Provider<Schema, P>;

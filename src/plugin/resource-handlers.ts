@@ -83,7 +83,7 @@ export const resourceHandlers = <P>({
         const privateState = openPrivateState(prior ? request.plannedPrivate : undefined);
         if (prior && !planned) {
           const remove = () => resource.delete(prior, { ...call, privateState });
-          await (aroundDelete?.(call.provider, remove) ?? remove());
+          await (aroundDelete?.(call, remove) ?? remove());
         }
         const config = decodeConfig(resource, request.config);
         const state = planned && (await applyChange(resource, { prior, planned, config, privateState }, call));

@@ -91,7 +91,8 @@ export interface ListDeclaration<S, P> {
   readonly filters?: ByName<S, string>;
   /**
    * By default, large refreshes share the list.
-   * - `search`: its rows lack something that a read has, or its form is a guess. It only serves to find IDs.
+   * - `search`: its rows lack something that a read has, or its form is a guess. It serves to find IDs, and once it
+   *   has agreed with direct reads, to tell which objects have not changed.
    * - `read`: no route reads one object, so each is picked from the list.
    */
   readonly use?: "search" | "read";

@@ -10,6 +10,7 @@ import { couldBeFrom } from "../codec/compare";
 import type { Checked, KeyedDeclaration } from "../declare/declaration";
 import { type AnyObject, isBroken, keyOf } from "../declare/object-type";
 import { importCommands } from "../provider/explain";
+import { findRecent } from "../read/bulk";
 import { openStore } from "../read/store";
 import {
   claimKey,
@@ -52,7 +53,9 @@ function makeAtKey(create: Create, prepare: Prepare): Promise<Made> {
   const { type, wanted, context } = create;
   const key = keyOf(type, wanted);
   return withLock(`${type.noun} ${key}`, context, async () => {
-    const existing = await readTwice(() => openStore(type, wanted).find(context.api, key));
+    const store = openStore(type, wanted);
+    const isFree = findRecent(store, context.api, key) === null;
+    const existing = isFree ? null : await readTwice(() => store.find(context.api, key));
     const request = await prepare(existing);
     if (request && (existing || madeInThisRun(create))) {
       throw new ApiError(`Nothing was sent.${existsAlready(create, [existing ?? {}])}`);

@@ -5,9 +5,10 @@ import { ApiError } from "../../api/api-error";
 import type { AnyResource, Schema, Stored, Values } from "../../framework";
 import type { ApiObject, ObjectHandle, Writing } from "../declare/contexts";
 import type { ObjectDeclaration } from "../declare/declaration";
-import { type AnyDeclaration, idOf, type ObjectType, objectType } from "../declare/object-type";
+import { type AnyDeclaration, type AnyObject, idOf, type ObjectType, objectType } from "../declare/object-type";
 import type { PlatformProvider } from "../provider/platform";
 import { findConfirmed } from "../read/absence";
+import { findWhere } from "../read/bulk";
 import { listing } from "../read/listing";
 import { refreshObject } from "../read/refresh";
 import { openStore } from "../read/store";
@@ -35,6 +36,12 @@ export interface ObjectResource<S, X> extends AnyResource<PlatformProvider> {
   /** Throws if it is gone. */
   get(api: Api, known: Partial<Stored<S>>): Promise<ApiObject<S, X>>;
   findAll(api: Api, known?: Partial<Stored<S>>): Promise<readonly ApiObject<S, X>[]>;
+  /** Like a search of `findAll`, but many of them do not each fetch the list. */
+  findWhere(
+    api: Api,
+    known: Partial<Stored<S>>,
+    test: (row: ApiObject<S, X>) => boolean,
+  ): Promise<ApiObject<S, X> | undefined>;
   pathOf(known: Partial<Stored<S>>): string;
   /** For writing to one of its objects as part of another resource's work, within that one's limits. */
   open(writing: Writing<Schema>, known: Partial<Stored<S>>): ObjectHandle<S, X>;
@@ -76,6 +83,8 @@ function accessTo(type: ObjectType) {
       return found;
     },
     findAll: (api: Api, known: Values = {}) => openStore(type, known).list(api),
+    findWhere: (api: Api, known: Values, test: (row: AnyObject) => boolean) =>
+      findWhere(openStore(type, known), api, test),
     pathOf: (known: Values) => openStore(type, known).pathOf(idOf(type, known)),
     open(writing: Writing<Schema>, known: Values) {
       const api = withRetries(writing.api, type, known, writing.limit);

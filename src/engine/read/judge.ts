@@ -26,6 +26,16 @@ export function judgeRow(type: ObjectType, row: AnyObject, expected: Partial<Val
   return typeof own === "object" ? new OtherType(own.otherType) : "present";
 }
 
+/** For a short cut: undefined if the judgement throws, which leaves the error for a real read to give. */
+export function unlessRefused<T>(judge: () => T): T | undefined {
+  try {
+    return judge();
+  } catch (error) {
+    if (error instanceof ApiError) return undefined;
+    throw error;
+  }
+}
+
 const isIdShown = ({ attributes }: ObjectType) => attributes.id !== undefined && attributes.id.read !== false;
 
 /** Whether state has what tells a keyed object from a later one with its key: its own ID, or its time of creation. */

@@ -12,6 +12,7 @@ import { confirmAbsence, DISPUTED, warnIfKeyIsTaken } from "./absence";
 import { OtherType } from "./judge";
 import { readMore, toState } from "./observe";
 import { listScope, openStore, type Store } from "./store";
+import { askUnprovenList } from "./unproven-list";
 
 /** Set from a create until a read has shown the object. Until then, "not found" may only mean "not yet". */
 export const neverSeen = slot("never_seen_v1", v.literal(true));
@@ -41,6 +42,8 @@ export async function refreshObject(
 
   const store = openStore(type, prior);
   const isNew = isPendingCreate(prior) || privateState.get(neverSeen);
+  const listed = isNew || reading.importing ? undefined : await askUnprovenList(type, store, id, prior, reading);
+  if (listed?.isUnchanged) return prior;
   const refreshing = store.refresh(api, id);
   const tryMore = (of: AnyObject | typeof refreshing) =>
     readMore(type, id, of, prior, reading).catch((error: unknown) => {
@@ -48,6 +51,7 @@ export async function refreshObject(
       return error;
     });
   const [first, early] = await Promise.all([refreshing, tryMore(refreshing)]);
+  listed?.compareWith(first);
   const found =
     first ?? (isNew ? await awaitFirstSight(store, id, api) : null) ?? (await confirmAbsence(type, store, id, api));
   if (found === null) {

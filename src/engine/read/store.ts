@@ -8,6 +8,7 @@ import type { Values } from "../../framework";
 import { fillPath, namesIn, pick, textIn } from "../codec/fields";
 import { type AnyObject, keyOf, type ObjectType } from "../declare/object-type";
 import { generationOf, judgeRow, madeBeforeOurs, showsValue } from "./judge";
+import { type ParentList, parentList } from "./parent-list";
 import { rowOfSharedList, rowsInParentsList } from "./shared-refresh";
 
 /** The objects of one type under one parent, and the ways to read them. */
@@ -26,6 +27,12 @@ export interface Store {
   listOnce(api: Api, like?: Partial<Values>): Promise<readonly AnyObject[]>;
   /** For reading page by page. Each page must go through `present`. */
   listRoute(like?: Partial<Values>): ListRoute<AnyObject>;
+  /** Null if the row is gone. Throws if it is another object than the one that was asked for. */
+  accept(row: AnyObject | null | undefined, id: string): AnyObject | null;
+  /** The row that has this ID or key. */
+  rowIn(rows: readonly AnyObject[], id: string): AnyObject | null;
+  /** For objects that can only be read from the list: the fetches that this run's writes share. */
+  parentList(api: Api): ParentList;
   /** The rows that are live objects of this store. */
   present(rows: readonly AnyObject[]): readonly AnyObject[];
 }
@@ -67,7 +74,6 @@ export function openStore(type: ObjectType, known: Partial<Values>): Store {
       .map((row) => (key ? { ...row, id: keyOf(type, { ...row.shown, ...pick(known, scope) }) } : row))
       .filter((row) => !(sameId(row.id, keyOf(type, known)) && generationOf(type, row, known) === "later"));
 
-  /** Throws if the row is another object than the one that was asked for. */
   function accept(row: AnyObject | null | undefined, id: string): AnyObject | null {
     const verdict = row ? judgeRow(type, row, key ? pick(known, key) : { ...pick(known, scope), id }) : "gone";
     if (verdict instanceof ApiError) throw verdict;
@@ -77,26 +83,31 @@ export function openStore(type: ObjectType, known: Partial<Values>): Store {
     return generation === "later" ? null : key ? { ...row, id } : row;
   }
 
-  async function find(api: Api, id: string, fetchList: typeof listOnce = listAll): Promise<AnyObject | null> {
-    const isIt = (row: AnyObject) =>
-      key ? key.every((name) => scope.includes(name) || showsValue(type, row, name, known)) : sameId(row.id, id);
-    async function read() {
-      if (list?.use !== "read") return api.get(pathOf(id), shape).catch(nullIfGone);
-      const rows = (await fetchList(api, listRoute()).catch(nullIfGone)) ?? [];
-      const unnamed = key?.find((name) => !scope.includes(name) && rows.some((row) => !row.shown[name]));
-      const row = rows.find(isIt) ?? null;
-      if (row || !unnamed) return row;
-      throw new ApiError(`The platform's list has a row without its ${unnamed}, so it does not show what exists.`);
-    }
-    const parse = (json: unknown) => parsePart(shape, json);
-    return accept(
-      await (type.find?.({ api, id, known, refreshing: fetchList !== listAll, read, parse }) ?? read()),
-      id,
-    );
-  }
-
   const canList = list !== undefined && scope.every((name) => textIn(known, name));
   const name = `${type.noun} ${listPath(type)} ${scope.map((one) => idKey(textIn(known, one) ?? "")).join(" ")}`;
+  const ownList = (api: Api) => parentList(api, name, listRoute);
+
+  function rowIn(rows: readonly AnyObject[], id: string): AnyObject | null {
+    const isIt = (row: AnyObject) =>
+      key ? key.every((name) => scope.includes(name) || showsValue(type, row, name, known)) : sameId(row.id, id);
+    const row = rows.find(isIt) ?? null;
+    const unnamed = row
+      ? undefined
+      : key?.find((name) => !scope.includes(name) && rows.some((one) => !one.shown[name]));
+    if (!unnamed) return row;
+    throw new ApiError(`The platform's list has a row without its ${unnamed}, so it does not show what exists.`);
+  }
+
+  /** `refreshList` is how a refresh gets the parent's list. Any other read needs a fetch that begins now. */
+  async function find(api: Api, id: string, refreshList?: typeof listOnce): Promise<AnyObject | null> {
+    async function read() {
+      if (list?.use !== "read") return api.get(pathOf(id), shape).catch(nullIfGone);
+      return rowIn((await (refreshList?.(api, listRoute()) ?? ownList(api).read(api)).catch(nullIfGone)) ?? [], id);
+    }
+    const parse = (json: unknown) => parsePart(shape, json);
+    const finding = { api, id, known, refreshing: refreshList !== undefined, read, parse };
+    return accept(await (type.find?.(finding) ?? read()), id);
+  }
 
   async function findInSharedList(api: Api, id: string): Promise<AnyObject | null> {
     if (!canList || list.use === "search") return null;
@@ -106,7 +117,7 @@ export function openStore(type: ObjectType, known: Partial<Values>): Store {
   }
 
   return {
-    ...{ name, canList, pathOf, listRoute, present },
+    ...{ name, canList, pathOf, listRoute, present, accept, rowIn, parentList: ownList },
     find: (api, id) => find(api, id),
     list: async (api, like) => present(await listAll(api, listRoute(like))),
     listOnce: async (api, like) => present(await listOnce(api, listRoute(like))),

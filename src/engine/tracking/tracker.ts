@@ -1,11 +1,11 @@
 import { type Api, readTwice } from "../../api/api";
-import { interrupted, nullIfGone } from "../../api/api-error";
+import { nullIfGone } from "../../api/api-error";
 import { idKey } from "../../api/ids";
 import { pages } from "../../api/paging";
 import type { Values } from "../../framework";
-import { abandonOnAbort, sleep } from "../../runtime/abort";
 import type { AnyObject, ObjectType } from "../declare/object-type";
 import { type PlatformProvider, perRun } from "../provider/platform";
+import { sharedFetch } from "../read/shared-fetch";
 import { listScope, openStore } from "../read/store";
 
 /** A create of this run that has no ID, and may yet have made something. */
@@ -65,6 +65,13 @@ export function noteDeleted(
   deleted.add(idKey(id));
 }
 
+/** Whether this run has made an object under a key since it deleted the one before. */
+export const isMadeAgain = (type: ObjectType, known: Values, id: string, context: { provider: PlatformProvider }) =>
+  trackerFor(type, known, context).claimed.has(idKey(id));
+
+/** After a fetch, the next one waits twice as long as it took. A large tenant is thus listed seldom. */
+const restAfter = (tookMs: number) => Math.min(tookMs * 2, 5000);
+
 function openTracker(type: ObjectType, known: Values): CreateTracker {
   const store = openStore(type, known);
   const lists = new Map<string, (api: Api) => Promise<readonly AnyObject[]>>();
@@ -77,7 +84,7 @@ function openTracker(type: ObjectType, known: Values): CreateTracker {
       // A parent that is gone has no children.
       return (await readTwice(() => store.list(asking, like).catch(nullIfGone))) ?? [];
     }
-    const shared = lists.get(query) ?? sharedFetch(fetch);
+    const shared = lists.get(query) ?? sharedFetch(fetch, restAfter);
     lists.set(query, shared);
     return shared(api);
   };
@@ -98,7 +105,7 @@ function openTracker(type: ObjectType, known: Values): CreateTracker {
     }
   }
 
-  const freshSnapshot = sharedFetch(takeSnapshot);
+  const freshSnapshot = sharedFetch(takeSnapshot, restAfter);
   const { canList } = store;
   return {
     claimed: new Set(),
@@ -113,35 +120,5 @@ function openTracker(type: ObjectType, known: Values): CreateTracker {
       latest ??= takeSnapshot(api);
       return latest;
     },
-  };
-}
-
-/** After a fetch, the next one waits this many times as long as it took. A large tenant is thus listed seldom. */
-const REST_FACTOR = 2;
-const LONGEST_REST_MS = 5000;
-
-/** Runs one fetch at a time. Everyone who asks meanwhile gets the next one. */
-function sharedFetch<T>(fetch: (api: Api) => Promise<T>): (api: Api) => Promise<T> {
-  let previous: Promise<unknown> = Promise.resolve();
-  let next: Promise<T> | undefined;
-  let restUntil = 0;
-  async function fetchNext(api: Api): Promise<T> {
-    await previous;
-    if (restUntil > performance.now()) await sleep(restUntil - performance.now());
-    next = undefined;
-    const started = performance.now();
-    // One caller's limit must not end the fetch for the others.
-    const fetching = fetch(api.withSignal(new AbortController().signal));
-    previous = fetching.then(
-      () => {
-        restUntil = performance.now() + Math.min((performance.now() - started) * REST_FACTOR, LONGEST_REST_MS);
-      },
-      () => {},
-    );
-    return fetching;
-  }
-  return (api) => {
-    next ??= fetchNext(api);
-    return abandonOnAbort(api.signal, next, () => interrupted(false));
   };
 }

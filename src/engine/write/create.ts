@@ -10,8 +10,10 @@ import type { Applying, ObjectHandle } from "../declare/contexts";
 import type { Creation } from "../declare/declaration";
 import { type AnyObject, isPutWhole, type ObjectType } from "../declare/object-type";
 import { labelOf } from "../provider/explain";
+import { findInReply } from "../read/bulk";
 import { toState } from "../read/observe";
 import { neverSeen } from "../read/refresh";
+import { openStore } from "../read/store";
 import { desiredTags, recordTagWrite, taggingOf, tagsIn } from "../tags/tags";
 import type { Create } from "../tracking/evidence";
 import { openHandle } from "./handle";
@@ -54,7 +56,8 @@ export async function createObject(type: ObjectType, make: Make, input: Values, 
     .filter(isSent)
     .map(([name]) => name);
   let settling: Promise<AnyObject | null> | undefined;
-  const settled = () => (settling ??= readNewObject(type, { wanted: input, names, tags }, handle));
+  const answered = findInReply(type, openStore(type, input), context.api, reply, id);
+  const settled = () => (settling ??= readNewObject(type, { wanted: input, names, tags, answered }, handle));
   try {
     const [missing] = Object.entries(returnedOnce ?? {}).find(([, value]) => !value) ?? [];
     if (missing)
@@ -63,7 +66,7 @@ export async function createObject(type: ObjectType, make: Make, input: Values, 
       );
     await type.completeCreate?.({ ...handle, input, tags, reply, settled, save: context.save });
     const found = await settled();
-    if (found) context.privateState.set(neverSeen, undefined);
+    if (found && found !== answered) context.privateState.set(neverSeen, undefined);
     return found && toState(type, found, { ...input, tags_all: tags ?? null }, context);
   } catch (error) {
     if (!creation?.neverTaint) throw error instanceof ApiError ? error.with(inState(id)) : error;

@@ -6,22 +6,25 @@ import type { Schema, Values } from "../../framework";
 import type { ObjectHandle, Writing } from "../declare/contexts";
 import { type AnyObject, isBroken, type ObjectType } from "../declare/object-type";
 import { findAfterDelete, warnIfKeyIsTaken } from "../read/absence";
+import { findRecent } from "../read/bulk";
 import { openStore, type Store } from "../read/store";
 import { madeInThisRun } from "../tracking/claim";
 import { noteDeleted } from "../tracking/tracker";
 import { failedStatus, openHandle, operationToFollow } from "./handle";
+import { deletesOf, type Unconfirmed } from "./other-deletes";
 
 /** How often a DELETE is sent while it gets "not found" for an object that reads still show. */
 const TRIES = 3;
 
-type Deleting = ObjectHandle<Schema, unknown> & { readonly type: ObjectType; readonly store: Store };
+type Deleting = ObjectHandle<Schema, unknown> & Unconfirmed & { readonly store: Store };
 
 export async function deleteObject(type: ObjectType, id: string, prior: Values, writing: Writing<Schema>) {
   // Under create_before_destroy the key leads to the new object by now.
   if (type.key && madeInThisRun({ type, wanted: prior, context: writing })) return;
-  if (await warnIfKeyIsTaken(type, prior, writing)) return;
+  const store = openStore(type, prior);
+  if (!findRecent(store, writing.api, id) && (await warnIfKeyIsTaken(type, prior, writing))) return;
   const handle = openHandle(type, prior, id, writing);
-  const deleting = { ...handle, type, store: openStore(type, prior) };
+  const deleting = { ...handle, type, prior, store };
   const remove = (request?: Partial<Request>) =>
     removeObject(deleting, { method: "DELETE", path: handle.path, ...request });
   const awaitGone = () => awaitDeletion(deleting, null, handle.limit());
@@ -35,6 +38,7 @@ async function removeObject(deleting: Deleting, request: Request, triesLeft = TR
   try {
     const reply = await api.send(request);
     operationId = operationToFollow(type, reply);
+    if (reply.status !== 202 && confirmLater(deleting)) return;
   } catch (error) {
     if (!(error instanceof ApiError) || api.signal.aborted) throw error;
     if (isGone(error) && triesLeft > 1) {
@@ -51,7 +55,15 @@ async function removeObject(deleting: Deleting, request: Request, triesLeft = TR
   return awaitDeletion(deleting, operationId, limit());
 }
 
-async function awaitDeletion({ type, store, id, api }: Deleting, operationId: string | null, limit: Limit) {
+/** In bulk, the platform's word is taken for now, and one read of the list confirms all such deletes at the end. */
+function confirmLater({ type, typeName, prior, id, store, api, provider }: Deleting): boolean {
+  const isInBulk = store.parentList(api).isInBulk();
+  if (isInBulk) deletesOf(provider).unconfirmed.push({ type, typeName, prior, id });
+  return isInBulk;
+}
+
+async function awaitDeletion(deleting: Deleting, operationId: string | null, limit: Limit) {
+  const { type, store, id, api } = deleting;
   let completed = false;
   let last: AnyObject | null = null;
   let wasSound = false;
@@ -75,7 +87,7 @@ async function awaitDeletion({ type, store, id, api }: Deleting, operationId: st
     completed ||= operation?.status === "completed";
     if (operation && !hasEnded(operation)) return undefined;
     // A completed operation is no proof: the platform may remove the object later, or not at all.
-    if (await hasGone(bounded)) return true;
+    if ((completed && confirmLater(deleting)) || (await hasGone(bounded))) return true;
     if (!operation || completed || !hasEnded(operation)) return undefined;
     throw operationError(api, operation).with("", { outcomeUnknown: false });
   }

@@ -31,12 +31,13 @@ export function openHandle(
   id: string,
   writing: Writing<Schema>,
   isNew = false,
-): ObjectHandle<Schema, unknown> {
+): ObjectHandle<Schema, unknown> & { lastReply(): Reply | null } {
   const { api, limit } = writing;
   const { noun, statuses } = type;
   const store = openStore(type, known);
   const path = store.pathOf(id);
   let mayBeUnseen = isNew;
+  let lastReply: Reply | null = null;
 
   async function get(asking: Api = api): Promise<AnyObject> {
     const first = mayBeUnseen ? await awaitFirstSight(store, id, asking) : undefined;
@@ -48,8 +49,8 @@ export function openHandle(
 
   /** Gives the operation to follow, if any. */
   async function send(request: Request): Promise<string | null> {
-    const reply = await api.send(request);
-    return operationToFollow(type, reply);
+    lastReply = await api.send(request);
+    return operationToFollow(type, lastReply);
   }
 
   function isReady(found: AnyObject): boolean {
@@ -59,6 +60,7 @@ export function openHandle(
 
   return {
     ...{ ...writing, id, path, get },
+    lastReply: () => lastReply,
     find: (asking = api) => readTwice(() => store.find(asking, id)),
     waitFor: (what, test, within = limit()) => waitFor(api, within, what, get, test),
     awaitReady: () =>

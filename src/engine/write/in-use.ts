@@ -4,26 +4,13 @@ import { ApiError } from "../../api/api-error";
 import type { Limit } from "../../api/poll";
 import { sleep } from "../../runtime/abort";
 import type { ResourceType } from "../declare/object-type";
-import { type PlatformProvider, perRun } from "../provider/platform";
+import type { PlatformProvider } from "../provider/platform";
+import { deletesOf } from "./other-deletes";
 import { isRefusal } from "./retries";
 
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [500, 4000];
 /** How long the platform may take to release what a deleted object used. */
 const RELEASE_MS = 5000;
-
-const deletesOf = perRun(() => ({ running: 0, lastDoneAt: -Infinity }));
-
-/** Every delete of the run goes through here, so that a refused one knows whether waiting can help. */
-export async function trackDelete(provider: PlatformProvider, work: () => Promise<void>): Promise<void> {
-  const deletes = deletesOf(provider);
-  deletes.running++;
-  try {
-    await work();
-    deletes.lastDoneAt = performance.now();
-  } finally {
-    deletes.running--;
-  }
-}
 
 /** Some services say only "conflict". One that the type's own `retries` cover has been waited for already. */
 function isInUse(error: unknown, { retries = [] }: ResourceType): error is ApiError {

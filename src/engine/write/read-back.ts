@@ -23,6 +23,8 @@ export interface Written {
   readonly oldTags?: Tags;
   /** Left out for a create. */
   readonly prior?: Values;
+  /** The object in the write's own reply, where that may stand in for a read. */
+  readonly answered?: AnyObject;
 }
 
 /** The last that was seen of the object, and what it lacked. An error says why it could not be read. */
@@ -34,7 +36,7 @@ export async function readBack(
   handle: ObjectHandle<Schema, unknown>,
   written: Written,
   limit: Limit,
-  first?: AnyObject,
+  first = written.answered,
 ): Promise<ReadBack> {
   let last: ReadBack | undefined;
   async function look(api: Api): Promise<ReadBack | undefined> {

@@ -10,8 +10,10 @@ import type { Applying, ObjectHandle, Update } from "../declare/contexts";
 import { isPutWhole, type ObjectType } from "../declare/object-type";
 import { throwObjection, unchangeableChanges } from "../plan/refusals";
 import { labelOf } from "../provider/explain";
+import { findInReply, findRecent } from "../read/bulk";
 import { canTellSuccessor } from "../read/judge";
 import { toState } from "../read/observe";
+import { openStore } from "../read/store";
 import { desiredTags, recordTagWrite, sameTags, taggingOf, tagsIn } from "../tags/tags";
 import { noLongerExists, openHandle } from "./handle";
 import { readBack, type Written } from "./read-back";
@@ -20,7 +22,8 @@ import { readBack, type Written } from "./read-back";
 export async function updateObject(type: ObjectType, id: string, change: Change<Schema>, context: Applying) {
   const { input, prior, changed } = change;
   const handle = openHandle(type, prior, id, context);
-  if (canTellSuccessor(type, prior)) await handle.get();
+  const store = openStore(type, prior);
+  if (canTellSuccessor(type, prior) && !findRecent(store, context.api, id)) await handle.get();
   await refuseUnchangeable(type, change, context.planned, handle);
 
   const remaining = new Set([...changeable(type), "tags"]);
@@ -63,7 +66,8 @@ export async function updateObject(type: ObjectType, id: string, change: Change<
   };
   await (type.update?.(update) ?? update.sendChanged());
 
-  const written = { wanted: input, names: [...sent], ...sentTags, prior };
+  const answered = findInReply(type, store, context.api, handle.lastReply(), id);
+  const written = { wanted: input, names: [...sent], ...sentTags, prior, answered };
   const result = await readBack(type, handle, written, shortLimit(context.limit()));
   if (result.found && result.unmet.length === 0)
     return toState(type, result.found, { ...prior, ...withoutNulls(input, type) }, context);

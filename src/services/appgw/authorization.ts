@@ -113,7 +113,9 @@ type Applying = Parameters<typeof unshared.create>[1];
 async function createUnlessShared(input: Values, api: Api, context: Applying) {
   const [gateway_id, pool_id] = [textIn(input, "gateway_id"), textIn(input, "pool_id")];
   const { port = null } = (await backend.get(api, { gateway_id, pool_id, id: textIn(input, "backend_id") })).shown;
-  const existing = (await unshared.findAll(api, { gateway_id })).find(
+  const existing = await unshared.findWhere(
+    api,
+    { gateway_id },
     ({ shown }) => shown.port_min === port && sameId(shown.security_group_id, textIn(input, "security_group_id")),
   );
   if (existing) throw new Shared(existing.id);
