@@ -7,3 +7,12 @@ resource "frostmoln_postgres_instance" "orders" {
   subnet_id      = frostmoln_subnet.main.id
   backup_enabled = true
 }
+
+resource "frostmoln_postgres_backup" "orders" {
+  name        = "before-migration"
+  instance_id = frostmoln_postgres_instance.orders.id
+}
+
+output "database_host" {
+  value = frostmoln_postgres_instance.orders.hostname
+}

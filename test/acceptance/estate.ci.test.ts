@@ -6,6 +6,7 @@ import { watchCapacity } from "../services/appgw/capacity";
 import { throwawayCertificate } from "../services/appgw/set-up";
 import { DEBIAN, UBUNTU } from "../support/cloud";
 import { estate, warningsIn } from "./estate";
+import { removeOriginals, restoreDatabase, restoreVolume, rotateCredential } from "./estate-recovery";
 
 const appliesIn = (writes) => writes.filter((write) => write.endsWith("/config/apply")).length;
 
@@ -42,7 +43,7 @@ async function rollBackThroughFailures({ change, failToChange, mock, variables }
   await mock.set({ appgwApplyOutcome: "applied" });
   await change({}, { watch });
   expect(shortfalls()).toEqual([]);
-  expect(await mock.objects("instances")).toHaveLength(5);
+  expect(await mock.objects("instances")).toHaveLength(6);
 }
 
 async function replaceAndStopWorkers({ change, mock, tf }) {
@@ -104,6 +105,10 @@ const STEPS = [
   replaceAndStopWorkers,
   rotateCertificate,
   scaleInAndEditGateway,
+  rotateCredential,
+  restoreVolume,
+  restoreDatabase,
+  removeOriginals,
   destroy,
 ];
 

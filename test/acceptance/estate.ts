@@ -39,6 +39,7 @@ export async function estate() {
   const variables = {
     ssh: { host: sshd.host, port: sshd.port, user: sshd.user, private_key_path: sshd.key.path },
     ready_command: "echo ready >> checks",
+    reload_command: "echo reloaded >> reloads",
     drain: "200ms",
     image_id: UBUNTU,
     worker_images: { a: UBUNTU, b: UBUNTU },
