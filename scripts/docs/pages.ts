@@ -57,7 +57,7 @@ export function listExample(name: string, filters: Schema): string {
 }
 
 function listPage(name: string, attributes: Schema): string {
-  const doc = `Lists the tenant's objects for \`terraform query\`, which needs Terraform 1.14 or later. With \`-generate-config-out\` it writes configuration that imports them with no replacement.`;
+  const doc = `Finds the existing objects of the type \`${name}\`, for \`terraform query\`. It needs Terraform 1.14 or later. With \`-generate-config-out\`, that command writes configuration that imports the objects without replacing them.`;
   const usage = `## Example Usage\n\nIn a file that ends in \`.tfquery.hcl\`:\n\n${hcl(listExample(name, attributes))}`;
   return page(
     name,

@@ -30,7 +30,7 @@ const hasEnded = (status: string | null | undefined) => /^(revoked|expired)$/i.t
 export const apiKey = entity({
   noun: NOUN,
   doc: "A key for the Frostmoln API. It can do nothing until a policy is attached to it.",
-  notes: `The platform returns \`key\` only when it creates the key, so it is stored in state and is null after an import. To rotate a key, apply with \`-replace\`.
+  notes: `The platform returns \`key\` only when it creates the key, so it is stored in state and is null after an import. To [rotate a key](../guides/rotating-credentials.md), apply with \`-replace\`.
 
 Keys from before the platform had policies get their rights from \`scopes\`, and keep them as long as that list is not changed. To take them away, set \`scopes = []\`. Removing the argument keeps them.`,
   path: KEYS,

@@ -31,7 +31,7 @@ export const credential = entity({
   noun: "S3 credential",
   doc: "An access key for the platform's S3 storage. For one that lasts only as long as a run, use the ephemeral resource of the same name.",
   notes:
-    "The platform returns `secret_access_key` only when it creates the credential, so it is stored in state and is null after an import. Any change other than to `tags` creates a new key.",
+    "The platform returns `secret_access_key` only when it creates the credential, so it is stored in state and is null after an import. Any change other than to `tags` creates a new key. See [Rotating credentials](../guides/rotating-credentials.md).",
   path: "/credentials",
   list: { use: "search" },
   tags: strictTags,

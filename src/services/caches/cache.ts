@@ -32,7 +32,7 @@ const DEFAULTS = { persistence_mode: "rdb", eviction_policy: "noeviction" };
 
 const atStartOnly = {
   unchangeable:
-    "the server reads these only when it is created, so another value needs a new instance, which loses its data",
+    "the server's settings are fixed when it is created, so another value needs a new instance, which loses its data",
 } as const;
 
 export const cacheAttributes = (title: string, sampleVersion: string, modes: readonly string[]) => ({

@@ -19,7 +19,7 @@ import {
 import { byteSize } from "../managed/shared";
 
 /** The platform converts what it is given, so what it shows later says nothing about these. */
-const describesUpload = { replace: "these describe the upload, which cannot be repeated", showDrift: "never" } as const;
+const describesUpload = { replace: "an image's details are fixed when it is uploaded", showDrift: "never" } as const;
 const namesContent = { replace: "an image's content cannot be changed", field: false } as const;
 
 export const attributes = {

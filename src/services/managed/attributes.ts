@@ -73,7 +73,7 @@ export const softwareVersion = {
 
 /** Options for a `flavor_id` that cannot change. */
 export const fixedFlavor = {
-  unchangeable: "for another flavor, make a new instance and move the data",
+  unchangeable: "for another flavor, create a new instance and move the data",
   references: NO_CATALOG,
   check: notEmpty,
 } as const;

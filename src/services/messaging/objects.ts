@@ -32,7 +32,7 @@ export const objectAttributes = (idForm: string) => ({
   instance_id: parentId(
     "frostmoln_messaging_instance",
     "Messaging instance that it belongs to.",
-    "it belongs to its instance",
+    "the platform cannot move anything between instances",
   ),
   status: computed(nullableString, "`pending`, `ready`, `deleting` or `error`."),
   failure_reason: computed(nullableString, "Why the last change failed, such as `BROKER_REFUSED`.", {

@@ -26,7 +26,7 @@ import {
 } from "../../engine";
 import { vpc } from "./vpc";
 
-const replace = "the platform sets these only when it creates the subnet";
+const replace = "the platform cannot change that on an existing subnet";
 
 /** The first and the last address of an IPv4 range belong to no host. */
 function isNoHost(address: string | null, cidr: string): boolean {

@@ -37,7 +37,7 @@ export const credential = entity({
   noun: "registry credential",
   doc: "A user name and a secret for the tenant's container registry. It never expires.",
   notes:
-    "The platform returns `secret` only when it creates the credential. It is stored in state, and is null after an import. To rotate it, apply with `-replace`. For a credential that only one run needs, use the ephemeral resource of the same name, which stores nothing.",
+    "The platform returns `secret` only when it creates the credential. It is stored in state, and is null after an import. To [rotate it](../guides/rotating-credentials.md), apply with `-replace`. For a credential that only one run needs, use the ephemeral resource of the same name, which stores nothing.",
   path: CREDENTIALS,
   list: { use: "search" },
   updateMethod: "PATCH",

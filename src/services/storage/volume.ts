@@ -25,12 +25,12 @@ import { verifyRestore } from "./restore";
 import { storageTags } from "./tags";
 import { offeredTiers } from "./volume-tiers";
 
-const replace = "the platform sets these only when it creates the volume";
+const replace = "the platform cannot change that on an existing volume";
 
 export const volume = entity({
   noun: "volume",
   doc: "A block storage volume. Attach it with a `frostmoln_volume_attachment`.",
-  notes: `To restore a snapshot, set \`snapshot_id\`, and give \`size_gb\` at least the snapshot's \`min_volume_size_gb\`. That can be more than the size of the original volume. If the new volume does not show the snapshot as its source, the apply fails and the volume is tainted.
+  notes: `To [restore a snapshot](../guides/restoring.md#a-volume), set \`snapshot_id\`, and give \`size_gb\` at least the snapshot's \`min_volume_size_gb\`. That can be more than the size of the original volume. If the new volume does not show the snapshot as its source, the apply fails and the volume is tainted.
 
 Space is allocated in whole GiB (2^30 bytes), so a volume can be larger than its \`size_gb\`. A resize must ask for more than \`size_bytes\`.`,
   path: "/volumes",
