@@ -80,7 +80,7 @@ export const VARIANTS = {
   ],
   async lb_member({ mock, values, updates }) {
     const { subnetId } = await mock.object("loadBalancers", values.load_balancer_id);
-    return [{ ...updates, subnet_id: subnetId, cross_vpc: true }];
+    return [{ ...updates, subnet_id: subnetId, cross_vpc: true, drain: "1s" }];
   },
   bucket: withUpdates({ region: REGION }),
   bucket_cors_configuration: bucketRule({ id: "app", allowed_headers: ["Authorization"], expose_headers: ["ETag"] }),
@@ -95,7 +95,7 @@ export const VARIANTS = {
     const [script, password] = ["#!/bin/sh\ntrue", "a-Long-password-1"];
     return [
       { zone: ZONE, ssh_key_names: ["ops"], instance_access: true, user_data: script, console_password: password },
-      { ...writeOnly("user_data", script), ...writeOnly("console_password", password) },
+      { ...writeOnly("user_data", script), ...writeOnly("console_password", password), power_state: "running" },
     ];
   },
   async postgres_instance({ mock, values, updates, sleep }) {

@@ -12,7 +12,7 @@ import {
 } from "../../framework";
 import { ownerOf } from "../../framework/attributes";
 import { applicationGateway } from "./gateway";
-import { silenceRemovals } from "./removal-warnings";
+import { silenceRemovals, warnOfRemovedPart } from "./removal-warnings";
 import { awaitsSuccessor, hasSuccessor, noteCreated, noteDeletedForSuccessor } from "./replacements";
 import { appliesChanges, type GatewayProvider } from "./settings";
 import { asWrite, betweenApplies, putInUse } from "./shared-applies";
@@ -137,17 +137,6 @@ export function applyingPart(part: Part, traits: PartTraits = {}): Resource {
     context.warn(failure.summary, `${failure.detail}\n\nThe ${type.noun} is stored, and is in state. ${NEXT_RUN}`);
   }
 
-  async function warnThatItLingers(prior: Values, context: Calling): Promise<void> {
-    const id = String(prior.gateway_id);
-    if (!silenceRemovals(id, context.provider)) return;
-    const gateway = await withApi(context, "", ({ api }) => applicationGateway.find(api, { id })).catch(() => null);
-    if (!gateway || gateway.shown.config_revision === null) return;
-    context.warn(
-      `Removing the ${labelFor(prior)} takes a config apply`,
-      `The application gateway "${gateway.name}" goes on using whatever is removed from it until its next config apply. If none followed in this run, the next plan says so.`,
-    );
-  }
-
   return wrap(part, {
     read: refreshPart(part),
     async plan(draft, context) {
@@ -186,7 +175,7 @@ export function applyingPart(part: Part, traits: PartTraits = {}): Resource {
       const isReplaced = privateState.get(hasSuccessor);
       if (isReplaced) noteDeletedForSuccessor(id, context);
       if (awaitsSuccessor(id, context) && (isReplaced || !traits.pointsAt)) return;
-      if (!isOn) return traits.lingers && warnThatItLingers(prior, context);
+      if (!isOn) return traits.lingers && warnOfRemovedPart(id, labelFor(prior), context);
       const failure = await tryToPutInUse(id, context, `The removal of the ${labelFor(prior)} is not in use`);
       if (failure) throw adding(failure, `The ${type.noun} stays in state until it is. ${NEXT_RUN} ${WAY_OUT}`);
     },

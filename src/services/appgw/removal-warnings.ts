@@ -2,14 +2,33 @@
 // holds either way. It comes once for each gateway or policy, and not when the step itself is being destroyed.
 
 import { idKey } from "../../api/ids";
-import { type Deletion, type PlatformProvider, perRun } from "../../engine";
+import { type Deletion, type PlatformProvider, perRun, withApi } from "../../engine";
+import type { Context, Schema } from "../../framework";
+import { applicationGateway } from "./gateway";
 
 const silenced = perRun(() => new Set<string>());
 
 /** Gives false if the gateway or policy with this ID had been silenced before. */
 export function silenceRemovals(id: unknown, provider: PlatformProvider): boolean {
   const key = idKey(String(id));
-  return !silenced(provider).has(key) && Boolean(silenced(provider).add(key));
+  const isFirst = !silenced(provider).has(key);
+  silenced(provider).add(key);
+  return isFirst;
+}
+
+export async function warnOfRemovedPart(id: string, label: string, context: Context<Schema, PlatformProvider>) {
+  if (!silenceRemovals(id, context.provider)) return;
+  const gateway = await withApi(context, "", ({ api }) => applicationGateway.find(api, { id })).catch(() => null);
+  if (!gateway || gateway.shown.config_revision === null) return;
+  context.warn(
+    `Removing the ${label} takes a config apply`,
+    `The application gateway "${gateway.name}" goes on using whatever is removed from it until its next config apply. If none followed in this run, the next plan says so.`,
+  );
+}
+
+interface DraftItem {
+  readonly policy_id: string | null;
+  readonly rule_key: string | null;
 }
 
 export const deleteFromDraft =
@@ -22,8 +41,3 @@ export const deleteFromDraft =
       `Whatever is removed from the WAF policy ${prior.policy_id} stays in force until a publication and a config apply. If none followed in this run, the next plan says so.`,
     );
   };
-
-interface DraftItem {
-  readonly policy_id: string | null;
-  readonly rule_key: string | null;
-}

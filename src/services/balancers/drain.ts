@@ -17,7 +17,14 @@ export async function drain(
   if (now.weight !== 0) {
     const input = { ...prior, weight: 0 };
     const unsaved = { planned: input, save() {}, discard() {}, unset() {} };
-    await member.update?.({ input, prior, changed: (name) => name === "weight" }, { ...quiet, ...unsaved });
+    const change = { input, prior, changed: (name: string) => name === "weight" };
+    await member.update?.(change, { ...quiet, ...unsaved }).catch((error: unknown) => {
+      if (!(error instanceof Failure)) throw error;
+      throw new Failure(
+        `Cannot drain pool member "${String(prior.address)}"`,
+        `${error.detail}\n\nIt was not deleted. To delete it without draining, first apply it with no drain.`,
+      );
+    });
   }
   context.log("info", `Draining ${String(prior.address)} for ${String(prior.drain)}`);
   await sleep(ms, context.signal).catch(() => {

@@ -218,3 +218,11 @@ test("a broken gateway fails a removal at once, and the error says how to go on"
   await tf.configure({}).destroy();
   expect(tf.instances()).toEqual({});
 });
+
+test("a refusal that quotes secrets reaches none of the resources that waited", async () => {
+  const { tf, mock, parts, route } = await applying({ appgwApplyOutcome: "failed", appgwQuotesSecrets: true });
+  parts({ [ROUTE]: route("a", { request_headers_set: { "X-Token": "hush-hush" } }), [POOL]: { name: "it" } });
+  const text = await tf.fails("apply");
+  expect(text.match(/refused the configuration/g)).toHaveLength(2);
+  for (const secret of ["hush-hush", mock.apiKey]) expect(text).not.toContain(secret);
+});

@@ -75,7 +75,7 @@ export default {
     setUp: async (mock) => ({
       values: { ...(await seedPool(mock, "for-member")), address: "10.0.1.50", protocol_port: 80, name: "it" },
       updates: { name: "renamed", weight: 0 },
-      local: { cross_vpc: true },
+      local: { cross_vpc: true, drain: "1s" },
       replacements: { address: "10.0.1.51" },
     }),
   },

@@ -26,7 +26,7 @@ test("members get the weight 0 and wait side by side before they are deleted", a
 test("a member that cannot be drained is not deleted, and one that is gone is not waited for", async () => {
   const { tf, mock, shrink } = await withMembers();
   await mock.fault({ method: "PUT", kind: "status", status: 403, times: 2 });
-  await shrink().fails("apply");
+  expect(await shrink().fails("apply")).toContain('Cannot drain pool member "10.0.1.50"');
   const members = await mock.objects("lbMembers");
   expect(members).toHaveLength(2);
   for (const { id } of members) await mock.remove("lbMembers", id);

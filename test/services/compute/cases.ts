@@ -4,6 +4,7 @@ export default {
   instance: {
     kind: "instances",
     seen: { security_groups: ({ securityGroupIds }) => securityGroupIds },
+    untested: { power_state: "The platform shows it as a status. power-state.test.ts changes it." },
     async setUp(mock) {
       const { placement, other } = await seedNetwork(mock);
       return {
