@@ -37,7 +37,7 @@ export function claimKey({ type, wanted, context }: Create): void {
 }
 
 /** A delete leaves alone a key that this run has made. After this, it does not. */
-export function releaseKey(type: ObjectType, wanted: Values, context: Reading<Schema>): void {
+export function releaseKey(type: ObjectType, wanted: Values, context: Pick<Reading<Schema>, "provider">): void {
   trackerFor(type, wanted, context).claimed.delete(idKey(keyOf(type, wanted)));
 }
 

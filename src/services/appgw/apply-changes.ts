@@ -122,8 +122,7 @@ export function applyingPart(part: Part, traits: PartTraits = {}): Resource {
   /** Terraform taints what a failed create returns, and often cannot replace that. So the part is deleted, or kept with no error. */
   async function undoOrKeep(created: Values, failure: Failure, context: Applying): Promise<void> {
     if (!traits.actsAtOnce && !context.signal.aborted) {
-      if (type.key)
-        await withApi(context, "", async (opened) => releaseKey(type, created, { ...opened, importing: false }));
+      if (type.key) releaseKey(type, created, context);
       const isUndone = await remove(created, { ...context, warn() {} }).then(
         () => true,
         () => false,
