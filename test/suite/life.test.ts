@@ -8,7 +8,7 @@ import { expectSeen, pick, plain, storedValues } from "./seen";
 import { begin, forEveryType, nonEmpty } from "./subject";
 
 /** These live on a machine, and are reached over SSH. */
-const NOT_IN_THE_API = ["frostmoln_file", "frostmoln_remote_exec"];
+const NOT_IN_THE_API = ["file", "file_block", "directory", "symlink", "remote_exec"].map((name) => `frostmoln_${name}`);
 const schemas = await providerSchemas();
 
 async function created(typeCase) {

@@ -52,6 +52,7 @@ export function listing(root: string, prefix = ""): Record<string, string> {
     const stats = lstatSync(path);
     const mode = (stats.mode & 0o7777).toString(8);
     if (stats.isSymbolicLink()) return [[prefix + name, `-> ${readlinkSync(path)}`]];
+    if (stats.isFIFO()) return [[prefix + name, "pipe"]];
     if (stats.isFile()) return [[prefix + name, `${mode} ${readFileSync(path, "utf8")}`]];
     return [[`${prefix}${name}/`, mode], ...Object.entries(listing(path, `${prefix}${name}/`))];
   });

@@ -1,31 +1,44 @@
 // Terraform plans every resource in one process, so a plan can tell that two of them would write one file.
 import { posix } from "node:path";
-import { type Draft, Failure, type ResourceContext, UNKNOWN } from "../../framework";
-import { childPath, isDirectory } from "../../ssh/files/entry";
-import { namesDirectory } from "../../ssh/files/remote-path";
-import type { Source } from "../../ssh/files/source";
-import type { FileSchema } from "./file-attributes";
+import { Failure, UNKNOWN } from "../../framework";
+import { describeBlock } from "../../ssh/files/block-text";
+import { childPath, type Entry } from "../../ssh/files/entry";
+import type { HostPathContext, HostPathDraft } from "./host-path";
 import { manifestSlot } from "./manifest";
 import type { RemoteProvider } from "./settings";
 
-/** The files that the resources of a run have planned so far, by machine and user. */
-const plannedFiles = new WeakMap<RemoteProvider, Map<string, Set<string>>>();
+type Kind = Entry["kind"] | "block";
+
+/** What a resource writes. */
+export interface Uses {
+  /** What it is called inside the destination, if that is a directory. */
+  name?: string;
+  /** Relative to where it lands. */
+  entries: readonly { path: string; kind: Kind }[];
+  /** The name of a block. */
+  block?: string;
+  /** Whether it may land elsewhere than before, although the destination is the same. */
+  hasOtherSource?: boolean;
+}
+
+/** The paths that the resources of a run have planned so far, by machine and user. */
+const plannedPaths = new WeakMap<RemoteProvider, Map<string, Map<string, Kind>>>();
 
 /** The arguments that say which machine a block leads to. */
 const ROUTE = ["port", "bastion_host", "bastion_port", "proxy_host", "proxy_command", "config_file"] as const;
 
-export const sharedDestination = (path: string, machine: string): Failure =>
+export const sharedDestination = (subject: string, machine: string): Failure =>
   new Failure(
-    `Two resources write ${path} on ${machine}`,
+    `Two resources write ${subject} on ${machine}`,
     "Each would undo the other's write at every apply. Give one of them another destination, or remove it from the configuration.",
     "destination",
   );
 
-/** Throws if a resource that was planned earlier in this run writes one of the same files. `local` is its source. */
+/** Throws if a resource that was planned earlier in this run writes one of the same paths. */
 export function refuseSharedDestination(
-  { prior, planned, changed }: Draft<FileSchema>,
-  local: Source | undefined,
-  { provider, privateState }: ResourceContext<FileSchema, RemoteProvider>,
+  { prior, planned, changed }: HostPathDraft,
+  { name, entries, block, hasOtherSource }: Uses,
+  { provider, privateState }: HostPathContext,
 ): void {
   const { ssh, destination, sudo } = planned;
   const defaults = provider.settings.ssh;
@@ -40,22 +53,30 @@ export function refuseSharedDestination(
   const route = ROUTE.map((name) => ssh[name] ?? defaults?.[name] ?? (name === "port" ? 22 : null));
   if (host === UNKNOWN || user === UNKNOWN || route.includes(UNKNOWN)) return;
 
-  const isInside = local && (local.items[0].kind === "directory" || namesDirectory(destination));
   const start = destination.startsWith("/") ? "/" : `~${user}`;
-  const written = posix.join(start, destination.replace(/^~(?=\/|$)/, "."), (isInside && local.name) || ".");
-  const isUnmoved = manifest && !changed("destination") && !changed("source") && !changed("ssh");
-  const names = local ? local.items.filter((item) => !isDirectory(item)).map(({ path }) => path) : [""];
+  const written = posix.join(start, destination.replace(/^~(?=\/|$)/, "."), name || ".");
+  const isUnmoved = manifest && !changed("destination") && !changed("ssh") && !hasOtherSource;
 
-  const machines = plannedFiles.get(provider) ?? new Map<string, Set<string>>();
-  plannedFiles.set(provider, machines);
+  const machines = plannedPaths.get(provider) ?? new Map<string, Map<string, Kind>>();
+  plannedPaths.set(provider, machines);
   // Two users may each be in a chroot of their own, where one path names two files.
   const machine = JSON.stringify([host.toLowerCase(), ...route, sudo ? "root" : user]);
-  const files = machines.get(machine) ?? new Set();
-  machines.set(machine, files);
+  const paths = machines.get(machine) ?? new Map<string, Kind>();
+  machines.set(machine, paths);
   for (const root of new Set([written.replace(/(?<=.)\/$/, ""), ...(isUnmoved ? [manifest.root] : [])])) {
-    for (const path of names.map((name) => (name ? childPath(root, name) : root))) {
-      if (files.has(path)) throw sharedDestination(path, host);
-      files.add(path);
+    for (const { path: relative, kind } of entries) {
+      const path = relative ? childPath(root, relative) : root;
+      const other = paths.get(path);
+      if (other && !mayShare(kind, other)) throw sharedDestination(path, host);
+      paths.set(path, other === "link" ? other : kind);
     }
+    if (block === undefined) continue;
+    const subject = describeBlock(block, root);
+    if (paths.has(subject)) throw sharedDestination(subject, host);
+    paths.set(subject, "block");
   }
 }
+
+/** Blocks share a file, and may reach it through a link of ours. */
+const mayShare = (...kinds: Kind[]) =>
+  kinds.includes("block") && kinds.every((kind) => kind === "block" || kind === "link");

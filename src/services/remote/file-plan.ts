@@ -1,32 +1,27 @@
-import { type Draft, isKnown, type ResourceContext, UNKNOWN } from "../../framework";
-import { sha256 } from "../../ssh/files/entry";
+import { type Draft, isKnown, type ResourceContext, UNKNOWN, type Unknown } from "../../framework";
+import { isDirectory, sha256 } from "../../ssh/files/entry";
+import { namesDirectory } from "../../ssh/files/remote-path";
 import type { Source } from "../../ssh/files/source";
 import type { FileSchema } from "./file-attributes";
-import { refuseSharedDestination } from "./file-destinations";
+import { refuseSharedDestination, type Uses } from "./file-destinations";
+import { planDiff } from "./file-diff";
+import { planPurge } from "./file-purge";
 import { bytesOf, listingDigest, scan, sourceDigest } from "./file-source";
 import { describeTreeChanges } from "./file-tree-changes";
-import { dueSlot, manifestSlot } from "./manifest";
+import { mayWriteAnyway } from "./host-path";
+import { manifestSlot } from "./manifest";
 import { cannotPin, readForPlan } from "./pinning";
 import type { RemoteProvider } from "./settings";
 
 type Context = ResourceContext<FileSchema, RemoteProvider>;
 
-/** The arguments, beside the content, whose change may lead to a write. */
-const WRITTEN = [
-  "content_wo_version",
-  "source",
-  "destination",
-  "mode",
-  "owner",
-  "group",
-  "sudo",
-  "follow_links",
-] as const;
+/** The attributes whose change may lead to a write. */
+const WRITTEN = ["content_wo_version", "source", "mode", "owner", "group", "follow_links", "sha256", "purged"] as const;
 
-/** Plans `sha256` and `revision`. */
+/** Plans `sha256`, `revision`, `purged` and `diff`. */
 export async function planContent(draft: Draft<FileSchema>, context: Context): Promise<void> {
   const { prior, planned, changed, set } = draft;
-  const { source, content, content_base64, ssh } = planned;
+  const { source, content, content_base64 } = planned;
   const pinned = planned.pin_source === true;
   let edited = false;
   let local: Source | undefined;
@@ -36,20 +31,21 @@ export async function planContent(draft: Draft<FileSchema>, context: Context): P
     const secret = content === null && content_base64 === null;
     set({ sha256: secret ? null : sha256(bytesOf({ content, content_base64 })) });
   }
-  if (source === null || local) refuseSharedDestination(draft, local, context);
-  if (!prior) return;
+  const uses = { ...usesOf(planned.destination, local), hasOtherSource: changed("source") };
+  if (source === null || local) refuseSharedDestination(draft, uses, context);
+  await planPurge(draft, local, context);
+  if (prior) {
+    if (edited || WRITTEN.some(changed) || mayWriteAnyway(draft, context)) set({ revision: UNKNOWN });
+    // Unless it is pinned, a source may yet change before the apply.
+    else if (source === null || pinned) set({ revision: prior.revision });
+  }
+  await planDiff(draft, local, context);
+}
 
-  // Another login has another home, and another key may be that of a rebuilt host.
-  const elsewhere =
-    ssh === UNKNOWN ||
-    ssh?.user !== prior.ssh?.user ||
-    ssh?.host_key !== prior.ssh?.host_key ||
-    (!changed("ssh") && changed("host_key_fingerprint"));
-  const due = context.privateState.get(dueSlot) !== undefined;
-  const writes = edited || due || elsewhere || changed("sha256") || changed("drift") || WRITTEN.some(changed);
-  if (writes) set({ revision: UNKNOWN });
-  // Unless it is pinned, a source may yet change before the apply.
-  else if (source === null || pinned) set({ revision: prior.revision });
+function usesOf(destination: string | Unknown, local: Source | undefined): Uses {
+  if (!local) return { entries: [{ path: "", kind: "file" }] };
+  const isInside = local.items[0].kind === "directory" || (destination !== UNKNOWN && namesDirectory(destination));
+  return { name: isInside ? local.name : undefined, entries: local.items.filter((item) => !isDirectory(item)) };
 }
 
 /** Says whether the source may differ from what was sent, and gives its listing if it can be read yet. */

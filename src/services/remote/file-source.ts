@@ -6,7 +6,8 @@ import { childPath, isDirectory } from "../../ssh/files/entry";
 import { exclusionOf } from "../../ssh/files/exclude";
 import { bytesSource, hashItems, type Item, type Source, scanSource } from "../../ssh/files/source";
 import { applyModeRule } from "../../ssh/files/source-modes";
-import { type FileSchema, parseMode } from "./file-attributes";
+import type { FileSchema } from "./file-attributes";
+import { parseMode } from "./host-path-attributes";
 import { entriesOf, type Manifest } from "./manifest";
 
 type Contents = Pick<Input<FileSchema>, "content" | "content_base64">;

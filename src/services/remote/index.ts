@@ -5,6 +5,9 @@ import type { RemoteProvider } from "./settings";
 export const remote: Service<RemoteProvider> = {
   resources: {
     frostmoln_file: async () => withSerial((await import("./file")).file),
+    frostmoln_file_block: async () => withSerial((await import("./file-block")).fileBlock),
+    frostmoln_directory: async () => withSerial((await import("./directory")).directory),
+    frostmoln_symlink: async () => withSerial((await import("./symlink")).symlink),
     frostmoln_remote_exec: async () => withSerial((await import("./remote-exec")).remoteExec),
   },
   dataSources: {

@@ -1,4 +1,4 @@
-// What a frostmoln_file keeps in private state.
+// What a file, a block, a directory or a link keeps in private state.
 import * as v from "valibot";
 import { slot } from "../../framework";
 import { type Entry, keyOf } from "../../ssh/files/entry";
@@ -17,6 +17,8 @@ const Manifest = v.object({
   record: v.optional(v.string()),
   /** Whether the source's modes were sent by today's rules. */
   currentModes: v.optional(v.boolean()),
+  /** When a secret was last written, if the host has no digest of it on record. */
+  modified: v.optional(v.string()),
 });
 export type Manifest = v.InferOutput<typeof Manifest>;
 

@@ -83,9 +83,14 @@ guard() {
 guarded() { action=$1 ours=$2 follow=$3; shift 3; [ "$ours" = any ] || guard "$ours" "$follow" "$@"; $action "$@"; }`;
 
 /** Lines that enter each file's directory, make the copies, and run the shell function `action` on the files' names. */
-export function guardedLines(files: readonly Guarded[], action: string, ifUnreachable = "exit 1"): string[] {
+export function guardedLines(
+  files: readonly Guarded[],
+  action: string,
+  ifUnreachable = "exit 1",
+  enter = 'cd "$here"',
+): string[] {
   return [...groupBy(files, ({ path }) => posix.dirname(path))].flatMap(([directory, inside]) => [
-    `here=${quote(directory)}; if cd "$here"; then`,
+    `here=${quote(directory)}; if ${enter}; then`,
     ...[...groupBy(inside, ({ ours, followed }) => `${ours === undefined} ${followed}`).values()].flatMap((group) => {
       const digests = new Map(group.map(({ path, ours }) => [path, ours]));
       return Array.from(batches(pathsOf(group)), (batch) => {

@@ -21,8 +21,8 @@ interface Claim extends Login {
 }
 
 export class DuplicatePathError extends Error {
-  constructor(readonly path: string) {
-    super(`Two resources write ${path}.`);
+  constructor(readonly subject: string) {
+    super(`Two resources write ${subject}.`);
   }
 }
 
@@ -71,12 +71,12 @@ export class Claims {
     return working;
   }
 
-  /** Throws if another resource has written one of the files in this run. */
-  refuseDuplicates(login: Login, holder: string | undefined, entries: readonly Entry[]): void {
+  /** Throws if another resource has written one of the files in this run. `subject` names them in place of a path. */
+  refuseDuplicates(login: Login, holder: string | undefined, entries: readonly Entry[], subject?: string): void {
     const files = new Set(pathsOf(entries.filter((entry) => !isDirectory(entry))));
     for (const claim of this.#claims) {
       const path = claim.holder === holder ? undefined : common(claim.files, files);
-      if (path !== undefined && viewOf(claim) === viewOf(login)) throw new DuplicatePathError(path);
+      if (path !== undefined && viewOf(claim) === viewOf(login)) throw new DuplicatePathError(subject ?? path);
     }
   }
 

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { existingParent } from "./default-acl";
-import { type Entry, isDirectory, isLocked, shortDigest } from "./entry";
+import { type Entry, isDirectory, isLocked, shortDigest, UNKNOWN_DIGEST } from "./entry";
 import { isUnrecordedSecret, type Ownership } from "./ownership";
 import { destinationOf, type RemoteFile, type RemoteState } from "./remote-state";
 import type { Item } from "./source";
 import { inheritMode, limitMode, overwriteOf, type Policy, settleForeignMode } from "./takeover";
-import type { Work } from "./upload-plan";
+import { noWork, type Work } from "./upload-plan";
 
 export interface Comparison extends Policy {
   /** Content of which state keeps no digest, and whether it is the same as at the earlier sync. */
@@ -18,19 +18,7 @@ const SETGID = 0o2000;
 export function compare(root: string, items: Item[], found: RemoteState, ownership: Ownership, options: Comparison) {
   const { secret, modeIsSet } = options;
   const { worker } = found;
-  const work: Work = {
-    root,
-    worker,
-    make: [],
-    send: [],
-    old: new Map(),
-    chown: [],
-    chmod: [],
-    locked: [],
-    setgid: new Set(),
-    madeByUmask: new Set(),
-    unreadable: new Set(),
-  };
+  const work = noWork(items.at(-1)?.path === root ? posix.dirname(root) : root, worker);
   const losses: string[] = [];
   const directories = new Map(items.filter(isDirectory).map((item) => [item.path, item]));
 
@@ -40,7 +28,7 @@ export function compare(root: string, items: Item[], found: RemoteState, ownersh
     const there: RemoteFile = earlier?.kind === "link" && found(item).followed ? { kind: "link" } : found(item);
     item.created = earlier?.created === true || (there.kind === "missing" && !there.followed);
     if (isDirectory(item)) {
-      compareDirectory(item, earlier, found, ownership, work);
+      compareDirectory(item, found, ownership, work, options);
       continue;
     }
 
@@ -48,6 +36,11 @@ export function compare(root: string, items: Item[], found: RemoteState, ownersh
     const { details, digest } = there;
     const isOurs =
       digest && (isUnrecordedSecret(earlier) || ownership.digestsOf(item.path).includes(shortDigest(digest)));
+    const sameBytes = secret
+      ? secret.unchanged && earlier && !isEdited(earlier, there)
+      : digest && digest === item.digest;
+    // A write-only value may differ from run to run. The record must describe the one that stays on the host.
+    if (secret && sameBytes && isOurs && there.kind === "file") item.digest = digest;
     if (isOurs && digest !== item.digest) item.formerDigest = digest;
     if (!digest && earlier?.kind === "file" && !(earlier.mode & 0o400)) work.unreadable.add(item);
 
@@ -59,7 +52,6 @@ export function compare(root: string, items: Item[], found: RemoteState, ownersh
     }
     // A secret has a mode of its own, but plain content that follows it is bound by the old file's again.
     if (secret && !modeIsSet) item.inherited = inherited;
-    const sameBytes = secret ? secret.unchanged && earlier : digest && digest === item.digest;
     const modeIsNew = !earlier || earlier.mode !== item.mode || earlier.inherited !== undefined;
     const dropsAcl = replacesFile && details.hasAcl && modeIsSet && modeIsNew && !(secret && sameBytes);
 
@@ -80,13 +72,18 @@ export function compare(root: string, items: Item[], found: RemoteState, ownersh
   return { work, losses };
 }
 
+/** Whether a secret differs from what the record on the host says of it. */
+const isEdited = ({ digest: recorded = UNKNOWN_DIGEST }: Entry, { digest }: RemoteFile) =>
+  recorded !== UNKNOWN_DIGEST && digest !== undefined && !digest.startsWith(recorded);
+
 function compareDirectory(
   item: Item,
-  earlier: Entry | undefined,
   found: RemoteState,
   ownership: Ownership,
   work: Work,
+  { directoryMode }: Comparison,
 ): void {
+  const earlier = ownership.entries.get(item.path);
   const there = found(item);
   const { details } = there;
   if (item.kind === "parent") {
@@ -94,7 +91,8 @@ function compareDirectory(
     if (there.kind === "missing") work.make.push(item);
     return;
   }
-  if (earlier?.inherited !== undefined) limitMode(item, earlier.inherited);
+  const isSet = directoryMode === "set";
+  if (earlier?.inherited !== undefined && !isSet) limitMode(item, earlier.inherited);
   if (!details) {
     work.make.push(item);
     const above = found({ path: existingParent(item.path, found) }).details;
@@ -103,16 +101,20 @@ function compareDirectory(
     if (!above.hasAcl && (item.mode & 0o5000) === 0) work.madeByUmask.add(item);
     return;
   }
+  const isGoverned = ownership.isGovernedByOther(item);
   if (!item.created && ownership.isSiblingsParent(item.path)) {
     // It might as well have been made by us, had Terraform taken the two resources in the other order.
     item.created = true;
-    limitMode(item, details.mode & 0o777);
-  } else if (!item.created) {
+    if (!directoryMode) limitMode(item, details.mode & 0o777);
+  }
+  if (!isSet && (!item.created || directoryMode === "any" || isGoverned)) {
     item.sourceMode ??= item.mode;
     item.mode = details.mode;
   }
-  if (details.mode & SETGID) work.setgid.add(item);
+  // A setgid bit may come from the parent, so it stays, unless it was in the mode that the user had set before.
+  const setgid = isSet && earlier && earlier.mode & SETGID ? 0 : details.mode & SETGID;
+  if (setgid) work.setgid.add(item);
   if (isLocked({ ...item, mode: details.mode }) && work.worker?.uid !== 0) work.locked.push(item);
-  if (there.wrongOwner) work.chown.push(item);
-  else if (details.mode !== (item.mode | (details.mode & SETGID))) work.chmod.push(item);
+  if (there.wrongOwner && !isGoverned) work.chown.push(item);
+  else if (details.mode !== (item.mode | setgid)) work.chmod.push(item);
 }

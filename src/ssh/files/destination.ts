@@ -18,13 +18,18 @@ export interface Placed {
 export async function place(host: Host, { name, items }: Source, destination: string, sudo: boolean): Promise<Placed> {
   const inside = items[0].kind === "directory" || namesDirectory(destination);
   if (inside && name === undefined) throw new Error(`${destination} is a directory, and the content has no file name.`);
-  const home = destination.startsWith("/") ? "/" : await homeOf(host);
-  const written = destination.replace(/^~(?=\/|$)/, ".");
-  await refuseDotsAfterLink(host, destination.startsWith("/") ? written : `${home}/${written}`, sudo);
-  const root = posix.resolve(home, written, (inside && name) || ".");
+  const root = posix.resolve(await resolveDestination(host, destination, sudo), (inside && name) || ".");
   for (const item of items) item.path = item.path ? childPath(root, item.path) : root;
   const parents = ancestors(root).map((path): Item => ({ path, kind: "parent", mode: 0, size: 0 }));
   return { root, items: [...parents, ...items] };
+}
+
+/** The absolute path that a destination stands for. */
+export async function resolveDestination(host: Host, destination: string, sudo: boolean): Promise<string> {
+  const home = destination.startsWith("/") ? "/" : await homeOf(host);
+  const written = destination.replace(/^~(?=\/|$)/, ".");
+  await refuseDotsAfterLink(host, destination.startsWith("/") ? written : `${home}/${written}`, sudo);
+  return posix.resolve(home, written);
 }
 
 /** We drop `name/..` from a path, while the host goes up from where a link at `name` leads. */
@@ -42,7 +47,7 @@ async function refuseDotsAfterLink(host: Host, path: string, sudo: boolean): Pro
   );
 }
 
-async function homeOf(host: Host): Promise<string> {
+export async function homeOf(host: Host): Promise<string> {
   const { connection } = host;
   if (connection.home) return connection.home;
   const lines = ['cd || { echo "The login has no home directory. Use an absolute path." >&2; exit 1; }', "pwd"];

@@ -3,7 +3,8 @@ import { execute } from "../commands/execute";
 import { quote } from "../commands/quoting";
 import { ExitError } from "../errors";
 import type { Host } from "../host";
-import { type Sftp, SftpError, shellOrSftp } from "./sftp";
+import { readThroughSftp as readChunks } from "./hasher";
+import { ifRefused, type Sftp, SftpError, shellOrSftp } from "./sftp";
 
 export const MAX_DOWNLOAD_MIB = 16;
 const MAX_BYTES = MAX_DOWNLOAD_MIB * 2 ** 20;
@@ -39,6 +40,22 @@ export async function download(host: Host, path: string, sudo: boolean, waitMs: 
     else if (waitMs > 0) throw new Error(`It did not appear within ${waitMs / 1000} s.`);
     else throw new Error("It does not exist. If the host is yet to write it, set wait.");
   }
+}
+
+/** The first bytes of a file, or nothing if there is none. */
+export async function readStart(host: Host, path: string, sudo: boolean, count: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  const lines = [`[ ! -f ${quote(path)} ] || head -c ${count} ${quote(path)}`];
+  await shellOrSftp(
+    host,
+    { sudo },
+    () => execute(host, { lines, sudo, stdout: (chunk) => chunks.push(chunk) }),
+    async (sftp) => {
+      const size = (await sftp.stat(path).catch(ifRefused))?.size;
+      if (size) for await (const chunk of readChunks(sftp, path, Math.min(size, count))) chunks.push(chunk);
+    },
+  );
+  return Buffer.concat(chunks);
 }
 
 async function readThroughShell(host: Host, path: string, sudo: boolean): Promise<Downloaded | undefined> {

@@ -27,6 +27,8 @@ export interface Access {
   group?: string;
   /** Whether a file is written through a link at its path, instead of replacing that. */
   followLinks?: boolean;
+  /** For a resource that is one directory: whether the user has set its mode, or it may have any. */
+  directoryMode?: "set" | "any";
   /** The name of an argument for which SFTP is not enough. */
   needsShell?: string;
 }
@@ -63,6 +65,8 @@ export function under(tops: readonly { path: string }[]): (entry: Entry) => bool
     known.size > 0 && (known.has("/") || known.has(path) || ancestors(path).some((above) => known.has(above)));
 }
 
+export const UNKNOWN_DIGEST = "0".repeat(16);
+
 /** A file whose bytes are not known gets a digest that matches nothing. Without one it would pass for a secret. */
 export const withSomeDigest = (entry: Entry): Entry =>
-  entry.kind === "file" && !entry.digest ? { ...entry, digest: "0".repeat(16) } : entry;
+  entry.kind === "file" && !entry.digest ? { ...entry, digest: UNKNOWN_DIGEST } : entry;

@@ -44,6 +44,8 @@ export interface Erasure {
   records: RecordChange;
   /** A directory at or below the store, for a login that has only SFTP and cannot write to its home. */
   near: string;
+  /** Shell lines that run first, and may end the program. */
+  precondition?: readonly string[];
 }
 
 type Options = BackupOptions & { sudo: boolean };
@@ -79,6 +81,7 @@ async function eraseThroughShell(host: Host, options: Options, erasure: Erasure)
     BACKUP_FUNCTIONS,
     `failed=0; delete() { rm -f "$@" 2>/dev/null || for name do rm -f "$here/\${name#./}" || failed=1; done; }`,
     ...isLatestFunction(records),
+    ...(erasure.precondition ?? []),
     EXIT_UNLESS_WANTED,
     "cleanup() { :",
     ...chmodEach(locked.toReversed(), " 2>/dev/null"),

@@ -1,12 +1,13 @@
 // Works out what a resource holds, from its state and the records on the host.
 import { posix } from "node:path";
-import { childPath, type Entry, isDirectory, shortDigest, withSomeDigest } from "./entry";
+import { childPath, type Entry, isDirectory, keyOf, shortDigest, withSomeDigest } from "./entry";
 import {
   type HostRecord,
   parseName,
   parseRecords,
   type RecordPlace,
   type RecordQuery,
+  SINGLE_DIRECTORY,
   type StoredFiles,
 } from "./records";
 
@@ -33,6 +34,8 @@ export interface Ownership {
   heldByOther(entry: Entry): Entry | undefined;
   /** Whether another resource made this directory, only to hold its files. */
   isSiblingsParent(path: string): boolean;
+  /** Whether another resource stands for this one directory, and so decides its mode and owner. */
+  isGovernedByOther(entry: Entry): boolean;
   /** The short digests of all that our resources wrote at this path. */
   digestsOf(path: string): string[];
 }
@@ -89,6 +92,9 @@ export function ownershipOf(
   const inOthersTree = (path: string) =>
     listingsOf(path).find(({ entry, isOurs }) => !isOurs && entry.kind === "directory")?.entry;
   const storedDigests = new Map(listings.size > 0 ? stored.map(({ path, digest }) => [path, digest]) : []);
+  const governed = new Set(
+    all.filter((record) => record.source === SINGLE_DIRECTORY && !records.includes(record)).map(({ root }) => root),
+  );
 
   return {
     entries,
@@ -104,6 +110,7 @@ export function ownershipOf(
     },
     isSiblingsParent: (path) =>
       !inOthersTree(path) && listingsOf(path).some(({ entry }) => entry.kind === "parent" && entry.created),
+    isGovernedByOther: ({ kind, path }) => kind === "directory" && governed.size > 0 && governed.has(keyOf(path)),
     digestsOf: (path) =>
       [entries.get(path), ...listingsOf(path).map(({ entry }) => entry), { digest: storedDigests.get(path) }]
         .flatMap((entry?: Partial<Entry>) => [entry?.digest, entry?.formerDigest])

@@ -1,15 +1,14 @@
 // Which records a sync writes and drops, and when.
-import type { Placed } from "./destination";
 import { type Entry, keyOf, under, withSomeDigest } from "./entry";
 import type { Holder } from "./ownership";
 import type { RecordChange } from "./record-change";
-import { formatName, type RecordPlace, SINGLE_FILE } from "./records";
+import { formatName, type RecordPlace, SINGLE_DIRECTORY, SINGLE_FILE } from "./records";
 import type { Source } from "./source";
 import type { Survey } from "./survey";
 
 export const placeOf = (root: string, { items: [top] }: Source): RecordPlace => ({
   root: keyOf(root),
-  source: top.kind === "file" ? SINGLE_FILE : keyOf(top.from ?? ""),
+  source: top.kind !== "directory" ? SINGLE_FILE : top.from ? keyOf(top.from) : SINGLE_DIRECTORY,
 });
 
 export interface RecordPlan {
@@ -20,8 +19,8 @@ export interface RecordPlan {
 }
 
 export function planRecords(
-  { root, items }: Placed,
-  { ownership, obsolete }: Survey,
+  { root, items }: { root: string; items: readonly Entry[] },
+  { ownership, obsolete }: Pick<Survey, "ownership" | "obsolete">,
   holder: Holder,
   fields: RecordPlace & { stage: string; kept?: boolean },
 ): RecordPlan {

@@ -13,7 +13,7 @@ import { FIND_STORE, openStore } from "./store";
 export interface RecordName {
   /** The key of the path where the source landed. */
   root: string;
-  /** The key of a tree's `source`, since several trees may share a root. For a single file, `SINGLE_FILE`. */
+  /** The key of a tree's `source`, since several trees may share a root. Otherwise a word, such as `SINGLE_FILE`. */
   source: string;
   /** The ID of the resource. */
   holder: string;
@@ -37,6 +37,7 @@ export type HostRecord = RecordName & RecordBody & { name: string };
 export type StoredFiles = Map<string, string | undefined>;
 
 export const SINGLE_FILE = "file";
+export const SINGLE_DIRECTORY = "directory";
 export const RECORD_PREFIX = "record.";
 const MAX_RECORD_BYTES = 64 * 2 ** 20;
 
@@ -81,6 +82,8 @@ export interface RecordQuery {
   known?: string;
   /** Whether to list the marks too. */
   marks?: boolean;
+  /** Whether every record matches. It needs a shell. */
+  all?: boolean;
 }
 
 /** A tree may hold the file of any other resource, but a single file only concerns the records of paths above it. */
@@ -95,7 +98,7 @@ function scopeOf({ entries }: RecordQuery) {
 export function readRecordLines(query: RecordQuery): string[] {
   const { isTree, roots } = scopeOf(query);
   const patterns = [
-    `*.${query.holder}.*`,
+    query.all ? "*" : `*.${query.holder}.*`,
     ...(isTree ? [`*.${SINGLE_FILE}.*`] : []),
     ...[...roots].map((key) => `*.${key}.*`),
   ];

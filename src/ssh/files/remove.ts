@@ -52,11 +52,24 @@ export async function remove(host: Host, entries: readonly Entry[], options: Rem
   throw new Error(`The records on ${host.address} keep changing. Is another run of Terraform at work there?`);
 }
 
-/** Drops the holder's records, apart from its current one, and no file. */
+/**
+ * Drops the holder's records, apart from its current one, and no file. Root and the login each have a store, so this
+ * follows a change of `sudo`. If sudo is no longer allowed, the old record does no harm where it is.
+ */
 export async function dropOldRecords(host: Host, sudo: boolean, holder: Holder): Promise<void> {
-  const { stored } = await inspect(host, [], { sudo, records: queryFor(holder, []) }, () => false);
-  const drop = ownershipOf(holder, [], stored).records.flatMap(({ name }) => (name === holder.record ? [] : name));
-  if (drop.length > 0) await erase(host, { sudo }, { records: { drop, staleStages: [] } });
+  try {
+    const { stored } = await inspect(host, [], { sudo, records: queryFor(holder, []) }, () => false);
+    const drop = ownershipOf(holder, [], stored).records.flatMap(({ name }) => (name === holder.record ? [] : name));
+    if (drop.length > 0) await erase(host, { sudo }, { records: { drop, staleStages: [] } });
+  } catch {
+    host.options.signal.throwIfAborted();
+  }
+}
+
+/** Lets a step go ahead only while the holder has the records that were read, and no others. */
+export function ownRecordsAre({ id }: Holder, { records }: Ownership) {
+  const names = records.map(({ name }) => name);
+  return { patterns: [`*.${id}.*`], seen: names, required: names };
 }
 
 const byPath = (entry: Entry) => [entry.path, entry] as const;
@@ -100,7 +113,7 @@ async function removeFound(
     records: {
       drop: only ? [] : names,
       staleStages: only ? [] : ownership.staleStages,
-      expected: holder && { patterns: [`*.${holder.id}.*`], seen: names, required: only ? names.slice(-1) : names },
+      expected: holder && { ...ownRecordsAre(holder, ownership), required: only ? names.slice(-1) : names },
     },
   });
   return {

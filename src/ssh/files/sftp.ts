@@ -39,6 +39,10 @@ export async function shellOrSftp<T>(
   }
 }
 
+/** Does work that SFTP cannot do. `what` names it in the error that a login without a shell gets. */
+export const needingShell = <T>(host: Host, what: string, work: () => Promise<T>): Promise<T> =>
+  shellOrSftp(host, { sudo: false, needsShell: what }, work, work);
+
 function refuseWhatNeedsShell({ address }: Host, { sudo, owner, group, needsShell }: Access): void {
   const named = [owner, group].some((account) => account && !/^\d+$/.test(account));
   const what = sudo ? "sudo" : (needsShell ?? (named && "an owner or a group by name, unlike one by number,"));

@@ -35,6 +35,23 @@ export const bytesSource = (bytes: Buffer, mode: number): Source => ({
   items: [{ path: "", kind: "file", mode, size: bytes.length, bytes }],
 });
 
+/** One directory with nothing in it, which lands at the destination itself. */
+export const directorySource = (mode: number): Source => ({
+  name: ".",
+  items: [{ path: "", kind: "directory", mode, size: 0 }],
+});
+
+const linkItem = (path: string, target: string): Item => ({
+  path,
+  kind: "link",
+  mode: 0o777,
+  size: 0,
+  target,
+  digest: sha256(target),
+});
+
+export const linkSource = (target: string): Source => ({ name: undefined, items: [linkItem("", target)] });
+
 /** Whether a source stands for a directory's contents, as `site/` and `.` do. */
 export const namesContents = (source: string, platform = process.platform): boolean =>
   (platform === "win32" ? /(^|[/\\])\.{0,2}$/ : /(^|\/)\.{0,2}$/).test(source);
@@ -46,8 +63,7 @@ export async function scanSource(source: string, signal: AbortSignal, isExcluded
     if (stats.isFile()) return { path, kind: "file", mode: own, size: stats.size, from, changedAt: stats.mtimeMs };
     if (stats.isDirectory()) return { path, kind: "directory", mode: own, size: 0, from };
     if (!stats.isSymbolicLink()) throw new Error(`${from} is not a file, a directory or a symbolic link.`);
-    const target = readlinkSync(from);
-    return { path, kind: "link", mode: 0o777, size: 0, target, digest: sha256(target) };
+    return linkItem(path, readlinkSync(from));
   };
   const root = localPath(source);
   const items: Source["items"] = [describe("", root, statSync(root))];

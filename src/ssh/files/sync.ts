@@ -17,13 +17,20 @@ import { type Survey, type SurveyOptions, survey } from "./survey";
 import { upload } from "./upload";
 import { changesAnything, newStageName, type Upload, type UploadOptions } from "./upload-plan";
 
-export interface SyncOptions extends SurveyOptions, Comparison, UploadOptions {
+export interface Tracking {
   destination: string;
   /** Whether the previous entries were written through sudo. */
   previousSudo?: boolean;
   claims?: Claims;
   /** Called once the host may have changed, with what state must hold if the sync then fails. */
   onChange?(root: string, entries: Entry[]): void;
+}
+
+export interface SyncOptions extends Tracking, SurveyOptions, Comparison, UploadOptions {
+  /** May refuse the place where the source lands, before anything is written. */
+  checkRoot?(root: string): Promise<void>;
+  /** Whether the caller goes on to change the host. The sync then counts as a change, so that a record tells of it. */
+  isFollowedByChange?: boolean;
 }
 
 export interface Synced extends Removed {
@@ -48,6 +55,7 @@ const HASH_FIRST_BYTES = 16 * 2 ** 20;
 export async function sync(host: Host, options: SyncOptions): Promise<Synced> {
   const { source, previous, sudo, previousSudo = sudo, claims, holder, onBackup } = options;
   const placed = await place(host, source, options.destination, sudo);
+  await options.checkRoot?.(placed.root);
   const touched = [...previous, ...placed.items];
   const work = () => write(host, placed, options);
   const { obsolete, recordChange, ...synced } = await (claims?.exclusively("write", { host, sudo }, touched, work) ??
@@ -72,11 +80,7 @@ export async function sync(host: Host, options: SyncOptions): Promise<Synced> {
     }
   }
   if (recordChange) await erase(host, { sudo }, { records: recordChange, near: storeHint(placed.items) });
-  if (holder && previousSudo !== sudo) {
-    // Root and the login each have a store. If sudo is no longer allowed, the old record does no harm where it is.
-    const current = { ...holder, record: synced.record };
-    await dropOldRecords(host, previousSudo, current).catch(() => host.options.signal.throwIfAborted());
-  }
+  if (holder && previousSudo !== sudo) await dropOldRecords(host, previousSudo, { ...holder, record: synced.record });
   return synced;
 }
 
@@ -106,6 +110,7 @@ async function write(host: Host, placed: Placed, options: SyncOptions) {
     (!stored.has(path) || (!secret && shortDigest(stored.get(path)?.digest ?? "") !== shortDigest(digest)));
   const changed =
     changesAnything(work) ||
+    options.isFollowedByChange === true ||
     ownership.unfinished ||
     items.some(isNewToState) ||
     obsolete.some(({ created }) => created);
@@ -159,7 +164,9 @@ async function planWork(host: Host, { root, items }: Placed, { found, ownership 
   await hashItems(comparable, signal);
   const { work, losses } = compare(root, items, found, ownership, options);
   const hasOwnMode = (item: Item) =>
-    item.kind === "directory" || (item.kind === "file" && !options.modeIsSet && !options.secret);
+    item.kind === "directory"
+      ? options.directoryMode !== "set"
+      : item.kind === "file" && !options.modeIsSet && !options.secret;
   const isNew = (item: Item) => found(item).kind === "missing" && item.inherited === undefined;
   const unlimited = [...work.make, ...work.send].filter((item) => hasOwnMode(item) && isNew(item));
   const fresh = groupBy(unlimited, ({ path }) => existingParent(path, found));

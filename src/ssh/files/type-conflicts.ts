@@ -60,5 +60,7 @@ function obstacle(item: Item, { kind }: RemoteFile): string {
     const what = kind === "link" ? "a symbolic link" : "a file";
     return `${item.path} is ${what}, where a directory belongs. Remove it, or choose another destination.`;
   }
+  if (item.kind === "link")
+    return `${item.path} is a directory, where a link belongs. Move it, or choose another destination.`;
   return `${item.path} is a directory. To copy a file into it, add the file's name or a "/" to the destination.`;
 }

@@ -7,7 +7,7 @@ import type { Item } from "./source";
 
 /** What has to be done to make a host hold a source. */
 export interface Work {
-  /** The directory that holds everything to send, when that is more than one file. */
+  /** The directory that holds everything to send. */
   root: string;
   worker?: Worker;
   /** Directories to create, from the top down. */
@@ -28,6 +28,20 @@ export interface Work {
   /** The files to send whose old bytes we wrote, but cannot read in order to tell. */
   unreadable: Set<Item>;
 }
+
+export const noWork = (root: string, worker: Worker | undefined): Work => ({
+  root,
+  worker,
+  make: [],
+  send: [],
+  old: new Map(),
+  chown: [],
+  chmod: [],
+  locked: [],
+  setgid: new Set(),
+  madeByUmask: new Set(),
+  unreadable: new Set(),
+});
 
 /** A file that is written over, and what stays of it. */
 export interface OldFile {
@@ -60,6 +74,8 @@ export interface Upload {
   /** The name of the staging directories. */
   stage: string;
   records: RecordChange;
+  /** Shell lines that run just before the commit, and may end the program. */
+  precondition?: readonly string[];
   /** The upload keeps this up to date. While it is false, a failure leaves the host as it was. */
   mayHaveChanged: boolean;
   /** The upload sets this once it has written the record, which it cannot on a host without a store. */

@@ -166,6 +166,7 @@ function programOf(job: Upload, checked: Item[]) {
         .map((item) => ({ path: staged(item), mode: item.mode })),
     ),
     ...(options.validate && checked.length > 0 ? validateLines(options.validate, checked.map(staged)) : []),
+    ...(job.precondition ?? []),
     EXIT_UNLESS_WANTED,
     ...addRecordLines(records, attached),
     `printf 'G%s\\0' "$store"`,

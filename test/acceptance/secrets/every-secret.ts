@@ -188,6 +188,15 @@ async function hosts(sshd, place) {
       validate: `cat %s; ${thenFail}`,
       ...(await ssh()),
     },
+    "resource.frostmoln_file_block.it": {
+      destination: "shared",
+      name: "it",
+      content: "",
+      create_file: true,
+      ...(await ssh()),
+    },
+    "resource.frostmoln_directory.it": { destination: "directory", ...(await ssh()) },
+    "resource.frostmoln_symlink.it": { destination: "link", target: "directory", ...(await ssh()) },
     "resource.frostmoln_remote_exec.it": { ...printing(), environment_wo_version: ref("var.round"), ...(await ssh()) },
     "resource.frostmoln_remote_exec.quiet": {
       inline: [`cat ${onHost("printed")}`, thenFail],

@@ -1,4 +1,7 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { ROOT } from "../../../scripts/paths";
 import { listing } from "../../support/sshd-host";
 import { login, scene } from "../../support/sshd-terraform";
 
@@ -16,6 +19,21 @@ test("frostmoln_file", async () => {
     ".config/site/reload": "644 ",
     "www/index.html": expect.stringContaining("Hello"),
     ".config/site/settings.yaml": `640 "root": "${sshd.home}/www"\n`,
+  });
+});
+
+test("frostmoln_file_block, frostmoln_directory and frostmoln_symlink", async () => {
+  const { sshd, tf } = await example("resources/frostmoln_file_block");
+  for (const name of ["directory", "symlink"]) {
+    const text = readFileSync(join(ROOT, `examples/resources/frostmoln_${name}/resource.tf`), "utf8");
+    tf.write(`${name}.tf`, text.slice(text.indexOf("resource ")));
+  }
+  await tf.apply();
+  expect(listing(sshd.home)).toMatchObject({
+    ".profile": expect.stringContaining("\nexport EDITOR=vi\nexport PAGER=less\n# END"),
+    "app/uploads/": "750",
+    "app/current": "-> releases/1.4.2",
+    "app/restart": "644 ",
   });
 });
 

@@ -102,7 +102,7 @@ test("local edits, drift and edits of the arguments are updates in place that se
   await tf.expectEmptyPlan();
 });
 
-test("content_wo leaves no trace, is private, and is sent for a new version or a missing file", async () => {
+test("content_wo leaves no trace, is private, and is sent for a new version, an edit or a missing file", async () => {
   const { sshd, tf, file } = await scene();
   const configure = (content_wo: string, edited: number) =>
     tf.configure(
@@ -125,10 +125,10 @@ test("content_wo leaves no trace, is private, and is sent for a new version or a
   rmSync(join(sshd.home, "deleted"));
   chmodSync(join(sshd.home, "chmodded"), 0o644);
   configure("second-secret", 2);
-  expect((await tf.apply()).text).toContain("Plan: 0 to add, 3 to change");
+  expect((await tf.apply()).text).toContain("Plan: 0 to add, 4 to change");
   expect(listing(sshd.home)).toEqual({
     versioned: "600 second-secret",
-    edited: "600 by hand",
+    edited: "600 second-secret",
     deleted: "600 second-secret",
     chmodded: "600 first-secret",
   });
