@@ -6,6 +6,7 @@ import { realTimeTerraform } from "../../support/sshd-in-process";
 import { newConfiguration } from "./configuration";
 import { armFaults } from "./faults";
 import { newModel } from "./model";
+import { newSharedPaths } from "./shared-paths";
 
 const HANG_MS = 60_000;
 let applies = 0;
@@ -16,6 +17,7 @@ export async function runEpisode(host, seed, rounds, tally) {
   host.reset();
   const model = newModel(host, random);
   const configuration = newConfiguration(host, random);
+  const shared = newSharedPaths(host, random);
   const tf = await realTimeTerraform();
   const { sshd, wire } = host;
   const diary = [];
@@ -39,11 +41,12 @@ export async function runEpisode(host, seed, rounds, tally) {
       timeout: "30s",
       sudo_password: `${applies++}`,
     };
-    tf.configure({ provider: { ssh }, ...configuration.blocks() });
+    tf.configure({ provider: { ssh }, ...configuration.blocks(), ...shared.resources() });
     const replace = configuration.replace.splice(0);
     const result = await waitAtMost(HANG_MS, tf.run(command, { replace, ...options }), () => {
       throw new Error(`terraform ${command} hangs.`);
     });
+    shared.notePlan(result);
     const actions = Object.entries(result.actions).map(([address, action]) => `${action} ${address.split(".")[1]}`);
     diary.push(`  ${command} ${JSON.stringify(options)}: ${actions.join(", ")} -> ${result.ok ? "ok" : "failed"}`);
     for (const line of [...result.errors, ...result.warnings].filter((each) => !/Cannot check|host key/.test(each)))
@@ -62,21 +65,26 @@ export async function runEpisode(host, seed, rounds, tally) {
     host.openGate("command");
     isHeld = false;
     if (!result.ok) throw new Error(`Without faults, ${command} failed: ${result.text}`);
-    if (latecomers.length > 0) return;
+    if (latecomers.length > 0) return result;
     await host.settle();
     model.checkAlways(result.warnings);
+    shared.checkAlways();
+    return result;
   }
 
   async function converge() {
     diary.push("without faults");
     const files = configuration.files();
     model.configure(files);
-    await runWithoutFaults("apply");
+    // A purge leaves what no plan has named to the next apply.
+    if (/left to purge/.test((await runWithoutFaults("apply")).text)) await runWithoutFaults("apply");
     mustRetry = false;
     for (const thaw of latecomers.splice(0)) thaw();
     await host.settle();
     model.checkAlways();
+    shared.checkAlways();
     model.checkConverged(files, tf);
+    shared.checkConverged();
     const { actions, changes, text } = await run("plan");
     const drift = Object.values(changes).flatMap(({ before }) => before?.drift ?? []);
     if (Object.keys(actions).length > 0 || text)
@@ -99,6 +107,7 @@ export async function runEpisode(host, seed, rounds, tally) {
 
   async function round() {
     const edits = mustRetry ? [] : Array.from({ length: 1 + random.below(3) }, configuration.mutate);
+    if (!mustRetry) edits.push(shared.mutate());
     diary.push(`${edits.join(", ") || "no edit"} => ${configuration.describe()}`);
     const files = configuration.files();
     model.configure(files);
@@ -107,7 +116,7 @@ export async function runEpisode(host, seed, rounds, tally) {
     const refresh = mustRetry || random.chance(0.5);
     const before = tf.instances();
     const faults = await armFaults(
-      { host, tf, model, files, random, packets: (refresh ? 120 : 70) * (host.sftpOnly ? 3 : 1) },
+      { host, tf, model, shared, files, random, packets: (refresh ? 160 : 90) * (host.sftpOnly ? 3 : 1) },
       struck,
     );
     const result = await runOpeningGate("apply", { refresh });
@@ -131,6 +140,7 @@ export async function runEpisode(host, seed, rounds, tally) {
     if (latecomers.length > 0) return;
     await host.settle(isHeld ? 1 : 0);
     const snapshot = model.checkAlways(losesOutput ? undefined : result.warnings);
+    shared.checkAlways();
     if (givenUp && snapshot.get(givenUp.path)?.text === givenUp.text) {
       throw new Error(`Broken rule: work that we gave up does nothing more. ${givenUp.path} was written after all.`);
     }
@@ -146,6 +156,7 @@ export async function runEpisode(host, seed, rounds, tally) {
     }
     await runWithoutFaults("destroy");
     model.checkDestroyed();
+    shared.checkDestroyed();
     if (readdirSync(sshd.tmp).length > 0) throw new Error(`Left in the temporary directory: ${readdirSync(sshd.tmp)}`);
   } catch (error) {
     const store = [...host.snapshot().keys()].filter((path) => !path.includes("/backups/"));

@@ -4,12 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 export const FAULT_KINDS = [
   ...["cut", "stall", "slow link", "late packets", "interrupt", "kill", "lost state", "full disk"],
-  ...["edit by hand", "edit during validate", "another machine"],
+  ...["edit by hand", "edit during validate", "another machine", "edit of a shared file", "stray file"],
 ];
 const GATES = ["validate", "on_change", "command"];
 
 /** Arms faults for the next apply. `struck(kind, detail)` is told of each. Call `end` on the result after the apply. */
-export async function armFaults({ host, tf, model, files, random, packets }, struck) {
+export async function armFaults({ host, tf, model, shared, files, random, packets }, struck) {
   const { wire } = host;
   const outcome = { killed: false, losesOutput: false, thaw: undefined, givenUp: undefined };
   const sometime = (action) => wire.after(1 + random.below(packets), action);
@@ -44,8 +44,13 @@ export async function armFaults({ host, tf, model, files, random, packets }, str
     const done = model.meddle(files, tf);
     if (done) struck("edit by hand", done);
   }
+  if (!host.sftpOnly) {
+    if (random.chance(0.4)) struck("edit of a shared file", shared.editSharedFile());
+    if (random.chance(0.4)) struck("stray file", shared.addStray());
+  }
   const fillsDisk = host.canFill && random.chance(0.25);
   if (fillsDisk) host.fillDisk(random.pick([0, 4096, 8192, 20_000, 40_000]));
+  if (!host.sftpOnly && !fillsDisk && random.chance(0.4)) sometime(() => struck("stray file", shared.addStray()));
   if (random.chance(0.25)) {
     sometime(() => {
       wire.delayMs = 5 + random.below(15);

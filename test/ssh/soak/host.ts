@@ -13,6 +13,9 @@ const TMPFS = process.env.TMPFS === "1";
 /** The file behind the one link in a home. A snapshot shows it under the link's name only. */
 export const LINK_TARGET = "target";
 
+/** The folder of shared-paths.ts, which checks it. A snapshot leaves it out, and the copies from it too. */
+export const SHARED = "shared";
+
 // A command that passes a closed gate takes it, and waits there until the soak lets it go.
 const GATE = `cd "\${0%/*}"; mv "closed-$1" "held-$1" 2>/dev/null || exit 0
 [ -z "$2" ] || cp "$2" staged; echo $$ > "reached-$1"
@@ -92,7 +95,7 @@ export async function startHost(sftpOnly) {
 function walk(root, prefix = "", found = new Map()) {
   for (const name of readdirSync(join(root, prefix))) {
     const path = prefix + name;
-    if (path === ".rc" || path === ".filler" || path === LINK_TARGET) continue;
+    if (path === ".rc" || path === ".filler" || path === LINK_TARGET || name === SHARED) continue;
     const stats = statSync(join(root, path));
     const text = stats.isDirectory() ? undefined : readFileSync(join(root, path), "utf8");
     found.set(path, { mode: stats.mode & 0o7777, text });

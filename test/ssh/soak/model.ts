@@ -11,7 +11,7 @@ const isOurWorkplace = (path) => path.split("/").some((name) => name.startsWith(
 const title = (text) => JSON.stringify(text?.slice(0, 30)) + (text?.length > 30 ? ` (${text.length} bytes)` : "");
 const readIfThere = (path) => (existsSync(path) ? readFileSync(path, "utf8") : undefined);
 
-function check(holds, rule, detail) {
+export function check(holds, rule, detail) {
   if (!holds) throw new Error(`Broken rule: ${rule}. ${detail}`);
 }
 
@@ -69,7 +69,7 @@ export function newModel(host, random) {
       const file = files.get(path);
       const exists = existsSync(home(path));
       if (!exists && (onlyEdit || !existsSync(dirname(home(path))))) return undefined;
-      const stored = file && !file.secret && tf.attributes(file.address);
+      const stored = file && tf.attributes(file.address);
       if (exists && stored?.destination === file?.place && stored?.revision) staleRevisions.set(path, stored.revision);
       if (exists && file && !onlyEdit && path !== "linked" && random.chance(0.3)) {
         rmSync(home(path));
@@ -140,8 +140,6 @@ export function newModel(host, random) {
       const snapshot = host.snapshot();
       for (const [path, file] of files) {
         const { text } = snapshot.get(path) ?? {};
-        // An edit of a secret is not seen.
-        if (file.secret && theirs.has(path)) continue;
         check(text === file.text, "an apply converges", `${path} holds ${title(text)}, not ${title(file.text)}.`);
         const loaded = host.at(`loaded-${file.place.replaceAll("/", "-")}${path.slice(file.place.length)}`);
         check(
@@ -167,7 +165,7 @@ export function newModel(host, random) {
         const holdsFiles = paths.some(
           (other) => other.startsWith(`${path}/`) && snapshot.get(other).text !== undefined,
         );
-        const isCopy = path.startsWith(`${STORE}/backups`);
+        const isCopy = path.startsWith(`${STORE}/backups`) || (path === STORE && snapshot.has(`${STORE}/backups`));
         const mayStay = isCopy || holdsFiles || origins.has(path) || path in THEIR_DIRECTORIES;
         check(mayStay, "what we made we remove", `${path} is left after the destroy.`);
       }
