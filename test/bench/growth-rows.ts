@@ -26,6 +26,7 @@ resource "frostmoln_application_gateway" "it" {
 async function growth(what, count, commands, configure) {
   const countAll = (size) =>
     withGateway(async (mock, gateway) => {
+      await mock.set({ appgwLimits: { maxWafRules: size, maxBackends: size } });
       const made = await project(FROSTMOLN + (await configure(size, mock)), { env: mock.env });
       const counts = [];
       for (const command of commands) {

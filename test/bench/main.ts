@@ -60,7 +60,7 @@ async function main() {
       }
     } catch (error) {
       // The others still run, since a whole run takes minutes.
-      console.error(`${name} failed:`, error.stdout?.slice(-2000) ?? "", error.message);
+      console.error(`${name} failed:`, error.stdout?.slice(-1000) ?? "", error.message.slice(0, 2000));
       process.exitCode = 1;
     }
     durations.push(`${name} ${Math.round((performance.now() - started) / 1000)} s`);
