@@ -36,7 +36,7 @@ export async function fleet(mock, count, { groupId = undefined, provider = undef
   return made;
 }
 
-export const zoneWithRecords = (count) => `
+export const zoneWithRecords = (count, more = "") => `
 resource "frostmoln_dns_zone" "it" {
   name  = "bench.example."
   email = "ops@example.com"
@@ -47,4 +47,5 @@ resource "frostmoln_dns_record" "it" {
   name    = "www-\${count.index}"
   type    = "A"
   records = ["192.0.2.10"]
+  ${more}
 }`;

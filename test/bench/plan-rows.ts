@@ -108,14 +108,30 @@ export const mixedRefresh = () =>
     ];
   });
 
-export const dnsRecords = () =>
+const SOME_DESCRIBED = `comment = count.index % 10 == 0 ? "Web" : null
+  tags    = count.index % 10 == 0 ? { team = "web" } : null`;
+
+const describedRecords = () =>
   withMock(async (mock) => {
-    const { mine, theirs, sent, cells } = await refreshBesideOneByOne(mock, zoneWithRecords(500));
-    const work = "`plan`, 500 DNS records, 100 ms latency";
-    return [
-      [work, ...cells, `${times(mine / theirs)} its time`, "0.55×, 30 requests", mine <= 0.55 * theirs && sent <= 30],
-    ];
+    const { mine, theirs, sent, cells } = await refreshBesideOneByOne(mock, zoneWithRecords(500, SOME_DESCRIBED));
+    const work = "`plan`, 500 DNS records, a tenth of them with a comment and tags, 100 ms latency";
+    const isMet = mine <= 0.55 * theirs && sent <= 30;
+    return [work, ...cells, `${times(mine / theirs)} its time`, "0.55×, 30 requests", isMet];
   });
+
+/** Their list is never seen to carry a comment or tags, so it cannot show that nobody has added any. */
+const plainRecords = () =>
+  withMock(async (mock) => {
+    const made = await project(FROSTMOLN + zoneWithRecords(500), { env: mock.env });
+    await made.time("apply -auto-approve -parallelism=50");
+    await mock.set({ pageSize: 100 });
+    await mock.forgetRequests();
+    await made.time(PLAN);
+    const sent = (await mock.requests()).length;
+    return ["The same where none has a comment or tags", `${sent} requests`, "", "", "30 requests", sent <= 30];
+  });
+
+export const dnsRecords = async () => [await describedRecords(), await plainRecords()];
 
 export async function memory() {
   const rows = [];
