@@ -34,10 +34,10 @@ import {
   type EndedCreate,
   lookUntilFound,
   pendingCreate,
-  pendingId,
   STILL_TRACKED,
   showsCreate,
 } from "../tracking/pending";
+import { pendingId } from "../tracking/pending-id";
 import type { Made, Prepare } from "../write/create";
 import { operationToFollow } from "../write/handle";
 import { withLock } from "../write/locks";

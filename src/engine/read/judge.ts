@@ -4,6 +4,7 @@ import type { Values } from "../../framework";
 import { equivalent } from "../../framework/equality";
 import { textIn } from "../codec/fields";
 import { type AnyObject, idOf, type ObjectType } from "../declare/object-type";
+import { isPendingCreate } from "../tracking/pending-id";
 
 /** The object exists, but another resource type manages it. */
 export class OtherType extends ApiError {}
@@ -46,7 +47,7 @@ export const canTellSuccessor = (type: ObjectType, stored: Partial<Values>): boo
 export function generationOf(type: ObjectType, row: AnyObject, stored: Partial<Values>): "same" | "earlier" | "later" {
   if (!canTellSuccessor(type, stored)) return "same";
   const ids = [stored, row.shown].map((values) => textIn(values, "id"));
-  if (isIdShown(type) && ids.every(Boolean) && !ids[0]?.startsWith("operation:"))
+  if (isIdShown(type) && ids.every(Boolean) && !isPendingCreate(stored))
     return sameId(ids[0], ids[1]) ? "same" : "later";
   // Replies give one time with or without its fraction of a second.
   const secondOf = (values: Partial<Values>) => Math.floor(Date.parse(textIn(values, "created_at") ?? "") / 1000);

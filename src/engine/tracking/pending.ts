@@ -8,30 +8,18 @@ import { awaitReads } from "../../api/poll";
 import type { Tags } from "../../api/shapes";
 import { type Schema, slot, type Values } from "../../framework";
 import { couldBeFrom } from "../codec/compare";
-import { textIn } from "../codec/fields";
 import type { Reading, Writing } from "../declare/contexts";
 import { type AnyObject, idOf, type ObjectType } from "../declare/object-type";
 import { importCommands } from "../provider/explain";
 import { taggingOf, tagsIn } from "../tags/tags";
 import { matchesTagsAndDetails } from "./evidence";
-
-/**
- * A create that has no ID yet is stored with its operation in place of one. That is in `id`, not in private
- * state, because Terraform does not hand a tainted object's private state to its delete.
- */
-const PREFIX = "operation:";
-/** Stands for a create that got no answer, when looking for its object failed as well. */
-export const UNANSWERED = PREFIX;
+import { isPendingCreate, operationOf, UNANSWERED } from "./pending-id";
 
 /** When the create was sent, and the matching objects that are known not to be its own. */
 export const pendingCreate = slot(
   "pending_create_v1",
   v.object({ notBefore: v.number(), foreign: v.array(v.string()) }),
 );
-
-export const pendingId = (operationId: string) => PREFIX + operationId;
-export const isPendingCreate = (stored: Values): boolean => textIn(stored, "id")?.startsWith(PREFIX) === true;
-const operationOf = (stored: Values) => textIn(stored, "id")?.slice(PREFIX.length) ?? "";
 
 export const STILL_RUNNING = Symbol("still running");
 

@@ -13,7 +13,7 @@ import type { Attempt, Search } from "./attempt";
 import { claim, FOUND_AFTER_NO_ANSWER, importAdvice, leftBehind } from "./claim";
 import { awaitListAfterFailure, cannotBeAdopted, couldBeLeftover } from "./evidence";
 import { ownership } from "./ownership";
-import { UNANSWERED } from "./pending";
+import { UNANSWERED } from "./pending-id";
 
 const LOOKS_AGAIN = "An entry stays in state, and the next plan looks again.";
 

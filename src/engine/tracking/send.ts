@@ -10,7 +10,8 @@ import type { Made } from "../write/create";
 import { operationToFollow } from "../write/handle";
 import type { Attempt } from "./attempt";
 import { claim, existsAlready, refuseUnlessNew, warnOfOlderTwins } from "./claim";
-import { pendingId, STILL_TRACKED } from "./pending";
+import { STILL_TRACKED } from "./pending";
+import { pendingId } from "./pending-id";
 import { findLeftover, findLostObject } from "./search";
 
 /** Sends the create of an entity, and follows what the platform answers. */
