@@ -8,7 +8,7 @@ import type { PlatformProvider } from "../provider/platform";
 import { deletesOf } from "./other-deletes";
 import { isRefusal } from "./retries";
 
-const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [500, 4000];
+const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [1000, 4000];
 /** How long the platform may take to release what a deleted object used. */
 const RELEASE_MS = 5000;
 

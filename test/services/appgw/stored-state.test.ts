@@ -21,3 +21,13 @@ test("state at schema version 1 opens with no write, and keeps every value", asy
     expect(tf.attributes(address)).toMatchObject(attributes);
   }
 });
+
+test("state that a refused config apply left still plans the update that applies it", async () => {
+  const { tf } = await cloud();
+  tf.configure(fixture("gateway-apply-due.tf"));
+  tf.write("terraform.tfstate", fixture("gateway-apply-due.v1.tfstate"));
+  const { gateway_id, algorithm } = tf.attributes("frostmoln_appgw_backend_pool.it");
+  expect(algorithm).toBe("least_connections");
+  const { actions } = await tf.plan("-refresh=false", `-var=gateway_id=${gateway_id}`);
+  expect(actions).toEqual({ "frostmoln_appgw_backend_pool.it": "update" });
+});
