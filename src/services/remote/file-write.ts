@@ -1,5 +1,6 @@
 import { type ApplyContext, type Input, isKnown, type Observed, type State } from "../../framework";
 import { maybeSecret, surelySecret } from "../../ssh/commands/mask";
+import { exclusionOf } from "../../ssh/files/exclude";
 import { modifiedTime } from "../../ssh/files/modified-time";
 import { sync } from "../../ssh/files/sync";
 import { accessOf, type FileSchema } from "./file-attributes";
@@ -39,6 +40,7 @@ export function writeFile(
           source,
           secret,
           modeIsSet,
+          isExcluded: await exclusionOf(input.exclude),
         });
         if (typeof prior?.content_wo_version === "number")
           warnOfSecret(blockOf(input.ssh).host, synced.preexisting, warn);

@@ -84,7 +84,7 @@ function refuseMissing({ path, found }: SharedFile, mayCreate: boolean): void {
 export async function writeBlock(
   host: Host,
   block: Block & { createsFile: boolean },
-  options: BlockOptions & Tracking,
+  options: BlockOptions & Tracking & { keep?: boolean },
 ): Promise<Synced> {
   const { name } = block;
   const { sudo, previousSudo = sudo, holder, claims, previous, onChange } = options;
@@ -126,7 +126,7 @@ export async function writeBlock(
 
   // The destination used to lead to another file, through a link or as another login's home.
   const refusals: string[] = [];
-  for (const former of formerFiles) {
+  for (const former of options.keep ? [] : formerFiles) {
     const removal = { ...options, sudo: sudo || previousSudo, validate: undefined, except: written.root };
     await takeOut(host, former, name, removal).catch((error) => {
       if (!(error instanceof BlockError || /denied|not permitted|Read-only/.test(messageOf(error)))) throw error;

@@ -3,7 +3,7 @@ import { quote } from "../commands/quoting";
 import type { Host } from "../host";
 import type { BackupOptions } from "./backup";
 import type { Claims } from "./claims";
-import { type Entry, isDirectory, isLocked, pathsOf, under } from "./entry";
+import { type Entry, isDirectory, isLocked, pathsOf, shortDigest, under } from "./entry";
 import { erase } from "./erase";
 import { inspect } from "./inspect";
 import { MARK_PREFIX, markOf } from "./marks";
@@ -19,6 +19,8 @@ export interface RemoveOptions extends BackupOptions {
   claims?: Claims;
   /** Picks the entries to remove. Without it they all go, and the holder's records with them. */
   only?(entry: Entry): boolean;
+  /** Picks the files that stay if someone has edited them. Others go after a copy. */
+  sparesIfEdited?(entry: Entry): boolean;
 }
 
 export interface Removed {
@@ -30,13 +32,18 @@ export interface Removed {
 
 /** Removes the entries that our resources made, unless another still holds them. A directory stays while it is not empty. */
 export async function remove(host: Host, entries: readonly Entry[], options: RemoveOptions): Promise<Removed> {
-  const { sudo, holder, claims, only = () => true } = options;
+  const { sudo, holder, claims, only = () => true, sparesIfEdited } = options;
   async function attempt(known: readonly Entry[]): Promise<Removed | Entry[]> {
     const relevant = known.filter((entry) => isDirectory(entry) || only(entry));
     const query = queryFor(holder, entries, known);
     const inspection = { sudo, detailed: relevant.some(isLocked), records: query && { ...query, marks: true } };
     const needsDigests = relevant.some(isUnrecordedParent);
-    const found = await inspect(host, relevant, inspection, () => needsDigests);
+    const found = await inspect(
+      host,
+      relevant,
+      inspection,
+      (entry) => needsDigests || sparesIfEdited?.(entry) === true,
+    );
     const ownership = ownershipOf(holder, entries, found.stored);
     const [all, inspected] = [[...ownership.entries.values()], new Set(pathsOf(known))];
     // A write that state does not know of has left more.
@@ -80,7 +87,7 @@ async function removeFound(
   ownership: Ownership,
   options: RemoveOptions,
 ): Promise<Removed> {
-  const { sudo, holder, claims, only } = options;
+  const { sudo, holder, claims, only, sparesIfEdited } = options;
   const all = [...ownership.entries.values()];
   const picked = only ? all.filter(only) : all;
   const isClaimed = await claims?.byOthers({ host, sudo }, holder?.id, picked);
@@ -92,7 +99,9 @@ async function removeFound(
 
   const ours = picked.filter((entry) => !isHandedOver(entry));
   const files = ours.filter((entry) => !isDirectory(entry));
-  const doomed = files.filter((entry) => isMade(entry) && !isForeign(entry) && found(entry).kind !== "missing");
+  const isEdited = (entry: Entry) => !ownership.digestsOf(entry.path).includes(shortDigest(found(entry).digest ?? ""));
+  const isSpared = (entry: Entry) => isForeign(entry) || (sparesIfEdited?.(entry) && isEdited(entry));
+  const doomed = files.filter((entry) => isMade(entry) && !isSpared(entry) && found(entry).kind !== "missing");
   const names = ownership.records.map(({ name }) => name);
   await erase(host, options, {
     files: doomed.map((entry) => {

@@ -5,8 +5,9 @@ import type { Claims } from "./claims";
 import { type Comparison, compare } from "./compare";
 import { existingParent, obeyDefaultAcls } from "./default-acl";
 import { type Placed, place } from "./destination";
-import { type Entry, isDirectory, pathsOf, shortDigest, withSomeDigest } from "./entry";
+import { childPath, type Entry, isDirectory, pathsOf, shortDigest, withSomeDigest } from "./entry";
 import { erase } from "./erase";
+import type { Exclusion } from "./exclude";
 import { isUnrecordedSecret } from "./ownership";
 import { NO_RECORD_CHANGE } from "./record-change";
 import { placeOf, planRecords } from "./record-plan";
@@ -27,6 +28,8 @@ export interface Tracking {
 }
 
 export interface SyncOptions extends Tracking, SurveyOptions, Comparison, UploadOptions {
+  /** What the source leaves out. Such a file that we once sent is the host's from now on, if it was edited there. */
+  isExcluded?: Exclusion;
   /** May refuse the place where the source lands, before anything is written. */
   checkRoot?(root: string): Promise<void>;
   /** Whether the caller goes on to change the host. The sync then counts as a change, so that a record tells of it. */
@@ -53,7 +56,7 @@ const HASH_FIRST_BYTES = 16 * 2 ** 20;
 
 /** Makes the machine hold the source. It sends only what differs, and removes what the source no longer has. */
 export async function sync(host: Host, options: SyncOptions): Promise<Synced> {
-  const { source, previous, sudo, previousSudo = sudo, claims, holder, onBackup } = options;
+  const { source, previous, sudo, previousSudo = sudo, claims, holder, onBackup, isExcluded } = options;
   const placed = await place(host, source, options.destination, sudo);
   await options.checkRoot?.(placed.root);
   const touched = [...previous, ...placed.items];
@@ -63,12 +66,15 @@ export async function sync(host: Host, options: SyncOptions): Promise<Synced> {
 
   if (obsolete.length > 0) {
     const paths = new Set(pathsOf(obsolete));
+    const inside = childPath(placed.root, "");
     const removal = {
       holder,
       claims,
       onBackup,
       sudo: sudo || previousSudo,
       only: ({ path }: Entry) => paths.has(path),
+      sparesIfEdited: ({ path }: Entry) =>
+        path.startsWith(inside) && isExcluded?.(path.slice(inside.length), false) === true,
     };
     try {
       const { stranded, preexisting } = await remove(host, [...synced.entries, ...obsolete], removal);

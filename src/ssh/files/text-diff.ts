@@ -62,15 +62,19 @@ async function lookAt(host: Host, entries: readonly Entry[], { sudo, followLinks
   const found = await inspect(
     host,
     entries,
-    { sudo, followLinks, records: queryFor(holder, previous, entries) },
+    { sudo, followLinks, detailed: true, records: queryFor(holder, previous, entries) },
     () => true,
   );
-  const { unfinished, heldByOther } = ownershipOf(holder, previous, found.stored);
+  const { unfinished, heldByOther, entries: held } = ownershipOf(holder, previous, found.stored);
   async function read(entry: Entry): Promise<Text> {
-    const { kind, digest } = found(entry);
+    const { kind, digest, details } = found(entry);
     if (kind !== "file") return { text: "" };
     // What was left by a write that this resource's state does not describe may be a content_wo.
     if (unfinished || heldByOther(entry)) return { withheld: "it may hold the secret of another write" };
+    // So may a private file that this resource has never written. Not every secret has a record that we can read.
+    const isPrivate = ((details?.mode ?? 0) & 0o044) === 0;
+    if (isPrivate && !held.has(entry.path))
+      return { withheld: "it is private to its owner, and was not written by this resource" };
     if (!digest) return { withheld: "the login may not read it" };
     return textOf(await readStart(host, entry.path, sudo, MAX_FILE_KIB * 1024 + 1));
   }

@@ -1,5 +1,5 @@
 // What show_diff and the repair of a secret must do on every kind of server.
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { machineWithFiles } from "./machine-with-files";
 
@@ -43,7 +43,7 @@ export function diffCases(server) {
   });
 
   test("an edited secret is repaired, and shows in no diff and no state", async () => {
-    const { tf, deploy, configure, put, read, copyOf } = await machineWithFiles(server);
+    const { tf, deploy, configure, at, put, read, copyOf } = await machineWithFiles(server);
     const secret = (value: string, version: number) => ({
       secret: { content_wo: value, content_wo_version: version, destination: "token", show_diff: true },
     });
@@ -69,6 +69,9 @@ export function diffCases(server) {
     const plans = [repair];
     for (const name of ["secret", "renamed"]) plans.push(await configure({ [name]: plain }).plan());
     expect(plans.at(-1).text).toContain("it may hold the secret of another write");
+    rmSync(at(".frostmoln"), { recursive: true });
+    plans.push(await tf.plan());
+    expect(plans.at(-1).text).toContain("it is private to its owner");
     expect(
       JSON.stringify(plans.map(({ text, changes }) => [text, Object.values(changes).map(({ after }) => after)])),
     ).not.toContain("hunter");

@@ -59,6 +59,13 @@ test.each(["61507ea", "cc618d9"])("what %s wrote plans nothing, restarts nothing
   if (!isFirst) expect(new Set(resource_changes.flatMap(({ change }) => change.actions))).toEqual(new Set(["no-op"]));
   expect(await tf.plan()).toEqual({ actions: {}, warnings: [] });
 
+  // No record has the secret's digest, so an edit shows in its time of modification, which a refresh has to store first.
+  if (!isFirst) {
+    await tf.apply();
+    lay(sshd.home, { "vault/token": [0o600, "edited"] });
+    expect((await tf.apply()).text).toMatch(/token: content changed.* 1 to change/);
+  }
+
   // An update for another reason keeps the modes. Bob's key passes to another resource, which has no record of it.
   tf.configure(configuration.replaceAll('ssh { host = "127.0.0.1" }', sshBlock({ host: sshd.host, timeout: "1m" })));
   tf.write("terraform.tfvars", 'people = ["bob"]');

@@ -1,8 +1,27 @@
 // What frostmoln_directory and frostmoln_symlink must do on every kind of server.
-import { chmodSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { on } from "node:events";
+import { chmodSync, mkdirSync, rmdirSync, rmSync, symlinkSync, watch } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { listing } from "../../support/sshd-host";
 import { machineWithFiles } from "./machine-with-files";
+
+/** How often a name comes or goes during some work. A rename over it counts once, and a removal and a new link twice. */
+async function changesTo(directory: string, name: string, work: () => Promise<unknown>) {
+  const watcher = watch(directory);
+  const events = on(watcher, "change");
+  await work();
+  // Events come in order, so this one comes after all the others.
+  mkdirSync(join(directory, "end"));
+  rmdirSync(join(directory, "end"));
+  let count = 0;
+  for await (const [kind, changed] of events) {
+    if (changed === "end") break;
+    if (kind === "rename" && changed === name) count++;
+  }
+  watcher.close();
+  return count;
+}
 
 export function linkCases(server) {
   test("a directory gets its mode, and destroy leaves one that is not empty or was there", async () => {
@@ -53,7 +72,7 @@ export function linkCases(server) {
       "frostmoln_symlink.dangling": { destination: "file", target: far },
     });
     await deploy(links("../v1"));
-    await deploy(links("~/v2"));
+    expect(await changesTo(at("app"), "current", () => deploy(links("~/v2")))).toBe(1);
     const theirs = { "v1/": "755", "v1/f": "644 1", "v2/": "755", "v2/f": "644 2", file: `-> ${far}` };
     expect(listing(sshd.home)).toEqual({ ...theirs, "app/": "755", "app/current": `-> ${at("v2")}` });
     expect(copyOf("file")).toBe("theirs");

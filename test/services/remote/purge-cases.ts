@@ -72,6 +72,20 @@ export function purgeCases(server) {
     expect(listing(at())).toMatchObject({ "outside/f": "644 f", "www/locked/": "555", reloads: "644 \n\n\n" });
   });
 
+  test("what is newly excluded is removed if it is as we sent it, and stays if it was edited", async () => {
+    const { tf, deploy, at, put, tree } = await machineWithFiles(server);
+    const site = {
+      source: tree({ index: "", ".git/HEAD": "sent", "data/db": "seed" }),
+      destination: "www",
+      purge: true,
+    };
+    await deploy({ site });
+    put({ "www/data/db": "live" });
+    await deploy({ site: { ...site, exclude: [".git/", "data/"] } });
+    await tf.destroy();
+    expect(listing(at("www"))).toEqual({ "data/": "755", "data/db": "644 live" });
+  });
+
   test("purge leaves what other resources hold, by any name, also if they come in the same apply", async () => {
     const { tf, deploy, configure, at, put, names, tree, handOver } = await machineWithFiles(server);
     put({ "www/shared.conf": "theirs\n", "www/data/theirs": "", "www/later": "theirs", "www/stray": "" });
