@@ -43,6 +43,7 @@ export function createModel(random, subjects) {
     })),
   );
   let defaultTags = {};
+  const apply_gateway_changes = subjects[0].typeCase.service === "appgw" && random.chance(0.5);
 
   function edit(resource) {
     const { updates, replacements, together = {}, typeCase, values } = resource.subject;
@@ -80,7 +81,10 @@ export function createModel(random, subjects) {
       const blocks = resources
         .filter(({ exists }) => exists)
         .map((each) => [each.address, blockOf(each, createsFirst.includes(each))]);
-      return { provider: { default_tags: { tags: defaultTags } }, ...Object.fromEntries(blocks) };
+      return {
+        provider: { apply_gateway_changes, default_tags: { tags: defaultTags } },
+        ...Object.fromEntries(blocks),
+      };
     },
   };
 }
