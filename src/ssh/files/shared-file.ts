@@ -93,7 +93,9 @@ function unlessChanged({ path, bytes, found }: SharedFile): string[] {
   return [
     "find_hasher",
     `if command -v flock >/dev/null && [ -r ${directory} ]; then`,
-    `  exec 9< ${directory}; for try in 1 2 3; do flock -n 9 2>/dev/null && break; sleep 1; done`,
+    `  exec 9< ${directory}`,
+    // Status 1 means that the lock is taken. Anyone may take it, so the wait has an end. BusyBox has no option for that.
+    "  for try in 1 2 3 4 5 6 7 8 9 10; do flock -n 9 2>/dev/null && break; [ $? = 1 ] || break; sleep 1; done",
     "fi",
     `{ ${isSame}; } || { note=${CHANGED_NOTE}; exit 1; }`,
   ];

@@ -52,7 +52,9 @@ export async function survey(host: Host, placed: Placed, at: RecordPlace, option
   for (const { path } of displaced) entries.delete(path);
   respell(entries, items, wanted, found);
 
-  found = await resolveTypeConflicts(host, items, found, ownership, { sudo, onBackup, look });
+  // A link in the place of a lone directory most likely leads to its data, which an empty directory would hide.
+  const removesNothing = options.directoryMode !== undefined;
+  found = await resolveTypeConflicts(host, items, found, ownership, { sudo, onBackup, look, removesNothing });
   const { kind } = found(top);
   if (receives && (kind === "missing" || (kind === "directory" && entries.get(root)?.created))) top.kind = "directory";
 

@@ -19,13 +19,18 @@ export async function resolveTypeConflicts(
   items: Item[],
   found: RemoteState,
   { entries: before, heldByOther, digestsOf }: Ownership,
-  { look, ...options }: BackupOptions & { sudo: boolean; look(): Promise<RemoteState> },
+  {
+    look,
+    removesNothing,
+    ...options
+  }: BackupOptions & { sudo: boolean; removesNothing: boolean; look(): Promise<RemoteState> },
 ): Promise<RemoteState> {
   const blockedIn = (state: RemoteState) => items.filter((item) => !fits(item, state(item), before.get(item.path)));
   const blocked = blockedIn(found);
   if (blocked.length === 0) return found;
   for (const item of blocked) {
-    if (!before.get(item.path)?.created || found(item).kind === "other") throw new Error(obstacle(item, found(item)));
+    const isOurs = before.get(item.path)?.created && found(item).kind !== "other";
+    if (removesNothing || !isOurs) throw new Error(obstacle(item, found(item)));
   }
   const isInTheWay = under(blocked);
   await remove(host, [...before.values()], { ...options, only: (entry) => isInTheWay(entry) && !heldByOther(entry) });

@@ -1,6 +1,15 @@
 // Blocks, purges and secrets through renames, kills, other runs, other users and mounts.
 import { execFileSync } from "node:child_process";
-import { existsSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folder, listing } from "../../support/sshd-host";
@@ -111,6 +120,24 @@ test("another user's file needs sudo for a block, and keeps its owner; a purge l
     `${PLAIN_LOGIN}:daemon 644`,
     false,
   ]);
+});
+
+test("a purge that state never learns of gets its on_change, and what cannot be seen or copied stays", async () => {
+  const { tf, deploy, at, put, read, tree } = await machineWithFiles({ user: PLAIN_LOGIN });
+  put({ "www/stray": "x", "www/closed/unseen": "x", "www/odd/x": "" });
+  renameSync(at("www/odd/x"), Buffer.from(at("www/odd/caf\xE9"), "latin1"));
+  chmodSync(at("www/closed"), 0);
+  await deploy({ site: { source: tree({}), destination: "www", purge: true, on_change: ["echo >> reloads"] } });
+  const before = tf.instances();
+  expect(purgedBy(await tf.apply(), at("www"))).toEqual(["stray"]);
+  tf.setState(before);
+  await tf.apply();
+  expect(read("reloads")).toBe("\n\n\n");
+
+  put({ "www/unreadable": "x" });
+  chmodSync(at("www/unreadable"), 0);
+  expect(await tf.fails("apply")).toContain("no copy of them could be kept");
+  expect(readdirSync(at("www")).sort()).toEqual(["closed", "odd", "unreadable"]);
 });
 
 test("a secret without a record on the host is known by its time of modification", async () => {

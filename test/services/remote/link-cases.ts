@@ -1,6 +1,6 @@
 // What frostmoln_directory and frostmoln_symlink must do on every kind of server.
 import { on } from "node:events";
-import { chmodSync, mkdirSync, rmdirSync, rmSync, symlinkSync, watch } from "node:fs";
+import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, watch } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { listing } from "../../support/sshd-host";
@@ -52,6 +52,11 @@ export function linkCases(server) {
     expect(listing(sshd.home)).toMatchObject({ "srv/app/data/": "700", "srv/filled/": "777", "theirs/": "750" });
 
     put({ "srv/filled/theirs": "" });
+    renameSync(at("srv/filled"), at("moved"));
+    symlinkSync("../moved", at("srv/filled"));
+    expect(await tf.fails("apply")).toContain("is a symbolic link, where a directory belongs");
+    rmSync(at("srv/filled"));
+    renameSync(at("moved"), at("srv/filled"));
     await tf.destroy();
     expect(Object.keys(listing(sshd.home)).sort()).toEqual([
       "srv/",
