@@ -6,6 +6,7 @@ import type { Address } from "../net/address";
 import { abandonOnAbort } from "../runtime/abort";
 import { messageOf } from "../runtime/errors";
 import { type KeepAlive, keepAlive } from "./connect/keep-alive";
+import { IdleSessions } from "./idle-sessions";
 import type { HostKey } from "./settings";
 
 /** sshd allows 10 by default, but frees each one some time after it closes. */
@@ -26,6 +27,9 @@ export class Connection {
   /** The connection to the bastion that carries this one. */
   via?: Connection;
   #sessions = 0;
+  readonly #idle = new IdleSessions();
+  /** How many callers have found no room for a session, and are still trying. */
+  #crowdedOut = 0;
   readonly #keepAlive: KeepAlive;
   #settlingUntil = Date.now() + SLOW_LOGIN_MS;
   #waiting = new Set<() => void>();
@@ -78,11 +82,36 @@ export class Connection {
     );
   }
 
+  /** Keeps a session that has no work for `takeIdle`, unless its room is needed. */
+  keepIdle(kind: string, channel: ClientChannel): void {
+    this.#idle.keep(kind, channel);
+    if (this.#crowdedOut > 0) this.#idle.closeOldest();
+  }
+
+  /** With `dropIfSilent`, the connection counts as dead unless `answered` is called soon, as for a new session. */
+  takeIdle(kind: string, dropIfSilent: boolean): { channel: ClientChannel; answered(): void } | undefined {
+    const wasIdle = this.#isIdle();
+    const channel = this.alive ? this.#idle.take(kind) : undefined;
+    return channel && { channel, answered: this.#dropIfSilent(() => dropIfSilent && wasIdle) };
+  }
+
+  #isIdle = () => this.#sessions === this.#idle.count;
+
+  async #makeRoom(wait: Promise<unknown>): Promise<void> {
+    const stopWatching = this.#dropIfSilent(this.#isIdle);
+    this.#idle.closeOldest();
+    this.#crowdedOut++;
+    await wait.finally(() => {
+      this.#crowdedOut--;
+      stopWatching();
+    });
+  }
+
   async #whenFree<T extends EventEmitter>(request: Request<T>, discard: (session: T) => void, signal: AbortSignal) {
     for (let refusals = 0; this.alive; ) {
       signal.throwIfAborted();
       if (this.#sessions >= MAX_SESSIONS) {
-        await abandonOnAbort(signal, new Promise<void>((wake) => this.#waiting.add(wake)));
+        await this.#makeRoom(abandonOnAbort(signal, new Promise<void>((wake) => this.#waiting.add(wake))));
         continue;
       }
       const opening = this.#open(request);
@@ -97,7 +126,7 @@ export class Connection {
         if (this.#sessions === 0 && ++refusals >= REFUSALS) {
           throw new Error(`The SSH server accepts the login but runs no commands: ${messageOf(error)}`);
         }
-        await sleep(50);
+        await this.#makeRoom(sleep(50));
       }
     }
     return undefined;
@@ -105,7 +134,7 @@ export class Connection {
 
   /** A byte stream from this machine to another. */
   forward({ host, port }: Address): Promise<ClientChannel> {
-    const stopWatching = this.#dropIfSilent(() => this.#sessions === 0);
+    const stopWatching = this.#dropIfSilent(this.#isIdle);
     return new Promise<ClientChannel>((resolve, reject) => {
       this.client.forwardOut("127.0.0.1", 0, host, port, (error, stream) => (error ? reject(error) : resolve(stream)));
     }).finally(stopWatching);
@@ -123,7 +152,8 @@ export class Connection {
   }
 
   #open<T extends EventEmitter>(request: Request<T>): Promise<T> {
-    const wasIdle = this.#sessions++ === 0;
+    const wasIdle = this.#isIdle();
+    this.#sessions++;
     const stopWatching = this.#dropIfSilent(() => wasIdle);
     const release = () => {
       this.#sessions--;

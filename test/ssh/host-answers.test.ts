@@ -38,7 +38,7 @@ function hostSaying(output: Iterable<Buffer>, trailer = "0 ") {
     return Object.assign(channel, { stderr, eof() {}, close() {} });
   };
   const options = { signal: new AbortController().signal, timeoutMs: 1_000 };
-  return { address: "host", connection: {}, options, start };
+  return { address: "host", connection: { takeIdle() {} }, options, start };
 }
 
 const ENTRIES = [

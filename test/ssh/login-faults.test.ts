@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { capture } from "../../src/ssh/commands/execute";
 import { parsePrivateKey } from "../../src/ssh/connect/private-key";
 import { strings } from "../../src/ssh/connect/wire";
 import { probe } from "../../src/ssh/tunnel/tunnel";
@@ -70,16 +71,19 @@ test("the short limit ends the wait for a dead machine, and not for a slow login
     expect([await output(host, ["echo in"]), link.connections]).toEqual(["in\n", 1]);
   }
 
-  async function goneSilent(use) {
+  async function goneSilent(use, before = undefined) {
     const link = await owned(startLink(sshd.port));
     const target = targetOf(sshd, { port: link.port });
     // Logging in first leaves the short timeout nothing to wait for but the silence.
     await reach(target);
     const host = await reach(target, { timeoutMs: 2_000, waitForBoot: true });
     await expect.poll(() => host.connection.settling, { timeout: 20_000 }).toBe(false);
+    await before?.(host);
     link.silent = true;
     await expect(use(host)).rejects.toThrow(/No answer/);
   }
+
+  const leaveShellOpen = (host) => capture(host, [":"], false, "reads");
 
   await Promise.all([
     slowToAccept(),
@@ -87,6 +91,8 @@ test("the short limit ends the wait for a dead machine, and not for a slow login
     slowToOpenSession(false),
     slowToOpenSession(true),
     goneSilent((host) => output(host, [":"])),
+    goneSilent((host) => output(host, [":"]), leaveShellOpen),
+    goneSilent(leaveShellOpen, leaveShellOpen),
     goneSilent((host) => probe(host, sshd, never)),
   ]);
 });

@@ -5,6 +5,7 @@ import { output, reach, targetOf } from "../support/sshd-host";
 import { startBsdLike, startBusyBox, startDropbear, throwawayLogin } from "../support/sshd-others";
 import { commandCases } from "./command-cases";
 import { fileCases } from "./file-cases";
+import { shellCases } from "./shell-cases";
 import { takeoverCases } from "./takeover-cases";
 
 describe.each([
@@ -15,6 +16,7 @@ describe.each([
   describe("files", () => fileCases(start));
   describe("old files", () => takeoverCases(start));
   describe("commands", () => commandCases(start));
+  describe("open shells", () => shellCases(start));
 });
 
 describe("a fleet on BusyBox", () => fleetCases(startBusyBox));

@@ -8,6 +8,7 @@ import { startSshd } from "../support/sshd";
 import { copy, folder, listing, output, reach, targetOf } from "../support/sshd-host";
 import { throwawayLogin } from "../support/sshd-others";
 import { commandCases } from "./command-cases";
+import { shellCases } from "./shell-cases";
 
 const PASSWORD = `pä$$ 'word" $(touch x)`;
 
@@ -32,6 +33,8 @@ describe.each([
   ["a terminal of its own and a password", "requiretty, use_pty", "ALL"],
 ])("sudo that wants %s", (_, defaults, rule) => {
   commandCases(() => startWithSudo(defaults, rule), { sudo: true, sudoPassword: PASSWORD });
+  describe("open shells", () =>
+    shellCases(() => startWithSudo(defaults, rule), { sudo: true, sudoPassword: PASSWORD }));
 
   test("copies any bytes, runs many commands at once, and shows the password to nobody", async () => {
     const sshd = await startWithSudo(defaults, rule);

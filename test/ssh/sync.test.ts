@@ -153,12 +153,12 @@ describe("sync", () => {
     expect(listing(there)).toEqual({ a: "644 old" });
   });
 
-  test("a tree takes two sessions, whether it is new or written over an old one", async () => {
+  test("a tree takes at most two sessions, whether it is new or written over an old one", async () => {
     const sessions = () => sshd.log().match(/Starting session/g)?.length ?? 0;
     for (const text of ["first", "second"]) {
       const before = sessions();
       await copy(host, `${local({ a: text, "d/b": text, "e/c": text })}/`, there);
-      expect(sessions() - before).toBe(2);
+      expect(sessions() - before).toBeLessThanOrEqual(2);
     }
   });
 

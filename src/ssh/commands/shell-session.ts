@@ -6,27 +6,25 @@ import { ConnectError, CutShortError, ExitError, NoShellError } from "../errors"
 import type { Host } from "../host";
 import { tail } from "../tail";
 import { readMarked } from "./marked-output";
-import { quote } from "./quoting";
+import { lastRequest, READ_AND_RUN, type Request, RUN_LINE, RUN_LINES, STAYS, subshellRequest } from "./shell-request";
 
-export interface Program {
-  /**
-   * POSIX shell, run in the login's home. It may define `cleanup`, which runs however it ends and finds the exit
-   * status in `$status`, and `linger`, which runs once the status is sent. It may set `$note`.
-   * `$session` is the ID of its process group.
-   * With sudo, the lines and the input may be gone through twice.
-   */
-  lines: Iterable<string>;
+export interface Program extends Request {
   sudo: boolean;
-  /** Bytes for its standard input. With "stop", that input gets one line if the host's signal aborts. */
-  input?: (() => AsyncIterable<Uint8Array>) | "stop";
+  /**
+   * Lets it run in a shell that is already open. It must then run no command of the user's, and leave no process behind.
+   * One that only reads is sent again if that shell's connection turns out to be dead.
+   */
+  shared?: "reads" | "writes";
+  /** The size of the input, if that is known and all of it can be had before the program starts. */
+  inputBytes?: number;
   stdout?(chunk: Buffer): void;
   stderr?(chunk: Buffer): void;
+  /** Called at the shell's first answer. */
+  begin?(): void;
+  /** Has the program run in a subshell. If it succeeds, this gets the shell, which is then waiting for another line. */
+  keep?(channel: ClientChannel): void;
 }
 
-// The login shell, which may be csh or fish, sees only this. The program follows on standard input, where no other
-// user can see it, as one line: `read` takes no byte past the line's end, so the rest is left for the program.
-export const RUN_LINE = 'IFS= read -r line && eval "$line"';
-export const READ_AND_RUN = `sh -c '${RUN_LINE}'`;
 const STDERR_BYTES = 16_384;
 /** How long work that was told to stop may take to clean up. */
 export const STOP_MS = 4_000;
@@ -45,68 +43,46 @@ export function answered<T>({ address, options }: Host, answer: Promise<T>): Pro
   return waitAtMost(Math.max(options.timeoutMs, SLOW_LOGIN_MS), answer, silent, options.signal);
 }
 
-/** Sends `opening`, after which a shell must be reading a line to run, and has that shell run the program. */
-export async function runProgram(host: Host, channel: ClientChannel, opening: string, program: Program): Promise<void> {
+/**
+ * Sends `opening`, after which a shell must be reading a line to run, and has that shell run the program. A shell that
+ * was kept has no opening.
+ */
+export async function runProgram(host: Host, channel: ClientChannel, opening: string | undefined, program: Program) {
   const { signal } = host.options;
   const id = randomBytes(12).toString("hex");
-  const { begun, ended } = watch(channel, host, program, `\x01${id}`);
+  const { begun, ended, unwatch } = watch(channel, host, program, `\x01${id}`);
+  const request = program.keep
+    ? subshellRequest(opening === undefined ? "" : opening + RUN_LINES, program, id)
+    : lastRequest(opening ?? "", program, id);
+  let stays = false;
   let stoppable = false;
   try {
-    const fed = feed(channel, request(opening, program, id), ended).then((whole) => {
+    const fed = feed(channel, request, ended).then((whole) => {
       stoppable = whole && program.input === "stop";
-      if (whole && !stoppable) channel.end();
+      if (whole && !stoppable && !program.keep) channel.end();
     });
     const finished = Promise.race([ended, fed.then(() => ended)]);
     await answered(host, Promise.race([begun, finished]));
-    await abandonOnAbort(signal, finished);
+    ({ stays } = await abandonOnAbort(signal, finished));
   } catch (error) {
     // Let the program clean up: it stops on the line, or at the early end of its input.
     if (channel.writable) channel.end(stoppable && signal.aborted ? "\n" : undefined);
     await waitAtMost<unknown>(STOP_MS, ended, () => {}).catch(() => {});
     throw error;
   } finally {
-    // A background job may hold the output open for ever.
-    channel.eof();
-    channel.close();
+    if (stays && channel.writable) {
+      unwatch();
+      program.keep?.(channel);
+    } else {
+      // A background job may hold the output open for ever.
+      channel.eof();
+      channel.close();
+    }
   }
-}
-
-const onOneLine = (lines: string) => quote(`${lines}\n`).replaceAll("\n", `'"$nl"'`);
-
-/** All that is written to the session: a line for the login user's shell, the program, and the program's input. */
-async function* request(opening: string, { lines, input }: Program, id: string): AsyncGenerator<string | Uint8Array> {
-  const mark = `\\001${id}`;
-  const frame = [
-    "session=$1 note=",
-    "cleanup() { :; }; linger() { :; }",
-    "finish() {",
-    "  status=$?; set +e; trap '' HUP PIPE TERM; cleanup",
-    `  printf '${mark}%s %s${mark}' "$status" "$note"; printf '${mark}${mark}' >&2; linger`,
-    "}",
-    "trap finish EXIT; trap 'exit 129' HUP; trap 'exit 141' PIPE; trap 'exit 143' TERM",
-    `printf '${mark}'; printf '${mark}' >&2`,
-  ].join("\n");
-  // The frame goes first, so that the shell answers at once however long the program takes to send.
-  // `read` goes byte by byte, so a program that needs no input of its own is read all at once.
-  const rest = input ? RUN_LINE : 'eval "$(cat)"';
-  const encode = input ? onOneLine : (line: string) => `${line}\n`;
-  let text = [
-    `${opening}nl=$(printf '\\n.'); nl=\${nl%.}; eval ${onOneLine(`${frame}\n${rest}\nexit`)}`,
-    // In braces, a program whose end is lost is a syntax error, and no part of it runs.
-    input ? "eval " : "{\n",
-  ].join("\n");
-  for (const line of lines) {
-    text += encode(line);
-    if (text.length < 32_000) continue;
-    yield text;
-    text = "";
-  }
-  yield `${text}exit\n${input ? "" : "}\n"}`;
-  if (input && input !== "stop") yield* input();
 }
 
 /** Writes the chunks as fast as the channel takes them, and says whether it got to their end. */
-async function feed(channel: ClientChannel, chunks: AsyncIterable<string | Uint8Array>, ended: Promise<void>) {
+async function feed(channel: ClientChannel, chunks: AsyncIterable<string | Uint8Array>, ended: Promise<unknown>) {
   // A closed channel never drains, so each wait also ends with the program.
   let over = false;
   let resume = () => {};
@@ -115,12 +91,12 @@ async function feed(channel: ClientChannel, chunks: AsyncIterable<string | Uint8
     resume();
   };
   ended.then(stop, stop);
-  channel.on("drain", () => resume());
   for await (const chunk of chunks) {
     if (over || !channel.writable) return false;
     if (channel.write(chunk)) continue;
     await new Promise<void>((resolve) => {
       resume = resolve;
+      channel.once("drain", resolve);
     });
   }
   return true;
@@ -135,14 +111,16 @@ function watch(channel: ClientChannel, host: Host, program: Program, mark: strin
     begin = resolve;
   }).then(() => {
     started = true;
+    program.begin?.();
   });
-  const ended = new Promise<void>((resolve, reject) => {
+  let unwatch = () => {};
+  const ended = new Promise<{ stays: boolean }>((resolve, reject) => {
     let trailer: string | undefined;
     let stderrEnded = false;
     const settle = () => {
-      const [, status, note] = /^(\d{1,3}) ([\w-]*)/.exec(trailer ?? "") ?? [];
+      const [, status, note, stays] = /^(\d{1,3}) ([\w-]*)(?: (\w+))?/.exec(trailer ?? "") ?? [];
       if (status === undefined) reject(new Error(`The shell on ${host.address} did not say how its work ended.`));
-      else if (status === "0") resolve();
+      else if (status === "0") resolve({ stays: stays === STAYS });
       else reject(new ExitError(Number(status), stderr.text().trimEnd(), note));
     };
     const readStdout = readMarked(mark, {
@@ -166,8 +144,7 @@ function watch(channel: ClientChannel, host: Host, program: Program, mark: strin
         if (trailer !== undefined) settle();
       },
     });
-    channel.on("data", readStdout).on("error", reject).stderr.on("data", readStderr);
-    channel.once("close", (code?: number | null, killedBy?: string) => {
+    const onClose = (code?: number | null, killedBy?: string) => {
       if (trailer !== undefined) return settle();
       if (typeof code !== "number" && !killedBy) {
         const message = `The connection to ${host.address} broke before the work was done.`;
@@ -176,7 +153,11 @@ function watch(channel: ClientChannel, host: Host, program: Program, mark: strin
       const how = killedBy ? `was killed by ${killedBy}` : `ended with status ${code}`;
       if (started) return reject(new CutShortError(`The shell on ${host.address} ${how}.`));
       reject(new NoShellError(host.address, how, noise.text()));
-    });
+    };
+    channel.on("data", readStdout).on("error", reject).once("close", onClose).stderr.on("data", readStderr);
+    unwatch = () => {
+      channel.off("data", readStdout).off("error", reject).off("close", onClose).stderr.off("data", readStderr);
+    };
   });
-  return { begun, ended };
+  return { begun, ended, unwatch };
 }

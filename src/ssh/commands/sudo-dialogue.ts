@@ -5,7 +5,8 @@ import type { ClientChannel } from "ssh2";
 import { ConnectError } from "../errors";
 import type { Host } from "../host";
 import { quote } from "./quoting";
-import { answered, openShell, type Program, RUN_LINE, runProgram } from "./shell-session";
+import { RUN_LINE } from "./shell-request";
+import { answered, openShell, type Program, runProgram } from "./shell-session";
 
 export class PasswordError extends Error {}
 

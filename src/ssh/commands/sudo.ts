@@ -2,7 +2,8 @@
 import type { Connection } from "../connection";
 import { ExitError, NoShellError } from "../errors";
 import type { Host } from "../host";
-import { openShell, type Program, READ_AND_RUN, RUN_LINE, runAsLogin, runProgram } from "./shell-session";
+import { READ_AND_RUN, RUN_LINE } from "./shell-request";
+import { openShell, type Program, runAsLogin, runProgram } from "./shell-session";
 import { PasswordError, withPassword, withTerminal } from "./sudo-dialogue";
 
 type Way = (host: Host, program: Program) => Promise<void>;

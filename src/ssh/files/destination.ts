@@ -54,7 +54,7 @@ export async function homeOf(host: Host): Promise<string> {
   const home = await shellOrSftp(
     host,
     { sudo: false },
-    async () => (await capture(host, lines)).slice(0, -1),
+    async () => (await capture(host, lines, false, "reads")).slice(0, -1),
     (sftp) => sftp.realpath("."),
   );
   if (!/^\/[^\0]*$/.test(home))

@@ -12,6 +12,7 @@ import {
   readBackups,
 } from "./backup";
 import { type Entry, pathsOf } from "./entry";
+import { quickHasherLines } from "./hasher";
 import { MARK_FUNCTIONS, markOf, markThroughSftp, releaseLines, releaseThroughSftp } from "./marks";
 import {
   addRecordLines,
@@ -80,6 +81,7 @@ async function eraseThroughShell(host: Host, options: Options, erasure: Erasure)
     MARK_FUNCTIONS,
     BACKUP_FUNCTIONS,
     `failed=0; delete() { rm -f "$@" 2>/dev/null || for name do rm -f "$here/\${name#./}" || failed=1; done; }`,
+    ...quickHasherLines(files),
     ...isLatestFunction(records),
     ...(erasure.precondition ?? []),
     EXIT_UNLESS_WANTED,
@@ -99,7 +101,7 @@ async function eraseThroughShell(host: Host, options: Options, erasure: Erasure)
     records.drop.length > 0 ? TIDY_STORE : 'rmdir "$store" 2>/dev/null || :',
   ];
   const stdout = readFields(readBackups(options)).push;
-  await execute(host, { lines, sudo: options.sudo, stdout }).catch((error) => {
+  await execute(host, { lines, sudo: options.sudo, shared: "writes", stdout }).catch((error) => {
     throw explainBackupFailure(error);
   });
 }

@@ -1,5 +1,6 @@
 // The SHA-256 of files on the host.
 import { createHash } from "node:crypto";
+import { quote } from "../commands/quoting";
 import type { SftpRequests } from "./sftp";
 
 /** Defines `find_hasher`, which puts a command in `$sum`. OpenSSL is several times faster than most builds of the others. */
@@ -11,6 +12,14 @@ find_hasher() {
   done
   echo 'The machine has none of sha256sum, sha256, shasum and openssl.' >&2; exit 1
 }`;
+
+/** For a program that hashes only these files. OpenSSL takes longer to start than sha256sum takes for one under 1 MiB. */
+export function quickHasherLines([file, another]: readonly { path: string }[]): string[] {
+  if (!file || another) return [];
+  const path = quote(file.path);
+  const isSmall = `[ -f ${path} ] && [ -z "$(find -L ${path} -size +2048 2>/dev/null)" ]`;
+  return [`if ${isSmall} && command -v sha256sum >/dev/null; then sum=sha256sum; fi`];
+}
 
 const CHUNK_BYTES = 128 * 1024;
 const CHUNKS_AT_ONCE = 8;

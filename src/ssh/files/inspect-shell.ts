@@ -2,7 +2,7 @@ import { execute } from "../commands/execute";
 import { batches, groupBy, quote, words } from "../commands/quoting";
 import type { Host } from "../host";
 import type { Access, Entry } from "./entry";
-import { FIND_HASHER } from "./hasher";
+import { FIND_HASHER, quickHasherLines } from "./hasher";
 import { type Batch, readAnswers } from "./inspect-shell-output";
 import { type RecordQuery, readRecordLines } from "./records";
 import type { Findings } from "./remote-state";
@@ -17,7 +17,7 @@ const AWKWARD = /[\n\r\\]/;
 // test go to ls, since another resource may make a shared parent at any moment.
 const FUNCTIONS = String.raw`
 export LC_ALL=C
-find / -prune >/dev/null || exit
+command -v find >/dev/null || find / -prune >/dev/null || exit
 ${FIND_HASHER}
 look() {
   perm=$1 hashed=$2 follow=$3 kinds= locks= any= listed= index=0; shift 3
@@ -75,6 +75,7 @@ export async function inspectThroughShell(
   function* lines() {
     asked.length = 0;
     yield* [FUNCTIONS, access.detailed ? DETAILED : "detailed=", ...ownerCheck(access)];
+    yield* quickHasherLines(entries.filter((entry) => entry.kind === "file" && hashed(entry)));
     for (const [look, group] of groupBy(entries, command)) {
       const paths = inByteOrder(group.map(({ path }) => path));
       const alone = paths.filter((path) => AWKWARD.test(path)).map((path) => [path]);
@@ -87,7 +88,12 @@ export async function inspectThroughShell(
     yield ":";
   }
   const answers = readAnswers(asked);
-  await execute(host, { lines: { [Symbol.iterator]: lines }, sudo: access.sudo, stdout: answers.push });
+  await execute(host, {
+    lines: { [Symbol.iterator]: lines },
+    sudo: access.sudo,
+    shared: "reads",
+    stdout: answers.push,
+  });
   return answers.findings();
 }
 

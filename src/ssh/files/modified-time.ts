@@ -13,7 +13,7 @@ export async function modifiedTime(host: Host, path: string, sudo: boolean): Pro
   const time = await shellOrSftp(
     host,
     { sudo },
-    () => capture(host, lines, sudo),
+    () => capture(host, lines, sudo, "reads"),
     async (sftp) => String((await sftp.stat(path).catch(ifRefused))?.mtime ?? ""),
   );
   return time.trim() || undefined;

@@ -68,7 +68,7 @@ async function readThroughLinks(host: Host, path: string, sudo: boolean) {
     if (received <= 2 * MAX_BYTES) chunks.push(chunk);
     received += chunk.length;
   };
-  await execute(host, { lines, sudo, stdout });
+  await execute(host, { lines, sudo, shared: "reads", stdout });
   const output = Buffer.concat(chunks);
   const end = output.indexOf(0);
   const [, kind, real] = /^([FM])(?:(\/.*)\n)?$/s.exec(output.toString("utf8", 0, Math.max(0, end))) ?? [];

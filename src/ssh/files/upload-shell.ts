@@ -7,6 +7,7 @@ import type { Host } from "../host";
 import { packedMode } from "./archive";
 import { BACKUP_FUNCTIONS, explainBackupFailure, guardedLines, readBackups } from "./backup";
 import { type Access, childPath, isDirectory, isLocked, pathsOf } from "./entry";
+import { quickHasherLines } from "./hasher";
 import { inPlaceLines, REWRITE_FUNCTIONS } from "./in-place";
 import { MARK_FUNCTIONS, markOf, releaseLines } from "./marks";
 import { chownEach, copyAttributes, shedDefaultAcls } from "./overwrite";
@@ -65,7 +66,9 @@ export async function uploadThroughShell(host: Host, job: Upload): Promise<void>
   // With no bytes to wait for, the host may go ahead as soon as it has the program.
   if (checked.length === 0 && work.send.every(({ size }) => size === 0)) job.mayHaveChanged = true;
   try {
-    await execute(host, { lines, sudo: options.sudo, input, stdout: answers.push });
+    const shared = checked.length > 0 ? undefined : "writes";
+    const inputBytes = work.send.length === 0 || isOneFile(work.send) ? (work.send[0]?.size ?? 0) : undefined;
+    await execute(host, { lines, sudo: options.sudo, shared, input, inputBytes, stdout: answers.push });
   } catch (error) {
     if (!(error instanceof ExitError)) throw error;
     const { committing, status, checks, stuck } = answers.seen;
@@ -135,6 +138,7 @@ function programOf(job: Upload, checked: Item[]) {
     ...(checked.length > 0 ? [SAVE_SETTINGS] : []),
     "export LC_ALL=C",
     ...[FIND_STORE, MARK_FUNCTIONS, BACKUP_FUNCTIONS, moveFunction(stage), inPlace.length > 0 ? REWRITE_FUNCTIONS : ""],
+    ...quickHasherLines(work.send),
     ...isLatestFunction(records),
     EXIT_UNLESS_WANTED,
     "cleanup() {",

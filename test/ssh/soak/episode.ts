@@ -46,6 +46,8 @@ export async function runEpisode(host, seed, rounds, tally) {
     const result = await waitAtMost(HANG_MS, tf.run(command, { replace, ...options }), () => {
       throw new Error(`terraform ${command} hangs.`);
     });
+    // The provider's process would end here, and with it the shells that it keeps open.
+    wire.cut();
     shared.notePlan(result);
     const actions = Object.entries(result.actions).map(([address, action]) => `${action} ${address.split(".")[1]}`);
     diary.push(`  ${command} ${JSON.stringify(options)}: ${actions.join(", ")} -> ${result.ok ? "ok" : "failed"}`);
