@@ -4,6 +4,7 @@ import { cpus } from "node:os";
 import { findCli } from "../../scripts/tools/terraform";
 import { baselineBuild } from "./builds";
 import { backends, secrets, wafRules } from "./growth-rows";
+import { hostFleet } from "./host-fleet-rows";
 import { endlessList, oversized, rateLimit } from "./limit-rows";
 import { dnsRecords, manyResources, memory, mixedRefresh, refresh } from "./plan-rows";
 import { scratch } from "./rig";
@@ -32,6 +33,7 @@ const BENCHMARKS = {
   chain,
   smallFiles,
   largeFile,
+  hostFleet,
   tunnel,
   upload,
   userData,
