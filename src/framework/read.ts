@@ -3,6 +3,7 @@ import { absentValue } from "./attributes";
 import type { Call } from "./context";
 import { withoutWriteOnly } from "./defaults";
 import { Failure } from "./diagnostics";
+import { withoutRefusedValues } from "./generate-config";
 import { type PrivateState, slot } from "./private-state";
 import { reconcile } from "./reconcile";
 import type { AnyResource } from "./resource";
@@ -31,5 +32,6 @@ export async function readResource<P>(
     }
     return [name, value];
   });
-  return withoutWriteOnly(resource.attributes, Object.fromEntries(entries));
+  const state = withoutWriteOnly(resource.attributes, Object.fromEntries(entries));
+  return isImport ? withoutRefusedValues(resource, state) : state;
 }

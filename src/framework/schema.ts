@@ -40,6 +40,8 @@ export interface Options<T> {
   readonly local?: true;
   /** An empty value means something other than null, so a read tells the two apart. */
   readonly emptyCounts?: true;
+  /** For an optional attribute: a plan may keep its stored value where the configuration has none. */
+  readonly mayBeKept?: true;
   readonly sensitive?: true;
   readonly deprecated?: true;
   /** Returns a message that says what is wrong and how to fix it. It only sees wholly known values that are not null. */

@@ -123,7 +123,7 @@ export const resourceHandlers = <P>({
 
     GenerateResourceConfig: (request) =>
       answer("generate configuration for", resources, request.typeName, (resource) => ({
-        config: encodeObject(resource, generateConfig(resource.attributes, decodeConfig(resource, request.state))),
+        config: encodeObject(resource, generateConfig(resource, decodeConfig(resource, request.state))),
       })),
 
     ValidateListResourceConfig: (request) =>

@@ -25,7 +25,7 @@ function attributeMessage([name, attribute]: [string, Attribute]): tfplugin6.Sch
     descriptionKind,
     required: mode === "required",
     optional: mode !== "required" && mode !== "computed",
-    computed: isComputed(attribute),
+    computed: isComputed(attribute) || attribute.mayBeKept === true,
     writeOnly: mode === "writeOnly",
     sensitive: attribute.sensitive,
     deprecated: attribute.deprecated,

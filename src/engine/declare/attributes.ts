@@ -43,7 +43,7 @@ export interface Binding<T, Cleared = never> {
    * - `ifSet`: the platform fills in a value of its own where none is given, and that must not show as a change.
    * - `never`: it is only read on import.
    *
-   * An optional attribute of either kind stays null on import. Setting it to what the platform shows replaces nothing.
+   * An import reads an optional attribute of either kind, unless it is secret. The configuration may leave it out.
    */
   readonly showDrift?: "ifSet" | "never";
   /** Only the create's reply holds it. It is saved at once, and an object whose reply was lost is never adopted. */

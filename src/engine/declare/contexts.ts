@@ -60,8 +60,6 @@ export type PartialPlanning<S> = Pick<Planning<S>, keyof Planning<S>>;
 export interface Reading<S> extends ResourceContext<S, PlatformProvider> {
   readonly api: Api;
   readonly importing: boolean;
-  /** The object is being described for `terraform query`. That counts as an import too. */
-  readonly listing?: true;
 }
 
 export interface BeingRead<S, X> {

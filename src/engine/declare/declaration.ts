@@ -96,6 +96,8 @@ export interface ListDeclaration<S, P> {
    * - `read`: no route reads one object, so each is picked from the list.
    */
   readonly use?: "search" | "read";
+  /** A refusal that says that there are none, as from a service that the tenant has not turned on. */
+  readonly emptyIf?: RefusalPattern;
 }
 
 /** The values of the reply's `status` that end a wait. Any other means that work is going on. */

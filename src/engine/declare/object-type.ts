@@ -38,7 +38,8 @@ export function objectType(declaration: AnyDeclaration): ObjectType {
       // Otherwise a refresh would put a write-only value into state.
       const showDrift = attribute.showDrift ?? (`${name}_wo` in declared ? "ifSet" : undefined);
       const read = name === "id" && key && !attribute.field ? false : attribute.read;
-      return [name, { ...attribute, send, read, showDrift }];
+      const mayBeKept = (showDrift && attribute.mode === "optional" && !attribute.sensitive) || undefined;
+      return [name, { ...attribute, send, read, showDrift, mayBeKept }];
     }),
   );
   const hasFixedKey = key?.length && key.every((name) => declared[name]?.mode !== "optional");

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { type PrivateState, type Schema, slot } from "../../framework";
 import type { Planning } from "../declare/contexts";
 import { hasId } from "../values/ids";
+import { fromImport } from "./imported";
 
 /** For create-only attributes that are unset in state, as after an import: the values that the platform shows. */
 export const confirmed = slot("confirmed_v1", v.record(v.string(), v.array(v.string())));
@@ -22,8 +23,13 @@ export function recordConfirmed(shown: Shown, prior: object, privateState: Priva
 
 /** Writing down what is already true replaces nothing. */
 export function adoptConfirmed({ prior, planned, privateState, replaces, adopt, warn }: Planning<Schema>): void {
-  for (const [name, values] of Object.entries(privateState.get(confirmed) ?? {})) {
-    if (!replaces(name) || !isUnset(prior?.[name])) continue;
+  const unset = Object.entries(privateState.get(confirmed) ?? {}).filter(([name]) => isUnset(prior?.[name]));
+  // The platform may have shown an import only part of a set.
+  const imported = (privateState.get(fromImport) ?? []).map(
+    (name) => [name, [prior?.[name]].flat().filter((value) => typeof value === "string")] as const,
+  );
+  for (const [name, values] of [...unset, ...imported]) {
+    if (!replaces(name)) continue;
     const wanted = [planned[name]].flat();
     const matching = wanted.filter((value) => typeof value === "string" && hasId(values, value));
     if (matching.length === 0 || wanted.some((value) => typeof value !== "string")) continue;

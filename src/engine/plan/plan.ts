@@ -8,6 +8,7 @@ import type { PlatformProvider } from "../provider/platform";
 import { planTags } from "../tags/tags";
 import { adoptConfirmed } from "./confirmed";
 import { existingObject } from "./existing-object";
+import { dropKept, keepImported } from "./imported";
 import { deferUnknownValues, isProtected, protectedFrom, reportLoss } from "./protection";
 import { refuse, throwObjection, unchangeableChanges } from "./refusals";
 import { verifyNewObject, warnOfUncheckedValues } from "./replacement";
@@ -38,6 +39,7 @@ export async function planResource(
 
   deferUnknownValues(type, planning);
   adoptConfirmed(planning);
+  const kept = keepImported(planning);
   if (type.tags) planTags(type.tags, planning);
   await type.plan?.(planning);
   if (!prior) notePlannedKey(type, planned, context);
@@ -56,6 +58,7 @@ export async function planResource(
   if (!existing || !isReplaced) return;
 
   if (existing.isProtected) throwObjection(protectedFrom("replaced", existing.label));
+  dropKept(kept, existing.label, planning);
   notePlannedDelete(type, existing.id, context);
   if (prior) {
     type.planDestroy?.(prior, { warn: context.warn, refuse: throwObjection });

@@ -14,7 +14,8 @@ import type { AnyObject, ObjectType } from "../declare/object-type";
 import { withApi } from "../provider/boundary";
 import type { PlatformProvider } from "../provider/platform";
 import { tagsIn } from "../tags/tags";
-import { readMore, toState } from "./observe";
+import { findConfirmed } from "./absence";
+import { importedState, meansEmptyList, needsOwnRead } from "./describe";
 import { listScope, openStore } from "./store";
 
 /** How many objects are described at once, since each may take a request. */
@@ -33,33 +34,37 @@ export function listing(type: ObjectType) {
     }),
     ...(type.tags && { tags: optional(mapOf(string), "List only the objects that have all of these tags.") }),
   };
-  const nothingKnown = Object.fromEntries(Object.keys(attributes).map((name) => [name, null]));
 
   return declareListing<Schema, PlatformProvider>({
     attributes: filters,
     async *run(filter, context) {
-      const known = withoutUndefined({ ...nothingKnown, ...pick(filter, scope) });
+      const known = withoutUndefined(pick(filter, scope));
       const store = openStore(type, known);
       const name = textIn(filter, "name");
       const isWanted = (found: AnyObject) =>
         (name === null || found.name === name) &&
         [...(tagsIn(filter.tags) ?? [])].every(([key, value]) => found.tags?.get(key) === value);
 
-      async function describe(found: AnyObject, api: Api) {
-        const privateState = openPrivateState();
-        const reading = { ...context, warn: () => {}, api, privateState, importing: true, listing: true } as const;
-        const state = { ...known, ...withoutUndefined(toState(type, found, known, reading)) };
-        const more = await readMore(type, found.id, found, state, reading);
-        return { name: found.name ?? found.id, state: { ...state, ...more } };
+      /** Empty if the object has just been deleted. */
+      async function describe(row: AnyObject, api: Api) {
+        const place = { ...pick(row.shown, type.key ?? []), ...known };
+        const found = needsOwnRead(type) ? await findConfirmed(type, openStore(type, place), row.id, api) : row;
+        if (!found) return [];
+        const reading = { ...context, warn: () => {}, api, privateState: openPrivateState() };
+        return [{ name: found.name ?? found.id, state: await importedState(type, found, place, reading) }];
       }
 
       const onApi = <T>(work: (api: Api) => Promise<T>) =>
         withApi(context, { type, verb: "list", known }, ({ api }) => work(api));
       const source = await onApi(async (api) => pages(api, store.listRoute({ [nameAttribute]: name })));
-      for (let page = await onApi(() => source.next()); !page.done; page = await onApi(() => source.next())) {
+      const nextPage = () =>
+        onApi(() => source.next().catch((error) => (meansEmptyList(type, error) ? null : Promise.reject(error))));
+      for (let page = await nextPage(); page?.value; page = await nextPage()) {
         const wanted = store.present(page.value.items).filter(isWanted);
-        for (let at = 0; at < wanted.length; at += BATCH)
-          yield* await onApi((api) => Promise.all(wanted.slice(at, at + BATCH).map((found) => describe(found, api))));
+        for (let at = 0; at < wanted.length; at += BATCH) {
+          const batch = wanted.slice(at, at + BATCH);
+          yield* (await onApi((api) => Promise.all(batch.map((row) => describe(row, api))))).flat();
+        }
       }
     },
   });

@@ -4,6 +4,7 @@ import type { BoundAttribute } from "../declare/attributes";
 import type { Reading } from "../declare/contexts";
 import { type AnyObject, keyedId, type ObjectType } from "../declare/object-type";
 import { confirmed, recordConfirmed } from "../plan/confirmed";
+import { recordImport } from "../plan/imported";
 import { labelOf } from "../provider/explain";
 import { readTags, taggingOf, tagsIn } from "../tags/tags";
 import { openStore } from "./store";
@@ -40,16 +41,17 @@ export function toState(type: ObjectType, found: AnyObject, prior: Values, readi
   }
   reading.privateState.set(confirmed, undefined);
   recordConfirmed(hidden, prior, reading.privateState);
+  if (reading.importing) recordImport(type, reading.privateState);
 
   const observed = { ...state, ...type.observe?.(found, prior, reading) };
   const known = { ...prior, ...withoutUndefined(observed) };
   return { ...observed, ...keyedId(type, known, reading.api), ...observeTags(type, found, prior, reading) };
 }
 
-function isHidden({ showDrift, mode, replace, sensitive }: BoundAttribute, stored: Value, reading: Reading<Schema>) {
+function isHidden({ showDrift, mode, replace, mayBeKept }: BoundAttribute, stored: Value, reading: Reading<Schema>) {
   // An empty value asked for nothing in particular, so the platform's choice is no reason to replace.
   if (mode === "optionalComputed" && replace && stored !== null && isBlank(stored)) return true;
-  if (!showDrift || (reading.listing && replace && !sensitive)) return false;
+  if (!showDrift || (reading.importing && mayBeKept)) return false;
   if (mode !== "optional" && stored === null) return false;
   return showDrift === "never" || isBlank(stored);
 }

@@ -25,7 +25,7 @@ const RETIRED =
   "The platform has retired scopes, and refuses to set any. Remove scopes, and grant rights with frostmoln_iam_policy_attachment.";
 const STILL_GRANTED = "They keep working until scopes = [] is applied. Attach a policy first, if the key is in use.";
 
-const hasEnded = (status: string | null | undefined) => /^(revoked|expired)$/i.test(status ?? "");
+export const hasEnded = (status: string | null | undefined) => /^(revoked|expired)$/i.test(status ?? "");
 
 export const apiKey = entity({
   noun: NOUN,

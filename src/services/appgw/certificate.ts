@@ -50,7 +50,8 @@ The platform never shows a key. After an import, the first apply takes the chain
       replace,
       read: false,
       send: cleanCertificates,
-      check: checkLeaf,
+      // An import may find no chain. The plan refuses a new certificate without one.
+      check: (chain) => (chain === "" ? undefined : checkLeaf(chain)),
     }),
     private_key_pem: optional(privateKeyType, "The leaf's key in PEM, as PKCS#8, PKCS#1 or SEC1.", {
       replace,
@@ -74,19 +75,19 @@ The platform never shows a key. After an import, the first apply takes the chain
     ...timestamps,
   },
   validate(config, { error }) {
-    if (config.private_key_pem === null && config.private_key_pem_wo === null) {
-      error("The private key is missing", "Set private_key_pem_wo with its version, or private_key_pem.");
-    }
-    const chain = typeof config.chain_pem === "string" ? config.chain_pem : undefined;
+    const chain = (typeof config.chain_pem === "string" && config.chain_pem) || undefined;
     for (const name of ["private_key_pem", "private_key_pem_wo"] as const) {
       const key = config[name];
       const problem = typeof key === "string" && checkKey(key, chain);
       if (problem) error(`Invalid ${name}`, problem, name);
     }
   },
-  plan({ prior, planned: { chain_pem }, action, takeOnTrust, refuse, warn }) {
-    if (typeof chain_pem !== "string") return;
+  plan({ prior, config, planned: { chain_pem }, action, takeOnTrust, refuse, warn, error }) {
     const isImported = prior?.private_key_pem === null && prior.private_key_pem_wo_version === null;
+    if (config.private_key_pem === null && config.private_key_pem_wo === null && !isImported) {
+      error("The private key is missing", "Set private_key_pem_wo with its version, or private_key_pem.");
+    }
+    if (typeof chain_pem !== "string") return;
     if (isImported && hasFingerprint(chain_pem, prior.fingerprint_sha256)) {
       takeOnTrust(
         ["chain_pem", "private_key_pem", "private_key_pem_wo_version"],

@@ -9,7 +9,7 @@ type PlannedHeaders = ReadonlyMap<string, string | Unknown> | Unknown | null;
 
 export const HEADER_MAPS = ["request_headers_set", "response_headers_set"] as const;
 
-/** State has this for a value that nothing has shown. No configuration can. */
+/** State has this for a value that nothing has shown. A new route cannot. */
 const NOT_SHOWN = "";
 
 export const headerMap = (doc: string, replace: string) =>
@@ -55,9 +55,19 @@ export function couldBe(known: Headers | null, wanted: PlannedHeaders): boolean 
 export const checkHeaderName = (name: string): string | undefined =>
   TOKEN.test(name) ? undefined : `${JSON.stringify(name)} is not a header name. Use ${TOKEN_CHARACTERS}.`;
 
+const wrongLength = (name: string) => `The value of ${name} must have 1 to 1024 bytes.`;
+
+/** For a route that is about to be made. One that was imported may stay without its values. */
+export function requireValues(attribute: string, headers: PlannedHeaders, { error }: Pick<Report, "error">): void {
+  if (typeof headers === "symbol") return;
+  for (const [name, value] of headers ?? []) {
+    if (value === NOT_SHOWN) error(`Invalid ${attribute}`, wrongLength(name), attribute);
+  }
+}
+
 function checkHeaderValue(name: string, value: string): string | undefined {
   const bytes = Buffer.from(value);
-  if (bytes.length === 0 || bytes.length > 1024) return `The value of ${name} must have 1 to 1024 bytes.`;
+  if (bytes.length > 1024) return wrongLength(name);
   const hasControl = bytes.some((byte) => byte < 0x20 || byte === 0x7f);
   return hasControl ? `The value of ${name} has a control character. If it ends in a newline, use chomp().` : undefined;
 }

@@ -36,6 +36,7 @@ import {
   couldBe,
   HEADER_MAPS,
   headerMap,
+  requireValues,
   shownHeaders,
   withStoredValues,
 } from "./route-headers";
@@ -55,7 +56,7 @@ export const route = entity({
 
 ${NEEDS_APPLY}
 
-The platform may not show the values of headers. After an import, the first apply takes them from your configuration on trust, if the names agree, and makes no request.`,
+The platform may not show the values of headers. After an import, the first apply takes them from your configuration on trust, if the names agree, and makes no request. Configuration that Terraform generates has no headers, since they are sensitive, and so would replace a route that sets some. Add them, or use [export](../guides/adopting.md), which does.`,
   ...partRoute(`${GATEWAY}/listeners/{listener_id}/routes`),
   tags: strictTags,
   extra: shownHeaders,
@@ -102,13 +103,15 @@ The platform may not show the values of headers. After an import, the first appl
       report.error("path is missing", 'With path_match_type = "regex", give the expression in path.', "path");
     }
   },
-  async plan({ prior, planned, action, takeOnTrust, refuse }) {
+  async plan({ prior, planned, action, takeOnTrust, refuse, error }) {
     takeOnTrust(
       HEADER_MAPS.filter((name) => prior && couldBe(prior[name], planned[name])),
       "The values of the route's headers are taken on trust",
       `The route "${prior?.name}" sets headers of these names, but the platform does not show their values. Nothing is sent. If they may differ, apply with -replace.`,
     );
-    if (action() === "update" || planned.path_match_type !== "regex" || typeof planned.path !== "string") return;
+    if (action() === "update") return;
+    for (const name of HEADER_MAPS) requireValues(name, planned[name], { error });
+    if (planned.path_match_type !== "regex" || typeof planned.path !== "string") return;
     const detail = await whyNotRe2(planned.path);
     if (detail) refuse({ summary: "Invalid path", detail, at: "path" });
   },

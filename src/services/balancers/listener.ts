@@ -28,7 +28,6 @@ import { balancerId, isL4, notOnL4, partOfBalancer, port, protocol, protocolNotO
 const EVERYONE = '["0.0.0.0/0"]';
 
 function checkSources(cidrs: readonly string[]): string | undefined {
-  if (cidrs.length === 0) return `An empty list would let nobody in. For everyone, write ${EVERYONE}.`;
   const wrong = cidrs.find((cidr) => canonicalCidr(cidr) === undefined);
   return wrong === undefined ? undefined : checkCidr(wrong);
 }
@@ -82,7 +81,12 @@ The platform most likely ignores the removal of \`default_pool_id\` or \`insert_
     admin_state_up: computed(bool, "Whether it is switched on."),
     ...timestamps,
   },
-  plan({ prior, planned, action, privateState, warn }) {
+  plan({ prior, planned, changed, action, privateState, warn, error }) {
+    // Not in validation, since a listener from the portal may have none, and can be imported.
+    if (isBlank(planned.allowed_cidrs) && changed("allowed_cidrs")) {
+      const detail = `An empty list would let nobody in. For everyone, write ${EVERYONE}.`;
+      error("Invalid allowed_cidrs", detail, "allowed_cidrs");
+    }
     const isRemoved = prior?.default_pool_id && isBlank(planned.default_pool_id) && action() !== "replace";
     if (!isRemoved || privateState.get(linkedHere)) return;
     warn(

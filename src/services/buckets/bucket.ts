@@ -110,18 +110,14 @@ Once \`versioning\` has been set, it can be suspended but never disabled. Removi
         ? `The name is taken. If the bucket is yours, as when a refresh could not see it and dropped it from state, import it by its name, ${name}. Otherwise choose another.`
         : verb === "delete" && EMPTY_IT,
   }),
-  observe({ name, shown }, prior, { warn, listing }) {
+  observe({ name, shown }, prior, { warn }) {
     if (shown.acl === undefined) {
       warn(
         `The acl of the bucket "${name}" cannot be read just now`,
         "It keeps its stored value, so a change that was made elsewhere does not show.",
       );
     }
-    return {
-      region: shown.region ?? prior.region ?? "",
-      // A configuration that says "disabled" is refused, so `terraform query` must not write one.
-      ...(listing && shown.versioning === "disabled" && { versioning: null }),
-    };
+    return { region: shown.region ?? prior.region ?? "" };
   },
   // A create takes versioning as a flag, so suspending it takes a second request.
   create: ({ versioning }, { request }) => ({

@@ -28,7 +28,7 @@ import {
 } from "../managed/shared";
 
 /** A create always sends these: the server's own defaults are not known, and neither can change later. */
-const DEFAULTS = { persistence_mode: "rdb", eviction_policy: "noeviction" };
+export const DEFAULTS = { persistence_mode: "rdb", eviction_policy: "noeviction" };
 
 const atStartOnly = {
   unchangeable:

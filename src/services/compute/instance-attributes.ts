@@ -80,6 +80,7 @@ export const attributes = {
     {
       send: "securityGroupIds",
       read: false,
+      showDrift: "ifSet",
       references: "frostmoln_security_group",
     },
   ),

@@ -20,15 +20,16 @@ export const groupsBody = (ids: readonly string[]) => ({
 export async function readGroups(
   { path }: { path: string },
   prior: Stored<Attributes>,
-  { api, warn, listing }: Reading<Attributes>,
+  { api, warn, importing }: Reading<Attributes>,
 ) {
-  if (prior.security_groups === null && !listing) return {};
+  if (prior.security_groups === null && !importing) return {};
   const kept = `security_groups of "${prior.name}" keeps its configured value, and outside changes do not show.`;
   const groups = await api.find(`${path}/security-groups`, Groups).catch((error: unknown) => {
     warn("The instance's security groups cannot be read", `${messageOf(error)}\n\n${kept}`, "security_groups");
   });
-  if (!groups || (listing && groups.securityGroupIds.length === 0)) return {};
+  if (!groups || (importing && groups.securityGroupIds.length === 0)) return {};
   if (groups.uniform) return { security_groups: groups.securityGroupIds };
+  if (importing) return {};
   warn(
     "The instance's ports have different security groups",
     `${kept} To manage ports one by one, use frostmoln_instance_port_security_groups.`,
@@ -42,7 +43,7 @@ export async function writeGroups({ api, input, prior, limit, path }: Update<Att
   const send = { method: "PUT", path: `${path}/security-groups`, body: groupsBody(ids) } as const;
   const read = (asking: Api) => asking.find(send.path, Groups);
   const isDone = (groups: Groups | null) => groups?.uniform === true && sameIds(groups.securityGroupIds, ids);
-  // After an import, state has no groups, and the instance most likely has these already.
+  // If state has no groups, as after an older import, the instance most likely has these already.
   if (prior.security_groups === null && (await read(api).then(isDone, () => false))) return;
   await change(api, limit(), { what: "the new security groups to show", send, read, isDone });
 }

@@ -6,6 +6,10 @@ import { hashOf, planInstance, wasImported } from "./instance-plan";
 import { powerStateOf, setPower, stopIfWanted } from "./instance-power-state";
 import { resize } from "./instance-resize";
 
+/** No port is the primary one, so only what all of them share is beyond doubt. */
+const commonTo = ([first = null, ...others]: readonly (string | null)[]) =>
+  others.every((other) => other === first) ? first : null;
+
 export const instance = entity({
   noun: "instance",
   doc: `A virtual machine. The [instance guide](../guides/instance.md) has the rules for resizing, importing and tags.
@@ -35,6 +39,7 @@ export const instance = entity({
     const ports = { vpc_id: networks.map((port) => port.networkId), subnet_id: networks.map((port) => port.subnetId) };
     recordConfirmed(ports, prior, privateState);
     return {
+      ...(importing && { vpc_id: commonTo(ports.vpc_id), subnet_id: commonTo(ports.subnet_id) }),
       user_data_hash: prior.user_data_hash ?? hashOf(prior.user_data ?? null),
       power_state: prior.power_state && powerStateOf(status),
     };

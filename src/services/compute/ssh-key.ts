@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { Api } from "../../api/api";
 import { listAll } from "../../api/paging";
 import { text } from "../../api/shapes";
 import {
@@ -61,7 +62,7 @@ export const sshKey = keyed({
   },
 });
 
-// This list is a guess, and nothing else depends on it, so its failure is no finding.
-checkWith(sshKey, {
-  places: (api) => listAll(api, { path: "/sshkeys", item: v.object({ name: text }) }).catch(() => []),
-});
+export const sshKeyNames = (api: Api) => listAll(api, { path: "/sshkeys", item: v.object({ name: text }) });
+
+// This list is a guess, and no plan depends on it, so its failure is no finding.
+checkWith(sshKey, { places: (api) => sshKeyNames(api).catch(() => []) });

@@ -59,7 +59,11 @@ After \`terraform import\`, the provider assumes that the configured \`source_fi
     isFinished
       ? { disk_format: true, min_disk_gb: (shown.min_disk_gb ?? 0) > (min_disk_gb ?? 0) || undefined }
       : status === "queued",
-  observe: (_, prior) => ({ source_file: prior.source_file ?? IMPORTED }),
+  // An import needs both, and the first configuration that names others is taken on trust.
+  observe: ({ shown }, prior) => ({
+    source_file: prior.source_file ?? IMPORTED,
+    disk_format: prior.disk_format ?? shown.disk_format ?? "raw",
+  }),
   plan: planImage,
   async create({ name, source_file }, creating) {
     await sizeOfFile(source_file);

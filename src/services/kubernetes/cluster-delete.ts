@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { Api } from "../../api/api";
 import { ApiError } from "../../api/api-error";
 import { numberOrZero, textOrEmpty } from "../../api/shapes";
 import { type Deletion, isRefusal } from "../../engine";
@@ -15,6 +16,8 @@ const Volume = v.object({
 // `volumes` must be there: an answer that does not list them cannot show that there are none.
 const Report = v.object({ volumes: v.nullable(v.array(Volume), []), retainedSetToken: textOrEmpty });
 
+export const readVolumes = (api: Api, clusterPath: string) => api.get(`${clusterPath}/persistent-volumes`, Report);
+
 const describe = (volumes: readonly v.InferOutput<typeof Volume>[]) =>
   volumes
     .map((one) => `  ${one.volumeId}  ${one.pvcNamespace}/${one.pvcName}, ${one.sizeGb} GB, ${one.reclaimPolicy}`)
@@ -26,7 +29,7 @@ export async function deleteCluster(deletion: Deletion<Cluster, Upgrade>): Promi
   if (!found) return;
   if (found.status === "deleting") return awaitGone();
 
-  const { volumes, retainedSetToken } = await api.get(`${path}/persistent-volumes`, Report).catch((error: unknown) => {
+  const { volumes, retainedSetToken } = await readVolumes(api, path).catch((error: unknown) => {
     throw error instanceof ApiError ? error.with("Its volumes could not be listed, so nothing was deleted.") : error;
   });
   const retained = volumes.filter(({ disposition }) => disposition !== "delete");

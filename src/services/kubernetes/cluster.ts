@@ -48,7 +48,7 @@ A destroy always deletes the volumes whose reclaim policy is \`Delete\`. \`retai
       readPins(id, prior.addon_versions, reading),
       refreshKubeconfig(prior, reading),
     ]);
-    return { initial_node_pool, addon_versions, kubeconfig };
+    return { initial_node_pool, addon_versions, kubeconfig, ...(reading.importing && { store_kubeconfig: false }) };
   },
 
   create(input, { tags, privateState }) {

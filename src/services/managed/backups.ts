@@ -15,7 +15,7 @@ import {
 import { isPlainCron, whyNotCron } from "./cron";
 
 export const NIGHTLY = "0 2 * * *";
-const LEAST_RETENTION = 35;
+export const LEAST_RETENTION = 35;
 
 export const BACKUP_POLICY = ["backup_enabled", "backup_schedule", "backup_retention_days"] as const;
 

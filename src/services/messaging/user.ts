@@ -1,4 +1,3 @@
-import * as v from "valibot";
 import { ApiError, isGone } from "../../api/api-error";
 import {
   bool,
@@ -10,7 +9,6 @@ import {
   lookupOf,
   nullableString,
   required,
-  slot,
   string,
   UNKNOWN,
   type Update,
@@ -35,9 +33,6 @@ const attributes = {
   }),
   store_password: defaulted(bool, true, "Whether to store `password` in state.", { local: true }),
 };
-/** An import does not see the configuration, so it leaves the password to the first apply, which does. */
-const undecided = slot("password_undecided_v1", v.literal(true));
-
 type User = typeof attributes;
 
 const unreadable = (name: string | null, error: unknown) =>
@@ -58,15 +53,15 @@ export const user = keyed({
   loses: ({ status }) =>
     status === "error" ? "nothing, since the broker never had it" : "its password, so its clients need the new one",
   attributes,
-  plan({ prior, planned: { store_password }, privateState, changed, set, replace }) {
+  plan({ prior, planned: { store_password }, changed, set, replace }) {
     common.plan({ prior, replace });
     if (store_password === false) set({ password: null });
-    else if (!isKnown(store_password) || changed("store_password") || privateState.get(undecided))
-      set({ password: UNKNOWN });
+    else if (!isKnown(store_password) || changed("store_password")) set({ password: UNKNOWN });
   },
-  async readMore(_, { instance_id, name, store_password }, { api, warn, importing, privateState }) {
-    if (importing) privateState.set(undecided, true);
-    if (store_password === false || privateState.get(undecided)) return {};
+  async readMore(_, { instance_id, name, store_password }, { api, warn, importing }) {
+    // An import does not see the configuration, so it leaves the password to the first apply, which does.
+    if (importing) return { store_password: false };
+    if (store_password === false) return {};
     try {
       return { password: (await readCredentials(api, instance_id, name)).password };
     } catch (error) {
@@ -80,15 +75,8 @@ export const user = keyed({
   delete: deleteObject,
 });
 
-async function savePassword({
-  api,
-  input,
-  privateState,
-  save,
-  warn,
-}: Created<User, Progress> | Update<User, Progress>) {
+async function savePassword({ api, input, save, warn }: Created<User, Progress> | Update<User, Progress>) {
   const { instance_id, name, store_password } = input;
-  privateState.set(undecided, undefined);
   if (!store_password) return;
   await awaitCredentials(api, instance_id, name).then(
     ({ password }) => save({ password }),

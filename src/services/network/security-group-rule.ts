@@ -20,6 +20,7 @@ import {
   optional,
   parentId,
   required,
+  type Stored,
   string,
   wholeNumber,
 } from "../../engine";
@@ -104,6 +105,10 @@ export const securityGroupRule = entity({
     );
   },
 });
+
+/** Whether it is one of the two that a new group has. No other rule can lack a remote. */
+export const isDefaultEgress = (rule: Partial<Stored<typeof securityGroupRule.declared>>): boolean =>
+  rule.direction === "egress" && rule.protocol === "any" && !rule.remote_cidr && !rule.remote_group_id;
 
 const rule = asComputed(securityGroupRule.declared, [
   "id",

@@ -21,7 +21,7 @@ import {
   updatedAt,
 } from "../../engine";
 import { messageOf } from "../../runtime/errors";
-import { securityGroupRule } from "./security-group-rule";
+import { isDefaultEgress, securityGroupRule } from "./security-group-rule";
 
 async function removeDefaultEgress<S, X>({
   id: security_group_id,
@@ -30,9 +30,8 @@ async function removeDefaultEgress<S, X>({
   get,
 }: ObjectHandle<S, X>): Promise<void> {
   await get();
-  const defaults = (await securityGroupRule.findAll(api, { security_group_id })).filter(
-    ({ shown }) =>
-      shown.direction === "egress" && shown.protocol === "any" && !shown.remote_cidr && !shown.remote_group_id,
+  const defaults = (await securityGroupRule.findAll(api, { security_group_id })).filter(({ shown }) =>
+    isDefaultEgress(shown),
   );
   if (defaults.length === 0) throw new Error("The group has no such rule.");
   for (const { id } of defaults) {
@@ -78,7 +77,6 @@ export const securityGroup = entity({
     resource_in_use:
       "A group cannot be deleted while an instance has it, and one that a managed service owns is read-only.",
   }),
-  observe: ({ shown }, _, { importing }) => (importing ? { vpc_id: shown.vpc_id } : {}),
   matches: ({ shown }, { vpc_id }) => ({ vpc_id: !vpc_id || sameId(shown.vpc_id, vpc_id) }),
 
   plan({ prior, changed, action, warn }) {

@@ -15,7 +15,7 @@ import {
   writeOnlyTwin,
   writeOnlyVersion,
 } from "../../engine";
-import { enableFirst, registryTags } from "./common";
+import { enableFirst, NOT_ENABLED, registryTags } from "./common";
 import { CACHES, readUpstreams } from "./upstreams";
 
 const FIXED = "the platform accepts a cache's credentials only when it creates the cache";
@@ -33,7 +33,7 @@ After an import, the provider assumes that the cache already has the configured 
   key: ["upstream"],
   createPath: CACHES,
   path: CACHES,
-  list: { key: "data", use: "read" },
+  list: { key: "data", use: "read", emptyIf: NOT_ENABLED },
   updateMethod: "PATCH",
   nameAttribute: "upstream",
   tags: registryTags,

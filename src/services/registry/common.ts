@@ -3,7 +3,8 @@ import { isRefusal, strictTags, type TagFamily } from "../../engine";
 
 export const registryTags: TagFamily = { ...strictTags, unavailableField: "tagsUnavailable" };
 
-export const isNotEnabled = (error: unknown) => isRefusal(error, { reason: "REGISTRY_NOT_ENABLED" });
+export const NOT_ENABLED = { reason: "REGISTRY_NOT_ENABLED" };
+export const isNotEnabled = (error: unknown) => isRefusal(error, NOT_ENABLED);
 
 export const enableFirst = {
   REGISTRY_NOT_ENABLED:

@@ -16,7 +16,7 @@ import {
   string,
   temporaryCredential,
 } from "../../engine";
-import { enableFirst, registryTags } from "./common";
+import { enableFirst, NOT_ENABLED, registryTags } from "./common";
 
 const CREDENTIALS = "/registry/credentials";
 const CAPABILITY = "What the credential may do: `pull`, or `push`, which includes pulling.";
@@ -39,7 +39,7 @@ export const credential = entity({
   notes:
     "The platform returns `secret` only when it creates the credential. It is stored in state, and is null after an import. To [rotate it](../guides/rotating-credentials.md), apply with `-replace`. For a credential that only one run needs, use the ephemeral resource of the same name, which stores nothing.",
   path: CREDENTIALS,
-  list: { use: "search" },
+  list: { use: "search", emptyIf: NOT_ENABLED },
   updateMethod: "PATCH",
   tags: registryTags,
   loses: "its secret, so that whatever logs in with it is locked out until it has the new one",

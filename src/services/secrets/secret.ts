@@ -3,7 +3,7 @@ import { entity, importCommands, lookupOf, type ObjectResource, oncePerRun, type
 import { attributes, PENDING_DELETION, type SecretSchema } from "./attributes";
 import { deleteSecret, updateSecret } from "./writes";
 
-const DEFAULTS = { content_type: "text/plain", max_versions: 10, recovery_window_days: 7 };
+export const DEFAULTS = { content_type: "text/plain", max_versions: 10, recovery_window_days: 7 };
 
 const heldFor = (days: number | null | undefined) =>
   days === 0
@@ -24,16 +24,18 @@ ${heldFor(null)} So a secret cannot be replaced under the same name, and a destr
   loses: "every version of its value, and its name until the recovery window ends",
   attributes,
   validate({ secret_value, secret_value_wo }, { error }) {
-    if (secret_value === null && secret_value_wo === null) {
-      error("The secret has no value", "Set secret_value_wo with secret_value_wo_version, or else secret_value.");
-    }
     for (const [name, value] of Object.entries({ secret_value, secret_value_wo })) {
       if (typeof value === "string" && value.trim() === "")
         error(`${name} is blank`, "Check where its value comes from.");
     }
   },
   async plan(planning) {
-    const { prior, config, set } = planning;
+    const { prior, config, set, error } = planning;
+    // An imported secret keeps the value that it has.
+    const isImported = prior?.secret_value === null && prior.secret_value_wo_version === null;
+    if (config.secret_value === null && config.secret_value_wo === null && !isImported) {
+      error("The secret has no value", "Set secret_value_wo with secret_value_wo_version, or else secret_value.");
+    }
     if (prior) return;
     await refuseTakenName(planning);
     const { content_type, max_versions, recovery_window_days } = config;

@@ -66,6 +66,8 @@ Destroying this leaves the content online. After an import, the next apply deplo
       return null;
     };
     const archive = planned.source_archive;
+    // An import knows no archive, and neither does the configuration that is generated from it.
+    if (archive === "" && prior?.source_archive === "") return;
     const hash = typeof archive === "string" ? await digestOfFile(archive, "sha256", signal).catch(unreadable) : null;
     if (prior && hash !== null && isLive(prior, hash)) return;
     set({ source_hash: hash ?? UNKNOWN, deploy_id: UNKNOWN, status: UNKNOWN, tags_all: UNKNOWN });

@@ -2,6 +2,13 @@ import { expect, test } from "vitest";
 import vendor from "../../fixtures/vendor-schema.json";
 import { workspace } from "../../support/terraform";
 
+const KEPT_FROM_IMPORT = {
+  frostmoln_instance: ["vpc_id", "subnet_id", "ssh_key_names", "security_groups"],
+  frostmoln_security_group: ["vpc_id"],
+  frostmoln_snapshot: ["description"],
+  frostmoln_volume: ["description", "snapshot_id"],
+};
+
 /** From Terraform's form to the fixture's. */
 function asInFixture(attributes) {
   const entries = Object.entries(attributes).map(
@@ -50,6 +57,10 @@ test("every attribute of the vendor's v0.36.2 is there, with the same type, mode
     // And this one also takes a distribution and its version.
     if (theirs === vendor.data_sources.frostmoln_image.attributes) {
       for (const name of ["os_distro", "os_version"]) theirs[name].mode = "optional_computed";
+    }
+    // An import reads these, and a configuration may leave them out.
+    for (const name of KEPT_FROM_IMPORT[type] ?? []) {
+      if (theirs === vendor.resources[type].attributes) theirs[name].mode = "optional_computed";
     }
     // The vendor has added these to the rows since.
     delete served.flavors?.nested.attributes.disk_bytes;

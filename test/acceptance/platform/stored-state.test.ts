@@ -42,6 +42,7 @@ test("our state at schema version 1 opens whole, and its private state still ste
   tf.configure(fixture("api-types.tf") + extras);
   const change = await tf.plannedChange("frostmoln_instance.it", "-refresh=false");
   expect(change.before).toEqual({
+    power_state: null,
     hostname: null,
     fqdn: null,
     deletion_protection: null,

@@ -183,6 +183,11 @@ test("a listener that has no allowed_cidrs, and ignores them, can still be updat
   expect([name, allowedCidrs]).toEqual(["renamed", undefined]);
 });
 
+test("the plan refuses to empty allowed_cidrs", async () => {
+  const { tf, stack } = await withStack();
+  expect(await tf.configure(stack({ [LISTENER]: { allowed_cidrs: [] } })).fails("plan")).toContain("0.0.0.0/0");
+});
+
 test("allowed_cidrs in another order are no drift", async () => {
   const { tf, mock, deploy, stack, idOf } = await withStack();
   await deploy(stack({ [LISTENER]: { allowed_cidrs: ["192.0.2.0/24", "10.0.0.0/8"] } }));
@@ -193,7 +198,6 @@ test("allowed_cidrs in another order are no drift", async () => {
 });
 
 test.each([
-  [LISTENER, { allowed_cidrs: [] }, "0.0.0.0/0"],
   [LISTENER, { allowed_cidrs: ["192.0.2.1"] }, 'Write "192.0.2.1/32"'],
   [LISTENER, { protocol: "TCP" }, 'Did you mean "tcp"?'],
   [LISTENER, { protocol_port: 0 }, "1 to 65535"],

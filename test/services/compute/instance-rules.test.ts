@@ -95,12 +95,7 @@ test("rule 5: an import adopts what the platform confirms, and explains what it 
   await mock.seed("sshKeys", { name: "me", publicKey: PUBLIC_KEY });
   const { id } = await seedInstance({ name: "web", sshKeyIds: ["me"] });
   await deploy(instance(), importing(id));
-  expect(tf.attributes(WEB)).toMatchObject({
-    vpc_id: null,
-    subnet_id: null,
-    ssh_key_names: null,
-    security_groups: null,
-  });
+  expect(tf.attributes(WEB)).toMatchObject({ ...placement, ssh_key_names: ["me"] });
   expect((await mock.object("instances", id)).securityGroupIds).toEqual([group.id]);
 
   const planFor = (values, extra = "") => {
@@ -116,6 +111,7 @@ test("rule 5: an import adopts what the platform confirms, and explains what it 
   expect(unreadable.actions).toEqual({ [WEB]: "replace" });
   expect(unreadable.warnings).toEqual([
     expect.stringContaining("ignore_changes = [instance_access, user_data]"),
+    expect.stringContaining("recreated without its vpc_id, subnet_id, ssh_key_names, security_groups"),
     expect.stringContaining("That loses its root disk"),
   ]);
   const kept = await planFor(

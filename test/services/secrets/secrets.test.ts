@@ -17,7 +17,6 @@ async function withSecret(block = secret()) {
 }
 
 test.each([
-  [{ secret_value: undefined }, "has no value"],
   [{ secret_value: "" }, "must not be empty"],
   [{ secret_value: " \n" }, "is blank"],
   [{ secret_value_wo: "x", secret_value_wo_version: "1" }, "Both"],
@@ -25,6 +24,17 @@ test.each([
 ])("%j is refused at validation", async (values, cause) => {
   const { tf } = await inProcess();
   expect(await tf.configure(secret(values)).fails("validate")).toContain(cause);
+});
+
+test("only an imported secret may be configured without a value", async () => {
+  const { tf, mock, id } = await withSecret();
+  tf.configure(secret({ secret_value: undefined }));
+  expect(await tf.fails("plan")).toContain("has no value");
+  tf.forget(SECRET);
+  expect(await tf.fails("plan")).toContain("has no value");
+  expect((await tf.apply({ import: { [SECRET]: id } })).actions).toEqual({});
+  expect(await tf.fails("plan", { replace: [SECRET] })).toContain("has no value");
+  expect(await mock.writes()).toEqual([]);
 });
 
 test("a write-only value is written once for each version, and is never stored", async () => {
