@@ -13,7 +13,8 @@ const MAY_IMPORT: Readonly<Record<string, readonly string[]>> = {
   engine: ["runtime", "framework", "api"],
   services: ["runtime", "framework", "engine", "api", "net", "ssh", "userdata"],
   mock: ["runtime"],
-  cli: ["runtime", "mock", "framework", "engine"],
+  export: ["runtime", "framework", "engine", "api"],
+  cli: ["runtime", "mock", "framework", "engine", "export"],
 };
 
 /** The second is for the `check` command alone, so that no other launch loads it. */

@@ -57,7 +57,7 @@ export function listExample(name: string, filters: Schema): string {
 }
 
 function listPage(name: string, attributes: Schema): string {
-  const doc = `Finds the existing objects of the type \`${name}\`, for \`terraform query\`. It needs Terraform 1.14 or later. With \`-generate-config-out\`, that command writes configuration that imports the objects without replacing them.`;
+  const doc = `Finds the existing objects of the type \`${name}\`, for \`terraform query\`. It needs Terraform 1.14 or later. With \`-generate-config-out\`, that command writes configuration that imports the objects. [Adopting a tenant](../guides/adopting.md) compares that with the \`export\` command.`;
   const usage = `## Example Usage\n\nIn a file that ends in \`.tfquery.hcl\`:\n\n${hcl(listExample(name, attributes))}`;
   return page(
     name,

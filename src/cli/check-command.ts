@@ -1,11 +1,11 @@
 import { parseArgs } from "node:util";
 import type { PlatformProvider } from "../engine";
 import { checkAccount, type Row } from "../engine/check";
-import { withDefaults } from "../framework/defaults";
 import { printable } from "../framework/diagnostics";
 import type { AnyProvider } from "../framework/provider";
 import { messageOf } from "../runtime/errors";
 import { version } from "../version";
+import { say, signInReadOnly } from "./sign-in";
 
 function readFlags(args: string[]) {
   try {
@@ -32,23 +32,8 @@ export async function runCheckCommand<P extends PlatformProvider>(
   provider: AnyProvider<P>,
 ): Promise<void> {
   const { json } = readFlags(args);
-  const say = (line: string) => console.error(printable(line));
-  const caller = {
-    signal: new AbortController().signal,
-    log() {},
-    warn: (summary: string, detail: string) => say(`${summary}: ${detail}`),
-  };
-  const configured = provider.configure(withDefaults(provider.attributes, { read_only: true }), {
-    ...caller,
-    error: caller.warn,
-  });
-  const api = await configured.platform.api(caller);
-  const { credential, endpoint, tenantId } = api.connection;
-  say(`Credential: ${credential}\nEndpoint:   ${endpoint}\nTenant:     ${tenantId}\n`);
-
-  const rows = await checkAccount(provider, { ...caller, warn() {}, provider: configured }, api, (type, done, total) =>
-    say(`[${done}/${total}] ${type}`),
-  );
+  const { context, api } = await signInReadOnly(provider);
+  const rows = await checkAccount(provider, context, api, (type, done, total) => say(`[${done}/${total}] ${type}`));
   const result = json ? JSON.stringify({ version, types: rows }, null, 2) : `\n${table(rows)}`;
   // Catalogues are the same for everyone, so they show nothing about the account.
   const hasCompared = rows.some(

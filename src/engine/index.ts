@@ -38,7 +38,7 @@ export {
 export { replacements } from "../framework/replacements";
 export { checkWith, HOLDS_SECRET, probeOf } from "./check/probe";
 export { isAsSent } from "./codec/compare";
-export { fillPath, isJsonObject, textIn } from "./codec/fields";
+export { fieldIn, fillPath, isJsonObject, textIn } from "./codec/fields";
 export { shapeOf } from "./codec/read-reply";
 export { type Body, partialBody, wholeBody } from "./codec/request-body";
 export * from "./declare/attributes";
@@ -48,6 +48,10 @@ export type * from "./declare/declaration";
 export * from "./declare/duration";
 export { allTimeouts, limitFor, type Verb } from "./declare/timeouts";
 export { writeOnlyTwin, writeOnlyVersion } from "./declare/write-only";
+export type { Inventory } from "./inventory";
+export * from "./inventory/export-rules";
+export type * from "./inventory/objects";
+export { referenceAttribute } from "./inventory/parents";
 export { entity } from "./kinds/entity";
 export { keyed } from "./kinds/keyed";
 export type { ObjectResource } from "./kinds/object-resource";
@@ -61,7 +65,7 @@ export { recordConfirmed } from "./plan/confirmed";
 export { needsDeleted } from "./plan/same-plan";
 export { withApi } from "./provider/boundary";
 export { importCommands, labelOf, withArticle } from "./provider/explain";
-export { type ApiService, type PlatformProvider, perRun } from "./provider/platform";
+export { type PlatformProvider, perRun } from "./provider/platform";
 export { findOrRefuseHomeTenant } from "./read/home-tenant";
 export { OtherType } from "./read/judge";
 export { oncePerRun } from "./read/once-per-run";
@@ -75,3 +79,6 @@ export * from "./values/json";
 export * from "./values/names";
 export { withLock } from "./write/locks";
 export { isRefusal, withRetries } from "./write/retries";
+
+/** Only the `export` command needs it, so no other launch loads it. */
+export const loadInventory = () => import("./inventory");

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { findCli } from "../../scripts/tools/terraform";
 import { baselineBuild } from "./builds";
+import { exportTenant } from "./export-rows";
 import { backends, secrets, wafRules } from "./growth-rows";
 import { hostFleet } from "./host-fleet-rows";
 import { endlessList, oversized, rateLimit } from "./limit-rows";
@@ -23,6 +24,7 @@ const BENCHMARKS = {
   mixedRefresh,
   dnsRecords,
   memory,
+  exportTenant,
   secrets,
   wafRules,
   backends,

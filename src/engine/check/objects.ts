@@ -1,20 +1,12 @@
 import * as v from "valibot";
 import type { Api } from "../../api/api";
 import type { Values } from "../../framework";
-import { replyFields, replyShape, withoutUndefined } from "../codec/fields";
-import { readWith, shapeFrom } from "../codec/read-reply";
+import { withoutUndefined } from "../codec/fields";
 import { type AnyObject, keyOf, type ObjectType } from "../declare/object-type";
+import { keepingReplies } from "../inventory/replies";
 import { openStore } from "../read/store";
 import { missingFields, renamedListField } from "./fields";
 import { fitsUnless, nothing, type Verdict, verdictOf } from "./verdict";
-
-export const returnsSecret = ({ attributes }: ObjectType) =>
-  Object.entries(attributes).some(
-    ([name, attribute]) =>
-      attribute.sensitive &&
-      !attribute.returnedOnce &&
-      (replyShape(attribute) || replyFields(name, attribute).length > 0),
-  );
 
 /** For an object that is listed, "not there" or "not yet" is a finding. */
 const readListed = (read: () => Promise<AnyObject | null>) =>
@@ -23,22 +15,12 @@ const readListed = (read: () => Promise<AnyObject | null>) =>
 /** Reads a type's list and one of its objects, at the first of the places that has one. */
 export async function checkObjects(
   declared: ObjectType,
-  places: AsyncIterable<Values> | Iterable<Values>,
+  places: AsyncIterable<Partial<Values>> | Iterable<Values>,
   otherLists: readonly string[],
   api: Api,
 ): Promise<Verdict> {
-  const replies = new WeakMap<object, unknown>();
-  const remembering = shapeFrom((json) => {
-    const found = readWith(declared.shape, json);
-    replies.set(found.shown, json);
-    return found;
-  });
-  const type = { ...declared, shape: remembering };
-  const problemsIn = (objects: readonly AnyObject[]) =>
-    missingFields(
-      type,
-      objects.map(({ shown }) => replies.get(shown)),
-    );
+  const { type, replyOf } = keepingReplies(declared);
+  const problemsIn = (objects: readonly AnyObject[]) => missingFields(type, objects.map(replyOf));
 
   let verdict = nothing();
   for await (const place of places) {

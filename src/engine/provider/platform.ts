@@ -27,9 +27,6 @@ export interface PlatformProvider {
   readonly platform: Platform;
 }
 
-/** A service whose types live in the Frostmoln API. */
-export type ApiService = Service<PlatformProvider>;
-
 /** Makes a value once for each run of each provider configuration. */
 export function perRun<T extends object>(make: () => T): (provider: PlatformProvider) => T {
   const values = new WeakMap<Platform, T>();

@@ -10,4 +10,5 @@ export const access: ApiService = {
     frostmoln_api_key_scopes: async () => (await import("./scopes")).scopesLookup,
     frostmoln_iam_policy_document: async () => (await import("./policy-document")).policyDocument,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

@@ -1,3 +1,4 @@
+import type { Exported } from "../../engine";
 import type { Service } from "../../framework";
 import type { Part, PartTraits } from "./apply-changes";
 import type { GatewayProvider } from "./settings";
@@ -5,7 +6,7 @@ import type { GatewayProvider } from "./settings";
 const applying = () => import("./apply-changes");
 const part = async (resource: Part, traits?: PartTraits) => (await applying()).applyingPart(resource, traits);
 
-export const appgw: Service<GatewayProvider> = {
+export const appgw: Service<GatewayProvider> & Exported = {
   resources: {
     frostmoln_application_gateway: async () =>
       (await applying()).applyingGateway((await import("./gateway")).applicationGateway),
@@ -38,4 +39,5 @@ export const appgw: Service<GatewayProvider> = {
     frostmoln_appgw_waf_rules: async () => (await import("./waf-rule-lookups")).tenantRulesLookup,
     frostmoln_appgw_waf_platform_rules: async () => (await import("./waf-rule-lookups")).platformRulesLookup,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

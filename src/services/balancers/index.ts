@@ -11,4 +11,5 @@ export const balancers: ApiService = {
   dataSources: {
     frostmoln_load_balancer: async () => (await import("./load-balancer")).loadBalancerLookup,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

@@ -13,4 +13,5 @@ export const buckets: ApiService = {
   ephemeralResources: {
     frostmoln_s3_credential: async () => (await import("./temporary-credential")).temporaryS3Credential,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

@@ -9,4 +9,5 @@ export const caches: ApiService = {
     frostmoln_redis_instance: async () => (await import("./redis")).redisLookup,
     frostmoln_valkey_instance: async () => (await import("./valkey")).valkeyLookup,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

@@ -18,4 +18,5 @@ export const compute: ApiService = {
   actions: {
     frostmoln_instance_power: async () => (await import("./instance-power")).instancePower,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

@@ -17,4 +17,5 @@ export const databases: ApiService = {
     frostmoln_database_types: async () => (await import("./versions")).databaseTypes,
     frostmoln_database_engines: async () => (await import("./versions")).databaseEngines,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

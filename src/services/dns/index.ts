@@ -8,4 +8,5 @@ export const dns: ApiService = {
   dataSources: {
     frostmoln_dns_zone: async () => (await import("./zone")).dnsZoneLookup,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

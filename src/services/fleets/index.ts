@@ -5,4 +5,5 @@ export const fleets: ApiService = {
     frostmoln_launch_template: async () => (await import("./launch-template")).launchTemplate,
     frostmoln_scale_group: async () => (await import("./scale-group")).scaleGroup,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

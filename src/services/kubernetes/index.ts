@@ -19,4 +19,5 @@ export const kubernetes: ApiService = {
   ephemeralResources: {
     frostmoln_kubernetes_cluster_kubeconfig: async () => (await import("./kubeconfig-lookup")).ephemeralKubeconfig,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

@@ -16,4 +16,5 @@ export const messaging: ApiService = {
   ephemeralResources: {
     frostmoln_messaging_user: async () => (await import("./credentials")).userCredentials,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

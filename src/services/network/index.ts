@@ -20,4 +20,5 @@ export const network: ApiService = {
     frostmoln_security_group: async () => (await import("./security-group")).securityGroupLookup,
     frostmoln_security_group_rules: async () => (await import("./security-group-rule")).securityGroupRulesLookup,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

@@ -16,4 +16,5 @@ export const registry: ApiService = {
   ephemeralResources: {
     frostmoln_container_registry_credential: async () => (await import("./credential")).ephemeralCredential,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

@@ -10,4 +10,5 @@ export const secrets: ApiService = {
   ephemeralResources: {
     frostmoln_secret: async () => (await import("./value")).secretValue,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

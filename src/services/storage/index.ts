@@ -10,4 +10,5 @@ export const storage: ApiService = {
     frostmoln_volume: async () => (await import("./volume-lookup")).volumeLookup,
     frostmoln_volume_tiers: async () => (await import("./volume-tiers")).volumeTiersLookup,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

@@ -11,4 +11,5 @@ export const tenant: ApiService = {
     frostmoln_tenant_quotas: async () => (await import("./quotas")).quotasLookup,
     frostmoln_ca_bundle: async () => (await import("./ca-bundle")).caBundleLookup,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

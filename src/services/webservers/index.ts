@@ -11,4 +11,5 @@ export const webservers: ApiService = {
     frostmoln_nginx_instance: async () => (await import("./instance")).nginxLookup,
     frostmoln_apache_instance: async () => (await import("./instance")).apacheLookup,
   },
+  exportRules: async () => (await import("./export-rules")).rules,
 };

@@ -100,6 +100,11 @@ export async function inProcess(settings = {}) {
     deploy: (configuration, options = {}) => tf.configure(configuration).apply(options),
     /** Lets virtual time pass. */
     sleep: clock.sleep,
+    /** Runs one of the provider's own commands as a process of its own, while time passes. */
+    asProcess(command) {
+      const disconnect = network.connect();
+      return clock.during(command()).finally(disconnect);
+    },
     file: files.file,
     /** From now on the provider signs in as a user, and not with an API key. */
     signIn: async () => void Object.assign(providerDefaults, await userLogin(mock, files.file)),
