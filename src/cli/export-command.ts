@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { setFlagsFromString } from "node:v8";
 import type { PlatformProvider } from "../engine";
 import { exportTenant } from "../export";
 import type { Services } from "../export/catalog";
@@ -71,6 +72,8 @@ export async function exportToDirectory<P extends PlatformProvider>(
 export async function runExportCommand<P extends PlatformProvider>(
   ...command: Parameters<typeof exportToDirectory<P>>
 ): Promise<void> {
+  // V8 would let garbage grow to several times the size of what is in use.
+  setFlagsFromString("--heap-growing-percent=25");
   const { report, status } = await exportToDirectory(...command);
   // Idle connections would keep the process alive.
   process.stdout.write(`\n${report}\n`, () => process.exit(status));

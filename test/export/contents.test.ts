@@ -229,3 +229,25 @@ test("default tags are set after the objects that lack them, and a registry befo
   expect(block("frostmoln_tenant_default_tags.tenant")).toContain("depends_on = [frostmoln_subnet.net]");
   expect(block("frostmoln_container_registry_retention.tenant")).toContain("[frostmoln_container_registry.tenant]");
 });
+
+test("a stopped instance, an attached volume and a cluster's claimed volume are told from the others", async () => {
+  const { mock, deploy, run } = await tenant();
+  const attachment = {
+    volume_id: (await mock.seed("volumes", { name: "data" })).id,
+    instance_id: ref("frostmoln_instance.it.id"),
+  };
+  await mock.seed("volumes", { name: "spare" });
+  const claimed = await mock.seed("volumes", { name: "claimed" });
+  await seedCluster(mock, { name: "k8s" });
+  const volumes = [{ volumeId: claimed.id }];
+  await mock.fault({ path: "/persistent-volumes$", kind: "status", status: 200, body: { volumes } });
+  await deploy({
+    "frostmoln_instance.it": { name: "web", flavor_id: "gp1.small", image_id: UBUNTU, power_state: "stopped" },
+    "frostmoln_volume_attachment.it": attachment,
+  });
+  const { block, ofType, status } = await run("--only", "compute,storage");
+  expect(status).toBe(0);
+  expect(block("frostmoln_instance.web")).toMatch(/power_state = "stopped".*ignore_changes = \[power_state\]/s);
+  expect(ofType("frostmoln_volume")).toEqual(["data", "spare"]);
+  expect(ofType("frostmoln_volume_attachment")).toEqual(["data_web"]);
+});

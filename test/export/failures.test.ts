@@ -9,10 +9,12 @@ import { exporter } from "./in-process";
 async function tenant() {
   const world = await inProcess({ pageSize: 2 });
   await (await seedNetwork(world.mock)).seedInstance({ name: "web", count: 3 });
+  await world.mock.seed("volumes");
   return { ...world, ...exporter(world) };
 }
 
 const always = (path, fault) => ({ method: "GET", path, times: "always", ...fault });
+const notFound = { kind: "status", status: 404, body: { code: "not_found", message: "no such thing" } };
 const refused = (path) => always(path, { kind: "status", status: 403 });
 
 test.each([
@@ -21,6 +23,7 @@ test.each([
   ["a list that loops", always("/instances$", { kind: "loopMarker" }), /frostmoln_instance: .*never ends/, 2],
   ["a refused read of one object", { ...refused("/instances/.*/security-groups$"), times: 1 }, /instance: .*403/, 2],
   ["a refused list of children", refused("/routes$"), /frostmoln_vpc_route: .*403/, 3],
+  ["children that are not found", always("/snapshots$", notFound), /frostmoln_snapshot: .*404/, 3],
   ["a refused list of SSH keys", refused("/sshkeys$"), /frostmoln_ssh_key: .*403/, 3],
   ["a server that fails", always("/dns/zones$", { kind: "html" }), /frostmoln_dns_zone: .*502/, 3],
 ])("%s is named, the rest is written, and the status is 2", async (_, fault, named, instances) => {
@@ -44,7 +47,11 @@ test("a refusal counts against the types that were asked for and their parents, 
 test("a passing fault and a rate limit lose nothing, and progress is shown", async () => {
   const { mock, run, progress } = await tenant();
   const { files } = await run();
-  await mock.fault({ path: "/instances$", kind: "reset" }, { path: "/security-groups", kind: "rateLimit", times: 3 });
+  await mock.fault(
+    { path: "/instances$", kind: "reset" },
+    { path: "/snapshots$", ...notFound },
+    { path: "/security-groups", kind: "rateLimit", times: 3 },
+  );
   expect(await run()).toMatchObject({ status: 0, files });
   expect(progress()).toMatch(/\[\d+\/\d+\] frostmoln_instance: 3/);
 });

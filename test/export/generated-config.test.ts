@@ -1,6 +1,7 @@
 // The configuration that Terraform asks the provider for, after `terraform query` or an import block.
 import { expect, test } from "vitest";
 import { frostmoln } from "../../src/provider";
+import { CASES } from "../suite/cases";
 import { begin, forEveryTypeInCi } from "../suite/subject";
 import { inProcess, seedNetwork, UBUNTU } from "../support/in-process";
 import { handlersFor } from "../support/in-process/provider-process";
@@ -45,6 +46,17 @@ test("it has neither the versioning of a new bucket nor the tls_enabled of a web
     expect(tf.attributes(`${type}.it`)[name]).toBeTruthy();
     expect((await generated(tf, type, tf.attributes(`${type}.it`)))[name]).toBeNull();
   }
+});
+
+test.each([
+  ["appgw_certificate", { private_key_pem: null }, "The private key is missing"],
+  ["appgw_certificate", { chain_pem: "" }, "Invalid chain_pem"],
+  ["appgw_route", { request_headers_set: { "X-Token": "" } }, "1 to 1024 bytes"],
+])("what an import of a %s lacks, %j, fails the plan of a new one and of a change", async (name, lacking, message) => {
+  const { configure } = await begin(CASES[name]);
+  expect(await configure(lacking).fails("plan")).toContain(message);
+  await configure().apply();
+  expect(await configure(lacking).fails("plan")).toContain(message);
 });
 
 test("a query of a tenant with no registry is empty", async () => {

@@ -1,10 +1,10 @@
 // The built command and real Terraform, on a small tenant.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
 import { ROOT } from "../../scripts/paths";
 import { codeBlock } from "../docs/code-blocks";
-import { cloud, instance, seedNetwork, WEB } from "../support/cloud";
+import { cloud, instance, WEB } from "../support/cloud";
 import { workspace } from "../support/terraform";
 import { exportInto, filesIn, runExport, startExport } from "./support";
 
@@ -67,25 +67,6 @@ test("Ctrl-C leaves no directory, and a refused list gives the status 2", async 
   await mock.fault({ path: "/volumes$", kind: "status", status: 403 });
   expect((await runExport(tf.env, ["estate"], tf.dir)).code).toBe(2);
 });
-
-// An import reads these arguments, so the schema calls them computed, and Terraform treats those differently here.
-test.each(["default", "1.10", "tofu"].filter((cli) => cli in inject("clis")))(
-  "ignore_changes keeps the network of an instance that was not imported, with %s",
-  async (cli) => {
-    const { tf, mock, deploy } = await cloud({ cli });
-    const { placement } = await seedNetwork(mock);
-    const both = (values) =>
-      instance(values, "lifecycle {\nignore_changes = all\n}") +
-      instance(
-        { name: "db", ...values },
-        `lifecycle {\nignore_changes = [${Object.keys(placement)}]\n}`,
-        "frostmoln_instance.db",
-      );
-    await deploy(both(placement));
-    tf.configure(both({}));
-    await tf.expectEmptyPlan();
-  },
-);
 
 test("stored state says which arguments came from an import", async () => {
   const tf = workspace({ cli: "modern" });

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { type Api, bindApi, type Connection, type Reply } from "../../api/api";
 
 /** Enough to hide the latency. The platform's rate limit slows all of them down together. */
-const REQUESTS_AT_ONCE = 48;
+const REQUESTS_AT_ONCE = 64;
 
 /** An API that queues its requests, and answers a repeated one from memory. One that failed is sent again. */
 export function sharingReads(api: Api): Api {

@@ -70,22 +70,18 @@ export function typeReader(importable: ImportableType, session: Session, onGap: 
   }
 
   /** A list that is cut short still gives the rows that it has. */
-  async function rowsAt({ known, parent }: Place): Promise<AnyObject[]> {
+  async function rowsAt({ known }: Place): Promise<AnyObject[]> {
     const store = openStore(type, known);
     const rows = new Map<string, AnyObject>();
     async function list() {
-      try {
-        for await (const { items } of pages(api, store.listRoute())) {
-          for (const row of store.present(items)) rows.set(row.id, row);
-        }
-      } catch (error) {
-        // The parent may have been deleted a moment ago.
-        if (parent && isGone(error) && rows.size === 0) return null;
-        if (!meansEmptyList(type, error)) noteGap(error);
+      for await (const { items } of pages(api, store.listRoute())) {
+        for (const row of store.present(items)) rows.set(row.id, row);
       }
-      return true;
     }
-    await readTwice(list);
+    // A 404 may come from a replica that lags, so the list is read again.
+    await list()
+      .catch((error: unknown) => (isGone(error) ? list() : Promise.reject(error)))
+      .catch((error: unknown) => meansEmptyList(type, error) || noteGap(error));
     return [...rows.values()];
   }
 

@@ -10,5 +10,12 @@ export const rules = [
       "it is the root disk of an instance",
     defaults: { encrypted: false },
   }),
-  exportRules(volumeAttachment, { label: ["instance_id"] }),
+  exportRules(volumeAttachment, {
+    // The list of volumes shows which are attached, which saves a request for each of the others.
+    identify: async (tenant) =>
+      (await tenant.all(volume))
+        .filter(({ state }) => state.attached_to)
+        .map((parent) => ({ parent, known: { volume_id: parent.state.id, instance_id: parent.state.attached_to } })),
+    label: ["instance_id"],
+  }),
 ];

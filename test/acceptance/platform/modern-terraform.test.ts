@@ -6,7 +6,7 @@ import { keepProviderRunning } from "../../support/terraform";
 
 keepProviderRunning();
 
-test("terraform query turns a tenant into configuration that applies with no replacement", async () => {
+test("terraform query turns a tenant into configuration that imports with no change", async () => {
   const { tf, mock } = await cloud({ cli: "modern", pageSize: 2 });
   const { seedInstance } = await seedNetwork(mock);
   const [machine] = await seedInstance({ count: 3, tags: { role: "web" }, userData: "#!/bin/sh\n" });
@@ -17,7 +17,7 @@ test("terraform query turns a tenant into configuration that applies with no rep
   expect(readFileSync(join(tf.dir, "generated.tf"), "utf8")).toContain('role = "web"');
 
   // The tenant's default security group is the tenth.
-  expect((await tf.apply()).text).toMatch(/10 imported, 0 added, \d+ changed, 0 destroyed/);
+  expect((await tf.apply()).text).toMatch(/10 imported, 0 added, 0 changed, 0 destroyed/);
   expect(await mock.writes()).toEqual([]);
   await tf.expectEmptyPlan();
 });
