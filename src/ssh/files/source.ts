@@ -15,9 +15,10 @@ export interface Item extends Entry {
   size: number;
   /** Its own mode, where `mode` has been narrowed for the host. */
   sourceMode?: number;
-  /** A local file's path and the time of its last change, or else the bytes themselves. */
+  /** A local file's path and the time of its last change. */
   from?: string;
   changedAt?: number;
+  /** The bytes themselves, if they come from no file or have been loaded from it. */
   bytes?: Buffer;
   /** Where a link points. */
   target?: string;
@@ -85,6 +86,7 @@ export async function scanSource(source: string, signal: AbortSignal, isExcluded
 
 /** Yields a file's bytes, and sets its digest once they are all read. With `reused`, each chunk overwrites the last. */
 export function* readItem(item: Item, reused?: Buffer): Generator<Buffer> {
+  if (item.bytes && item.digest) return yield* slices(item.bytes);
   const hash = createHash("sha256");
   for (const chunk of item.from ? readLocal(item.from, item, reused) : slices(item.bytes ?? Buffer.alloc(0))) {
     hash.update(chunk);
@@ -122,5 +124,16 @@ export async function hashItems(items: Iterable<Item>, signal: AbortSignal): Pro
   for (const item of items) {
     if (item.kind !== "file" || item.digest) continue;
     for (const _ of readItem(item, buffer)) if (++reads % 64 === 0) await turn(undefined, { signal });
+  }
+}
+
+/** Like `hashItems`, and keeps the bytes that it reads, so that sending them does not read and hash them again. */
+export async function loadItems(items: Iterable<Item>, signal: AbortSignal): Promise<void> {
+  let reads = 0;
+  for (const item of items) {
+    if (item.kind !== "file" || item.digest) continue;
+    const chunks = [...readItem(item)];
+    item.bytes ??= chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+    if (++reads % 64 === 0) await turn(undefined, { signal });
   }
 }

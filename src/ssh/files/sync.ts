@@ -13,7 +13,7 @@ import { NO_RECORD_CHANGE } from "./record-change";
 import { placeOf, planRecords } from "./record-plan";
 import { storeHint } from "./records";
 import { dropOldRecords, type Removed, remove } from "./remove";
-import { hashItems, type Item } from "./source";
+import { hashItems, type Item, loadItems } from "./source";
 import { type Survey, type SurveyOptions, survey } from "./survey";
 import { upload } from "./upload";
 import { changesAnything, newStageName, type Upload, type UploadOptions } from "./upload-plan";
@@ -177,6 +177,6 @@ async function planWork(host: Host, { root, items }: Placed, { found, ownership 
   const unlimited = [...work.make, ...work.send].filter((item) => hasOwnMode(item) && isNew(item));
   const fresh = groupBy(unlimited, ({ path }) => existingParent(path, found));
   await obeyDefaultAcls(host, options.sudo, fresh, found);
-  if (work.send.reduce((sum, { size }) => sum + size, 0) <= HASH_FIRST_BYTES) await hashItems(work.send, signal);
+  if (work.send.reduce((sum, { size }) => sum + size, 0) <= HASH_FIRST_BYTES) await loadItems(work.send, signal);
   return { work, fresh, losses };
 }
