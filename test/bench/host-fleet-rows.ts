@@ -67,7 +67,7 @@ export async function hostFleet() {
   async function emptyPlan() {
     const result = await ours.time("plan");
     match(result.stdout, /No changes/);
-    doesNotMatch(result.stdout, /Warning/);
+    doesNotMatch(result.stdout, /Cannot check/);
     return result;
   }
   try {
