@@ -1,5 +1,6 @@
 // Against a server that limits the rate, or that sends more than it should.
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fixedWindow, slidingWindow, tokenBucket, tooManyRequests } from "../support/rate-limits";
 import { zoneWithRecords } from "./fleet";
 import { withGateway } from "./gateway";
@@ -24,8 +25,9 @@ const applyUnder = (makeLimit) =>
   });
 
 export async function rateLimit() {
-  // They mostly wait, so they run side by side.
-  const runs = await Promise.all([fixedWindow, slidingWindow, tokenBucket].map(applyUnder));
+  // After their plans they mostly wait, so each starts once the one before is under way.
+  const limits = [fixedWindow, slidingWindow, tokenBucket];
+  const runs = await Promise.all(limits.map((limit, index) => sleep(index * 4000).then(() => applyUnder(limit))));
   const [{ taken, needed, ratio, refused, passed }] = runs.sort((a, b) => b.ratio - a.ratio);
   return [
     [
