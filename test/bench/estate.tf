@@ -1,5 +1,4 @@
 # 1,000 objects of 20 types, in the proportions of a mid-sized estate: few networks, and many rules and members.
-# The DNS records, secrets, gateways, keys and monitors have no list that a refresh can use.
 
 # Terraform decodes all of a resource's instances for each reference to one, which would be most of the time.
 locals {
