@@ -29,7 +29,9 @@ export function changesSection(schema: BoundSchema): string | undefined {
   const refused = all.filter(([, { unchangeable }]) => unchangeable);
   const changeable = all.filter(([, { unchangeable }]) => !unchangeable);
   const ownedAs = (owner: ReturnType<typeof ownerOf>) => changeable.filter(([, one]) => ownerOf(one) === owner);
-  const [replacing, local, inPlace] = [ownedAs("create-only"), ownedAs("state-only"), ownedAs("reconciled")];
+  const [replacing, inPlace] = [ownedAs("create-only"), ownedAs("reconciled")];
+  // A deprecated one may be the older name of an argument that does more.
+  const local = ownedAs("state-only").filter(([, { deprecated }]) => !deprecated);
   const which = inPlace.length === all.length ? "Every argument" : "Any other argument";
   return [
     "## Changing Arguments",

@@ -33,7 +33,7 @@ export const backendPool = entity({
   doc: "A group of backends of an application gateway, and how traffic is spread over them.",
   notes: `${NEEDS_APPLY}
 
-An argument that the platform has a default for keeps its value when you remove it. So to end cookie affinity, set \`session_affinity = "none"\`.
+Removing an argument does not restore the platform's default: the pool keeps its current value. So to turn off cookie affinity, set \`session_affinity = "none"\`.
 
 If the pool and its health check both use \`proxy_protocol\`, turn it off on the check first, and on the pool in a later apply.`,
   ...partRoute(`${GATEWAY}/backend-pools`),
@@ -42,27 +42,36 @@ If the pool and its health check both use \`proxy_protocol\`, turn it off on the
     id: identifier("ID of the pool."),
     gateway_id: gatewayId,
     name: required(string, "Name of the pool.", { replace: "the platform cannot rename a pool", check: notEmpty }),
-    protocol: choice(["http", "https"], "How backends are reached: `http` (the platform's default) or `https`."),
+    protocol: choice(
+      ["http", "https"],
+      "Protocol that the gateway uses to reach the backends: `http` (the platform's default) or `https`.",
+    ),
     algorithm: choice(
       ["round_robin", "least_connections", "source_ip"],
-      "`round_robin` (the platform's default), `least_connections` or `source_ip`.",
+      "How requests are spread over the backends: `round_robin` (the platform's default), `least_connections` or `source_ip`.",
     ),
     session_affinity: choice(
       ["none", "cookie", "source_ip"],
-      "`none` (the platform's default), `cookie` or `source_ip`.",
+      "How a client is kept on one backend: `none` (the platform's default), `cookie` or `source_ip`.",
     ),
-    session_cookie_name: optional(string, "Name of the cookie, which `cookie` affinity needs.", {
+    session_cookie_name: optional(string, "Name of the session cookie. Required if `session_affinity` is `cookie`.", {
       check: checkCookieName,
     }),
-    tls_verify_backend: optionalComputed(bool, "Whether the backends' certificates are checked."),
-    tls_ca_certificate: optional(authoritiesType, "PEM certificates of the authorities to check them against.", {
-      send: (text) => cleanCertificates(text ?? ""),
+    tls_verify_backend: optionalComputed(bool, "Whether the gateway verifies the backends' TLS certificates."),
+    tls_ca_certificate: optional(
+      authoritiesType,
+      "CA certificates, as PEM, to verify the backends' certificates against.",
+      {
+        send: (text) => cleanCertificates(text ?? ""),
+        check: notEmpty,
+      },
+    ),
+    tls_server_name: optional(hostNameType, "Host name that the backends' certificates must be valid for.", {
       check: notEmpty,
     }),
-    tls_server_name: optional(hostNameType, "Name that their certificates must have.", { check: notEmpty }),
-    timeout_connect_ms: milliseconds("How long a backend may take to accept a connection."),
-    timeout_response_ms: milliseconds("How long a backend may take to answer."),
-    proxy_protocol: defaulted(bool, false, "Whether each connection starts with a PROXY protocol header."),
+    timeout_connect_ms: milliseconds("How long a backend may take to accept a connection, in milliseconds."),
+    timeout_response_ms: milliseconds("How long a backend may take to respond, in milliseconds."),
+    proxy_protocol: defaulted(bool, false, "Whether each connection to a backend starts with a PROXY protocol header."),
     ...timestamps,
   },
   validate(config, { error, warn }) {

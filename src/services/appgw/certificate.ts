@@ -34,11 +34,11 @@ export const certificate = entity({
   doc: "A TLS certificate and its key, uploaded for the listeners of an application gateway.",
   notes: `Prefer \`private_key_pem_wo\`, which keeps the key out of state.
 
-A new certificate replaces each listener that uses it, so its port closes until the next config apply. The plan warns of that. Put a version into \`name\`, since the platform may want names to be unique.
+Replacing the certificate also replaces each listener that uses it, which closes the listener's port until the next config apply. The plan warns about that, and [Rotating a certificate](../guides/rotating-a-certificate.md) shows how to keep the gap short. Put a version into \`name\`, since the platform may require unique names.
 
-The chain and the key are compared by what they hold. Line ends, indentation, text around the blocks, and another form of the same key plan no change. The plan of a new certificate fails if one in its chain is damaged, has expired, or is not signed by the next. One that is uploaded already only gets a warning when it expires.
+The chain and the key are compared by content. Line ends, indentation, text around the blocks, and another form of the same key plan no change. The plan of a new certificate fails if one in its chain is damaged, has expired, or is not signed by the next. A certificate that is already uploaded only gets a warning when it expires.
 
-The platform never shows a key. After an import, the first apply takes the chain and the key from your configuration, if the leaf's fingerprint agrees, and makes no request.`,
+The platform never returns the key. After an import, if the fingerprint of the configured certificate matches, the first apply copies the chain and the key from your configuration into state, and sends no request.`,
   ...partRoute(`${GATEWAY}/certificates`),
   tags: strictTags,
   extra: v.object({ chainPem: textOrEmpty }),
@@ -46,32 +46,36 @@ The platform never shows a key. After an import, the first apply takes the chain
     id: identifier("ID of the certificate."),
     gateway_id: gatewayId,
     name: required(string, "Name of the certificate.", { replace, check: notEmpty }),
-    chain_pem: required(chainType, "The certificate and its intermediates in PEM, the leaf first.", {
+    chain_pem: required(chainType, "The server's certificate, followed by its intermediate certificates, as PEM.", {
       replace,
       read: false,
       send: cleanCertificates,
       // An import may find no chain. The plan refuses a new certificate without one.
       check: (chain) => (chain === "" ? undefined : checkLeaf(chain)),
     }),
-    private_key_pem: optional(privateKeyType, "The leaf's key in PEM, as PKCS#8, PKCS#1 or SEC1.", {
-      replace,
-      sensitive: true,
-      read: false,
-      send: (key) => cleanKey(key ?? ""),
-    }),
+    private_key_pem: optional(
+      privateKeyType,
+      "Private key of the server's certificate, as PEM, in PKCS#8, PKCS#1 or SEC1 form.",
+      {
+        replace,
+        sensitive: true,
+        read: false,
+        send: (key) => cleanKey(key ?? ""),
+      },
+    ),
     private_key_pem_wo: writeOnlyTwin("private_key_pem"),
     private_key_pem_wo_version: writeOnlyVersion("private_key_pem", replace),
-    source: fact("`uploaded`, or `acmeDns01` for one that the platform obtained."),
-    status: computed(string, "Such as `active`."),
+    source: fact("`uploaded`, or `acmeDns01` for a certificate that the platform obtained through ACME."),
+    status: computed(string, "Status, such as `active`."),
     common_name: fact("The subject's common name."),
     sans: computed(listOf(string), "The subject's alternative names."),
-    issuer: fact("Who signed it."),
-    serial_number: fact("Its serial number."),
-    fingerprint_sha256: fact("SHA-256 fingerprint of the leaf."),
-    not_before: fact("Start of its validity."),
-    not_after: fact("End of its validity."),
-    auto_renew: computed(bool, "Whether the platform renews it."),
-    dns_zone_id: computed(idType, 'DNS zone that the platform renews it through, or `""`.'),
+    issuer: fact("Issuer of the certificate."),
+    serial_number: fact("Serial number of the certificate."),
+    fingerprint_sha256: fact("SHA-256 fingerprint of the server's certificate."),
+    not_before: fact("Time from which the certificate is valid."),
+    not_after: fact("Time when the certificate expires."),
+    auto_renew: computed(bool, "Whether the platform renews the certificate."),
+    dns_zone_id: computed(idType, 'ID of the DNS zone that the platform uses to renew the certificate, or `""`.'),
     ...timestamps,
   },
   validate(config, { error }) {

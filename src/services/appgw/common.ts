@@ -5,15 +5,18 @@ export const GATEWAY = "/application-gateways/{gateway_id}";
 export const POOL = `${GATEWAY}/backend-pools/{pool_id}` as const;
 export const POLICY = `${GATEWAY}/waf-policies/{policy_id}` as const;
 
-const replace = "the platform cannot move it";
+const replace = "the platform cannot move an object to another parent";
 export const gatewayId = parentId("frostmoln_application_gateway", "Application gateway that it belongs to.", replace);
 export const poolId = parentId("frostmoln_appgw_backend_pool", "Backend pool that it belongs to.", replace);
 export const policyId = parentId("frostmoln_appgw_waf_policy", "WAF policy that it belongs to.", replace);
 
 /** Never null, so that it can always stand in `triggers`. */
-export const updatedAt = computed(string, "Time of the last change.", { changesWith: ANY_UPDATE });
+export const updatedAt = computed(string, "Time when it was last changed.", { changesWith: ANY_UPDATE });
 export const timestamps = { created_at: createdAt, updated_at: updatedAt };
-export const attachedPolicyId = computed(idType, 'The WAF policy that is attached here, or `""`.');
+export const attachedPolicyId = computed(
+  idType,
+  'ID of the WAF policy that is attached here, or `""` if there is none.',
+);
 
 /** A part's write is done when it answers, even with a 202. Only guesses are known about the lists. */
 export const partRoute = <P extends string>(path: P) =>
@@ -42,7 +45,7 @@ export const TOKEN = /^[\w!$%&*+.^`|~-]+$/;
 export const TOKEN_CHARACTERS = "letters, digits and !$%&*+-.^_`|~";
 
 export const NEEDS_APPLY =
-  "Traffic follows a change only after a config apply. Set `apply_gateway_changes = true` on the provider, or use `frostmoln_appgw_config_apply`.";
+  "A change affects traffic only after a config apply, which loads the stored configuration into the gateway. Set `apply_gateway_changes = true` on the provider to have that done for you, or use `frostmoln_appgw_config_apply`.";
 
 export const LIMIT_ADVICE = {
   FLAVOR_LIMIT_EXCEEDED: "The data source frostmoln_appgw_flavors shows what the gateway's flavor allows.",

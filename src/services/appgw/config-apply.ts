@@ -21,13 +21,17 @@ import { isInUse, warnIfNotInUse } from "./unused-changes";
 const attributes = {
   id: outcome(string, "`{gateway_id}:{revision}`."),
   gateway_id: gatewayId,
-  triggers: required(mapOf(nullable(string)), "Any change here runs the apply again. It is never sent.", {
-    check: (triggers) => (triggers.size === 0 ? "Give at least one entry, such as a route's updated_at." : undefined),
-  }),
-  revision: outcome(number, "The gateway's generation that is in use."),
+  triggers: required(
+    mapOf(nullable(string)),
+    "Any values. When one changes, the config apply runs again. They are never sent to the platform.",
+    {
+      check: (triggers) => (triggers.size === 0 ? "Give at least one entry, such as a route's updated_at." : undefined),
+    },
+  ),
+  revision: outcome(number, "The `config_generation` that the gateway now runs."),
   sha256: outcome(string, "Hash of the configuration that was sent."),
   status: outcome(string, "The gateway's `config_status`."),
-  applied_at: outcome(nullableString, "When the gateway confirmed it."),
+  applied_at: outcome(nullableString, "Time when the gateway confirmed the configuration."),
 };
 type Attributes = typeof attributes;
 
@@ -48,12 +52,12 @@ async function applyConfig({ gateway_id: id }: Input<Attributes>, { api, limit, 
 const step = run({
   noun: "config apply",
   nameAttribute: "gateway_id",
-  doc: "Puts the stored configuration of an application gateway to work, and waits until the gateway confirms it.",
+  doc: "Loads the stored configuration of an application gateway into the running gateway, and waits until the gateway confirms it.",
   notes: `Use it to choose the moment at which changes reach traffic. With \`apply_gateway_changes = true\` on the provider you do not need it.
 
-Put the \`updated_at\` of each listener, route, pool, backend and certificate into \`triggers\`, and for a health check, its arguments. That makes the apply run after them, and again whenever one changes or goes.
+Put the \`updated_at\` of each listener, route, pool, backend and certificate into \`triggers\`, and for a health check, its arguments. The config apply then runs after them, and again whenever one is changed or removed.
 
-It is also planned whenever the gateway has stored changes that are not in use. Under \`create_before_destroy\`, Terraform deletes a part after it has run this resource, so that removal takes a second apply.
+It is also planned whenever the gateway has stored changes that are not in use. Under \`create_before_destroy\`, Terraform deletes the old object only after it has run this resource, so the removal reaches traffic with a second apply.
 
 Destroying it changes nothing on the gateway.`,
   attributes,

@@ -26,15 +26,18 @@ import {
 import { attachedPolicyId, isSet, updatedAt } from "./common";
 import { flavors } from "./flavors";
 
-const replace = "the platform fixes it when it builds the gateway";
+const replace = "the platform cannot change that on an existing gateway";
 
 const reported = {
   version: computed(string, "Version of the gateway's software, which the platform chooses."),
-  status: computed(string, "Such as `creating` or `running`."),
+  status: computed(string, "Status, such as `creating` or `running`."),
   public_ip: computed(string, "Address that clients connect to."),
-  private_ip: computed(string, "Address that backends see."),
-  vpc_cidr: computed(string, "Range that backends must lie in."),
-  config_status: computed(string, "`pending`, `applying`, `applied`, `failed` or `unknown`."),
+  private_ip: computed(string, "Address that the gateway connects to backends from."),
+  vpc_cidr: computed(string, "Address range that backends must be in."),
+  config_status: computed(
+    string,
+    "State of the latest config apply: `pending`, `applying`, `applied`, `failed` or `unknown`.",
+  ),
   config_detail: computed(string, "Why the last config apply failed."),
   waf_policy_id: attachedPolicyId,
   updated_at: updatedAt,
@@ -47,7 +50,7 @@ export const applicationGateway = entity({
 
 With \`apply_gateway_changes = true\` on the provider, each of those resources runs the config apply itself, as [the guide to rolling machines](../guides/rolling-machines.md#a-gateway-with-no-triggers) describes and \`examples/estate\` shows. To choose the moment, use \`frostmoln_appgw_config_apply\`, as \`examples/application-gateway\` does.
 
-Its public address needs the VPC's internet gateway, which the platform adds if there is none. If your \`frostmoln_gateway\` has a \`public_ip_id\`, name it in \`depends_on\`, so that it is made first.`,
+Its public address needs the VPC's internet gateway, which the platform adds if there is none. If your \`frostmoln_gateway\` has a \`public_ip_id\`, add it to \`depends_on\`, so that it is created first.`,
   path: "/application-gateways",
   list: { key: "gateways" },
   updateMethod: "PATCH",
@@ -58,26 +61,29 @@ Its public address needs the VPC's internet gateway, which the platform adds if 
   attributes: {
     id: identifier("ID of the gateway."),
     name: required(string, "Name of the gateway. It need not be unique.", { check: notEmpty }),
-    flavor_id: required(string, "Its size, from `frostmoln_appgw_flavors`.", {
+    flavor_id: required(string, "Size of the gateway. Use an `id` from the data source `frostmoln_appgw_flavors`.", {
       replace,
       check: notEmpty,
       references: offeredIn("flavor", flavors, ({ id }) => id),
     }),
-    vpc_id: parentId("frostmoln_vpc", "VPC of its backends.", replace),
-    subnet_id: parentId("frostmoln_subnet", "Subnet that it runs in.", replace),
+    vpc_id: parentId("frostmoln_vpc", "VPC that the gateway and its backends are in.", replace),
+    subnet_id: parentId("frostmoln_subnet", "Subnet that the gateway runs in.", replace),
     public_ip_mode: defaulted(
       string,
       "allocated",
-      "`allocated` takes a new address and releases it with the gateway. `selected` uses `public_ip_id`, which outlives it.",
+      "Where the public address comes from. With `allocated`, the platform allocates one, and releases it with the gateway. With `selected`, the gateway uses `public_ip_id`, which you keep when the gateway is destroyed.",
       { replace, check: oneOf(["allocated", "selected"]) },
     ),
-    public_ip_id: optional(idType, "Your own public IP, for the mode `selected`.", {
+    public_ip_id: optional(idType, "Your own public IP, if `public_ip_mode` is `selected`.", {
       replace,
       check: checkId,
       references: "frostmoln_public_ip",
     }),
-    config_generation: computed(number, "Counts the stored changes."),
-    config_revision: computed(nullable(number), "The generation that is in use. Null before the first config apply."),
+    config_generation: computed(number, "Version of the stored configuration, which increases with each change."),
+    config_revision: computed(
+      nullable(number),
+      "The `config_generation` that the gateway runs. Null before the first config apply.",
+    ),
     ...reported,
     created_at: createdAt,
   },
@@ -114,7 +120,7 @@ export const applicationGatewayLookup = lookupOf(applicationGateway, {
   attributes: {
     ...reportedOrNull,
     id: optionalComputed(idType, "ID of the gateway. Set this or `name`.", { check: checkId }),
-    tenant_id: computed(nullable(idType), "Tenant that owns it."),
+    tenant_id: computed(nullable(idType), "ID of the tenant that owns the gateway."),
     applied_waf_version: computed(nullable(number), "Version of the WAF policy that is in use."),
     config_applied_at: computed(nullableString, "Time of the last config apply that succeeded."),
   },

@@ -17,21 +17,28 @@ import {
 import { checkPort, gatewayId, isSet, NEEDS_APPLY, POOL, poolId } from "./common";
 
 const count = (doc: string) => optionalComputed(number, doc, { check: wholeNumber(1) });
-const httpOnly = (doc: string) => optionalComputed(string, `${doc} Not for \`tcp\`.`, { check: notEmpty });
+const httpOnly = (doc: string) =>
+  optionalComputed(string, `${doc} It cannot be set for a \`tcp\` check.`, { check: notEmpty });
 
 const attributes = {
   id: identifier("`{gateway_id}/{pool_id}`."),
   gateway_id: gatewayId,
   pool_id: poolId,
-  protocol: optionalComputed(string, "`http`, `https` or `tcp`.", { check: oneOf(["http", "https", "tcp"]) }),
-  path: httpOnly("Path to ask for, by default `/`."),
-  expected_status: httpOnly("Status or range that counts as healthy, by default `200-299`."),
-  port: optional(nonZero, "Port to probe. Left out, each backend's own.", { check: checkPort }),
-  proxy_protocol: defaulted(bool, false, "Whether a probe of `port` sends a PROXY header. The pool must use one too."),
-  interval_seconds: count("Time between probes."),
-  timeout_seconds: count("How long a probe may take. It must be below the interval."),
-  healthy_threshold: count("Successes in a row that bring a backend back."),
-  unhealthy_threshold: count("Failures in a row that take a backend out."),
+  protocol: optionalComputed(string, "Protocol of the probe: `http`, `https` or `tcp`.", {
+    check: oneOf(["http", "https", "tcp"]),
+  }),
+  path: httpOnly("Path to request, by default `/`."),
+  expected_status: httpOnly("HTTP status, or range of statuses, that counts as healthy, by default `200-299`."),
+  port: optional(nonZero, "Port to probe. Defaults to each backend's own port.", { check: checkPort }),
+  proxy_protocol: defaulted(
+    bool,
+    false,
+    "Whether a probe to `port` sends a PROXY protocol header. The pool must have `proxy_protocol` too.",
+  ),
+  interval_seconds: count("Seconds between probes."),
+  timeout_seconds: count("Seconds that a probe may take. It must be less than `interval_seconds`."),
+  healthy_threshold: count("Number of successful probes in a row after which a backend gets traffic again."),
+  unhealthy_threshold: count("Number of failed probes in a row after which a backend gets no traffic."),
 };
 type Attributes = typeof attributes;
 
@@ -44,7 +51,7 @@ function slowProbe(timeout: unknown, interval: unknown): Objection<Attributes> |
 export const healthCheck = keyed({
   noun: "health check",
   doc: "How an application gateway probes the backends of a pool. A pool has at most one.",
-  notes: `Without one, a backend that is down still gets its share of the traffic.
+  notes: `Without a health check, a backend that is down still gets its share of the traffic.
 
 ${NEEDS_APPLY}`,
   key: ["gateway_id", "pool_id"],

@@ -53,7 +53,7 @@ const checkSource = (text: string) => ((canonicalCidr(text) ?? canonicalAddress(
 const asRange = (text: string) => (canonicalAddress(text) ? `${text}/${text.includes(":") ? 128 : 32}` : text);
 const sourceType = spelled((a, b) => sameCidr(asRange(a), asRange(b)));
 const sources = (doc: string) =>
-  optional(unorderedListOf(sourceType), `${doc} A single address is sent as a range of one.`, {
+  optional(unorderedListOf(sourceType), `${doc} Each is a CIDR or a single address.`, {
     replace,
     check: eachElement(checkSource),
     send: (list) => list?.map(asRange),
@@ -72,74 +72,89 @@ export const listenersOf = (gatewayId: string, api: Api) =>
 
 export const listener = entity({
   noun: "listener",
-  doc: "A public port of an application gateway.",
-  notes: `Any change but one of tags replaces the listener, a new certificate included. Its port then closes at once, and its routes and WAF attachment are recreated. \`create_before_destroy\` cannot help, since two listeners cannot share a port.
+  doc: "A public port on which an application gateway accepts connections.",
+  notes: `Replacing a listener, which even a new certificate requires, closes its port at once, and its routes and WAF attachment are recreated. \`create_before_destroy\` cannot help, since two listeners cannot share a port.
 
-A certificate that the platform issues (\`source\` is \`acmeDns01\`) is ordered outside Terraform, and can be named here by its ID.
+A certificate that the platform issues (\`source\` is \`acmeDns01\`) must be ordered outside Terraform. You can then use its ID here.
 
 The port opens as soon as the listener exists. ${NEEDS_APPLY}
 
-Port 9000 is the gateway's own. A \`tcp\` listener takes no routes and no WAF policy. Its pool must have the protocol \`http\`, use no cookie affinity and serve no route. Behind a range of ports, the pool's health check needs a \`port\` of its own. Do not put one pool behind both a listener with a range and one without: the platform accepts that, and then refuses every config apply.`,
+Port 9000 is reserved for the gateway itself. A \`tcp\` listener cannot have routes or a WAF policy. Its pool must have the protocol \`http\`, use no cookie affinity and serve no route. If the listener has a range of ports, the pool's health check must set \`port\`. Do not use one pool for both a listener with a range and one without: the platform accepts that, and then refuses every config apply.`,
   ...partRoute(`${GATEWAY}/listeners`),
   tags: strictTags,
   attributes: {
     id: identifier("ID of the listener."),
     gateway_id: gatewayId,
     name: required(string, "Name of the listener.", { replace, check: notEmpty }),
-    protocol: required(string, "`http`, `https` or `tcp`.", { replace, check: oneOf(["http", "https", "tcp"]) }),
-    port: required(number, "The port, or the first of a range.", { replace, check: checkPort }),
-    port_range_end: optional(nonZero, "For `tcp`: the last port of a range of at most 512.", {
+    protocol: required(string, "Protocol that clients use: `http`, `https` or `tcp`.", {
+      replace,
+      check: oneOf(["http", "https", "tcp"]),
+    }),
+    port: required(number, "Port to listen on, or the first port of a range.", { replace, check: checkPort }),
+    port_range_end: optional(nonZero, "Last port of a range of at most 512 ports. Only for `tcp`.", {
       replace,
       check: checkPort,
     }),
-    backend_pool_id: optional(idType, "For `tcp`, where it is required: the pool that gets the connections.", {
+    backend_pool_id: optional(idType, "Pool that gets the connections. Only for `tcp`, where it is required.", {
       references: "frostmoln_appgw_backend_pool",
       replace,
       check: checkId,
     }),
-    default_certificate_id: optional(idType, "For `https`: the certificate for a name that no other one covers.", {
-      references: "frostmoln_appgw_certificate",
-      replace,
-      check: checkId,
-    }),
+    default_certificate_id: optional(
+      idType,
+      "Certificate to serve if none of `sni_certificate_ids` matches the host name. Only for `https`.",
+      {
+        references: "frostmoln_appgw_certificate",
+        replace,
+        check: checkId,
+      },
+    ),
     sni_certificate_ids: optional(
       unorderedListOf(idType),
-      "For `https`: further certificates, chosen by the name asked for.",
+      "Further certificates, of which the gateway serves the one that matches the requested host name. Only for `https`.",
       {
         references: "frostmoln_appgw_certificate",
         replace,
         check: eachElement(checkId),
       },
     ),
-    tls_min_version: optionalComputed(nullableString, "`1.2` (the platform's default) or `1.3`. Null for `tcp`.", {
-      replace,
-      check: oneOf(["1.2", "1.3"]),
-    }),
+    tls_min_version: optionalComputed(
+      nullableString,
+      "Oldest TLS version to accept: `1.2` (the platform's default) or `1.3`. Null for `tcp`.",
+      {
+        replace,
+        check: oneOf(["1.2", "1.3"]),
+      },
+    ),
     tls_cipher_profile: optionalComputed(
       nullableString,
-      "`intermediate` (the platform's default) or `modern`. Null for `tcp`.",
+      "Set of TLS ciphers to accept: `intermediate` (the platform's default) or `modern`. Null for `tcp`.",
       { replace, check: oneOf(["modern", "intermediate"]) },
     ),
     redirect_to_https: defaulted(bool, false, "Whether every request is redirected to HTTPS.", { replace }),
-    allowed_cidrs: sources("The only sources that may connect. Left out, all may."),
-    denied_cidrs: sources("Sources that may not connect."),
-    geo_block_mode: optionalComputed(string, "`off`, or whether to `allow` or `deny` the `geo_countries`.", {
-      replace,
-      check: oneOf(["off", "allow", "deny"]),
-    }),
+    allowed_cidrs: sources("The only client addresses that may connect. If not set, all may."),
+    denied_cidrs: sources("Client addresses that may not connect."),
+    geo_block_mode: optionalComputed(
+      string,
+      "Filtering by country: `off`, `allow` to accept only the `geo_countries`, or `deny` to refuse them.",
+      {
+        replace,
+        check: oneOf(["off", "allow", "deny"]),
+      },
+    ),
     geo_countries: optional(unorderedListOf(string), "Two-letter ISO country codes, such as `SE`.", {
       replace,
       check: eachElement(matching(/^[a-z]{2}$/i, 'Each must be a two-letter ISO code, such as "SE".')),
       references: async (codes) => codes.map(checkCountry).find(Boolean),
     }),
-    rate_limit_rps: rate("Requests a second from one source. For `tcp` it counts connections."),
-    rate_limit_burst: rate("How many may come at once from one source."),
-    max_connections: optional(nonZero, "Most open connections. The gateway's flavor caps it too.", {
+    rate_limit_rps: rate("Maximum requests per second from one client address. For `tcp`, it counts connections."),
+    rate_limit_burst: rate("Maximum number of requests that one client address may send in a burst."),
+    max_connections: optional(nonZero, "Maximum number of open connections. The gateway's flavor also sets a limit.", {
       replace,
       check: wholeNumber(1, 200_000),
     }),
     waf_policy_id: attachedPolicyId,
-    enabled: computed(bool, "Whether it takes traffic."),
+    enabled: computed(bool, "Whether the listener accepts traffic."),
     ...timestamps,
   },
   validate: (config, report) => checkListener(config, report),

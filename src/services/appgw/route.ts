@@ -63,33 +63,55 @@ The platform may not show the values of headers. After an import, the first appl
   attributes: {
     id: identifier("ID of the route."),
     gateway_id: gatewayId,
-    listener_id: parentId("frostmoln_appgw_listener", "The `http` or `https` listener that it belongs to.", replace),
+    listener_id: parentId(
+      "frostmoln_appgw_listener",
+      "The `http` or `https` listener that the route belongs to.",
+      replace,
+    ),
     name: required(string, "Name of the route.", { replace, check: notEmpty }),
     backend_pool_id: parentId("frostmoln_appgw_backend_pool", "Pool that gets the requests.", replace),
-    priority: optionalComputed(number, "The lowest wins, and 0 counts. Left out, the route goes last.", {
-      replace,
-      check: wholeNumber(0),
-      absent: 0,
-    }),
-    host: optional(hostNameType, "Host to match, which may start with `*.`. Left out, any.", {
+    priority: optionalComputed(
+      number,
+      "Order in which routes are tried, the lowest first. 0 is a valid priority. If not set, the route goes last.",
+      {
+        replace,
+        check: wholeNumber(0),
+        absent: 0,
+      },
+    ),
+    host: optional(hostNameType, "Host name to match, which may start with `*.`. If not set, any host matches.", {
       replace,
       check: checkHost,
     }),
-    path_match_type: optionalComputed(string, "`prefix` (the platform's default), `exact` or `regex`.", {
+    path_match_type: optionalComputed(
+      string,
+      "How `path` is matched: `prefix` (the platform's default), `exact` or `regex`.",
+      {
+        replace,
+        check: oneOf(["prefix", "exact", "regex"]),
+      },
+    ),
+    path: optionalComputed(string, "Path to match. A regular expression must be in RE2 syntax.", {
       replace,
-      check: oneOf(["prefix", "exact", "regex"]),
+      check: notEmpty,
     }),
-    path: optionalComputed(string, "Path to match. A `regex` is in RE2 syntax.", { replace, check: notEmpty }),
-    action: optionalComputed(string, "Only `forward`.", { replace, check: oneOf(["forward"]) }),
-    rewrite_path_prefix: optional(string, "Takes the place of the matched prefix.", { replace, check: notEmpty }),
-    request_headers_set: headerMap("Headers to set on the way to the backend.", replace),
-    response_headers_set: headerMap("Headers to set on the way to the client.", replace),
-    request_headers_remove: optional(unorderedListOf(string), "Headers to remove on the way to the backend.", {
+    action: optionalComputed(string, "What to do with a matching request. Only `forward` is supported.", {
+      replace,
+      check: oneOf(["forward"]),
+    }),
+    rewrite_path_prefix: optional(
+      string,
+      "Text that replaces the matched prefix of the path before the request is forwarded.",
+      { replace, check: notEmpty },
+    ),
+    request_headers_set: headerMap("Headers to set on the request to the backend.", replace),
+    response_headers_set: headerMap("Headers to set on the response to the client.", replace),
+    request_headers_remove: optional(unorderedListOf(string), "Headers to remove from the request to the backend.", {
       replace,
       check: someElements,
     }),
     waf_policy_id: attachedPolicyId,
-    enabled: computed(bool, "Whether it takes traffic."),
+    enabled: computed(bool, "Whether the route receives traffic."),
     ...timestamps,
   },
   validate(config, report) {

@@ -5,7 +5,7 @@ import { bool, type Config, optional } from "../../framework";
 export const gatewaySettings = {
   apply_gateway_changes: optional(
     bool,
-    "Whether each change to the parts of an application gateway is put in use as it is made, with no `frostmoln_appgw_config_apply`. Defaults to `false`.",
+    "Whether the provider runs a config apply after each change to an application gateway's listeners, routes, backends and other parts, so that you need no `frostmoln_appgw_config_apply`. Defaults to `false`.",
   ),
 };
 

@@ -55,31 +55,31 @@ const replace = "the policy is detached and attached again";
 
 const attachment = keyed({
   noun: "WAF attachment",
-  doc: "Attaches a WAF policy to an application gateway, or an overlay to one of its listeners or routes.",
-  notes: `Each place takes one policy. A change of \`policy_id\` swaps it with no gap. ${NEEDS_APPLY}
+  doc: "Attaches a WAF policy to an application gateway. A policy with the scope `overlay` attaches to one listener or route instead.",
+  notes: `A gateway, listener or route has at most one policy. Changing \`policy_id\` swaps the policy, with no unprotected moment in between. ${NEEDS_APPLY}
 
 While the gateway itself has no policy, overlays that inherit their mode only detect, and do not block.
 
-A destroy detaches only the policy that is in state. One that somebody has put in its place since the last refresh stays.`,
+A destroy detaches only the policy that is in state. If someone has attached another policy since the last refresh, that one stays.`,
   key: ["gateway_id", "listener_id", "route_id"],
   path: GATEWAY,
   operations: "ignored",
   attributes: {
     id: identifier("`{gateway_id}`, `{gateway_id}/{listener_id}` or `{gateway_id}/{listener_id}/{route_id}`."),
     gateway_id: gatewayId,
-    listener_id: optional(idType, "Listener to attach it to, or that of the route.", {
+    listener_id: optional(idType, "Listener to attach the policy to. With `route_id`, it is the route's listener.", {
       references: "frostmoln_appgw_listener",
       replace,
       field: false,
       check: checkId,
     }),
-    route_id: optional(idType, "Route to attach it to.", {
+    route_id: optional(idType, "Route to attach the policy to.", {
       references: "frostmoln_appgw_route",
       replace,
       field: false,
       check: checkId,
     }),
-    policy_id: required(idType, "The policy.", { references: "frostmoln_appgw_waf_policy", check: checkId }),
+    policy_id: required(idType, "Policy to attach.", { references: "frostmoln_appgw_waf_policy", check: checkId }),
     scope: computed(string, "The policy's scope.", { absent: KEEP }),
     effective_mode: computed(nullableString, "The policy's `effective_mode`.", {
       changesWith: ["policy_id"],

@@ -17,8 +17,8 @@ import { atMostBytes, gatewayId, LIMIT_ADVICE, POLICY, policyId, timestamps } fr
 export const itemAttributes = {
   gateway_id: gatewayId,
   policy_id: policyId,
-  rule_key: required(string, "Its name within the policy.", {
-    replace: "the platform knows it by its key",
+  rule_key: required(string, "A name that identifies it within the policy.", {
+    replace: "the platform identifies it by its key",
     send: "ruleKey",
     check: matching(
       /^[a-z\d]([a-z\d-]{0,62}[a-z\d])?$/,
@@ -26,10 +26,16 @@ export const itemAttributes = {
     ),
   }),
   description: optional(string, "What it is for.", { check: atMostBytes(1024) }),
-  ordinal: optionalComputed(number, "Its place in the order, the lowest first.", { check: wholeNumber(0) }),
-  revision: computed(number, "Rises with every write. Put it into the publication's `rule_revisions`.", {
-    changesWith: ANY_UPDATE,
+  ordinal: optionalComputed(number, "Position in the order of evaluation, the lowest first.", {
+    check: wholeNumber(0),
   }),
+  revision: computed(
+    number,
+    "A number that increases with every change. Add it to the `rule_revisions` of the `frostmoln_appgw_waf_policy_publication`.",
+    {
+      changesWith: ANY_UPDATE,
+    },
+  ),
   ...timestamps,
 };
 

@@ -10,18 +10,21 @@ const text = (most: number, doc: string) =>
 export const wafExclusion = keyed({
   ...draftItem("exclusions"),
   noun: "WAF exclusion",
-  doc: "Keeps a managed WAF rule, or all with a tag, from inspecting one part of a request.",
+  doc: "Stops a managed WAF rule, or all managed rules with a tag, from inspecting one part of a request.",
   notes: NEEDS_PUBLICATION,
   attributes: {
     ...itemAttributes,
-    target_secrule_id: optional(nonZero, "ID of the rule. Set this or `target_tag`.", {
+    target_secrule_id: optional(nonZero, "ID of the managed rule. Set this or `target_tag`.", {
       field: "targetSecRuleId",
       check: wholeNumber(1),
     }),
-    target_tag: text(128, "Tag of the rules, such as `attack-sqli`."),
-    variable: required(string, "The part of the request, such as `ARGS`.", { check: notEmpty }),
-    selector: text(1024, "Which one of that kind, such as the name of an argument."),
-    path_pattern: text(1024, "The paths that it holds for, most likely as a regular expression. Left out, all."),
+    target_tag: text(128, "Tag of the managed rules, such as `attack-sqli`."),
+    variable: required(string, "Part of the request to exclude, such as `ARGS`.", { check: notEmpty }),
+    selector: text(1024, "Item to exclude within `variable`, such as the name of one argument."),
+    path_pattern: text(
+      1024,
+      "Request paths that the exclusion applies to. The platform most likely reads it as a regular expression. If not set, it applies to all paths.",
+    ),
   },
   validate({ target_secrule_id: id, target_tag: tag }, { error }) {
     if ((id === null && tag === null) || (isSet(id) && isSet(tag))) {

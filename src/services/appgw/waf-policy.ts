@@ -57,9 +57,13 @@ const checkContentType = (type: string) =>
     : `${JSON.stringify(type)} is not a lower-case type without parameters, such as "application/json".`;
 
 const effectiveList = <const N extends string>(of: N) =>
-  computed(nullable(listOf(string)), `\`${of}\`, or else the platform's list. Null for an overlay.`, {
-    changesWith: [of],
-  });
+  computed(
+    nullable(listOf(string)),
+    `\`${of}\` if that is set, and otherwise the platform's list. Null for an overlay.`,
+    {
+      changesWith: [of],
+    },
+  );
 
 const effectiveMode = v.pipe(
   v.object({ effectiveMode: textOrNull, mode: textOrNull }),
@@ -68,7 +72,7 @@ const effectiveMode = v.pipe(
 
 export const wafPolicy = entity({
   noun: "WAF policy",
-  doc: "The settings of a web application firewall, and the holder of its rules and exclusions.",
+  doc: "A web application firewall (WAF) policy, which has the firewall's settings and holds its rules and exclusions.",
   notes: `Settings, rules and exclusions form a draft. It takes effect in three steps: attach the policy, publish it with \`frostmoln_appgw_waf_policy_publication\`, and run a config apply.
 
 A policy of scope \`gateway\` covers the whole gateway, and holds the managed ruleset. An \`overlay\` adds rules for one listener or route, and takes none of ${NOT_FOR_OVERLAYS.map((name) => `\`${name}\``).join(", ")}.`,
@@ -78,18 +82,22 @@ A policy of scope \`gateway\` covers the whole gateway, and holds the managed ru
     id: identifier("ID of the policy."),
     gateway_id: gatewayId,
     name: required(string, "Name of the policy.", { replace: "the platform cannot rename a policy", check: notEmpty }),
-    scope: optionalComputed(string, "`gateway` (the platform's default) or `overlay`.", {
-      replace: "the platform cannot change a policy's scope",
-      check: oneOf(["gateway", "overlay"]),
-      absent: "gateway",
-    }),
+    scope: optionalComputed(
+      string,
+      "`gateway` (the platform's default) for a policy that covers a whole gateway, or `overlay` for one that is attached to a listener or a route.",
+      {
+        replace: "the platform cannot change a policy's scope",
+        check: oneOf(["gateway", "overlay"]),
+        absent: "gateway",
+      },
+    ),
     mode: optionalComputed(
       string,
-      "`detect` only logs, and `block` refuses. An overlay's default, `inherit`, follows the gateway's policy.",
+      "`detect` only logs attacks, and `block` refuses them. An overlay defaults to `inherit`, which follows the gateway's policy.",
       { check: oneOf(["detect", "block", "inherit"]) },
     ),
     paranoia_level: figure(1, 4, "How strict the managed ruleset is, from 1 to 4."),
-    anomaly_score_threshold: figure(1, 1000, "The score at which a request counts as an attack."),
+    anomaly_score_threshold: figure(1, 1000, "The anomaly score at which a request counts as an attack."),
     managed_ruleset_version: optionalComputed(
       string,
       "Version of the managed ruleset. Only the current one can be set.",
@@ -99,14 +107,18 @@ A policy of scope \`gateway\` covers the whole gateway, and holds the managed ru
         check: notEmpty,
       },
     ),
-    fail_mode: optionalComputed(string, "Whether requests pass (`open`) or not (`closed`) while the WAF is down.", {
-      check: oneOf(["open", "closed"]),
-    }),
+    fail_mode: optionalComputed(
+      string,
+      "Whether requests are let through (`open`) or refused (`closed`) while the WAF is down.",
+      {
+        check: oneOf(["open", "closed"]),
+      },
+    ),
     request_body_limit_bytes: {
       ...figure(
         4096,
         1_048_576,
-        "The largest body that gets through; a larger one is answered with 413. Left out, it is 40960, which stops most uploads. The flavor may cap it.",
+        "Largest request body that is accepted, in bytes. A larger one gets HTTP 413. Defaults to 40960, which stops most uploads. The gateway's flavor may set an upper limit.",
       ),
       references: NO_CATALOG,
     },
@@ -118,13 +130,17 @@ A policy of scope \`gateway\` covers the whole gateway, and holds the managed ru
       "The content types to allow, in place of the platform's list.",
       { check: allowList(64, checkContentType) },
     ),
-    effective_mode: computed(nullableString, "`mode`, with `inherit` resolved.", {
-      changesWith: ["mode"],
-      read: effectiveMode,
-    }),
+    effective_mode: computed(
+      nullableString,
+      "The mode in effect: `mode`, or for `inherit` the mode of the gateway's policy.",
+      {
+        changesWith: ["mode"],
+        read: effectiveMode,
+      },
+    ),
     effective_allowed_methods: effectiveList("allowed_methods"),
     effective_allowed_request_content_types: effectiveList("allowed_request_content_types"),
-    active_version: computed(nullable(number), "The published version, or null."),
+    active_version: computed(nullable(number), "The published version, or null if none is published."),
     draft_version: computed(nullable(number), "Version of the draft.", { changesWith: SETTINGS }),
     ...timestamps,
   },

@@ -31,23 +31,23 @@ const attributes = {
   policy_id: policyId,
   rule_revisions: required(
     mapOf(nullable(number)),
-    "The `revision` of each rule and exclusion. Any change here publishes again. It is never sent.",
+    "The `revision` of each rule and exclusion. When one changes, the policy is published again. They are never sent to the platform.",
   ),
   // It has no static default, so that an apply can tell a configured 0 from none.
   max_newly_blocked: optionalComputed(
     number,
-    "The most recent requests that the new rules may block, of those that were allowed before. Defaults to 0. If it is left out, a gateway without traffic may publish too.",
+    "How many recent requests that were allowed before may be blocked by the new rules in the dry run. Defaults to 0. If it is not set, a gateway without recent traffic may also publish.",
     { check: wholeNumber(0), changesWith: ANY_UPDATE },
   ),
   version: outcome(number, "The published version."),
-  content_hash: outcome(string, "Hash of its content."),
-  published_at: outcome(nullableString, "When it was published."),
-  effective_mode: outcome(nullableString, "Its mode, with `inherit` resolved."),
-  platform_opt_outs: outcome(listOf(string), "Keys of the platform's rules that it opts out of."),
+  content_hash: outcome(string, "Hash of the published version's content."),
+  published_at: outcome(nullableString, "Time when the version was published."),
+  effective_mode: outcome(nullableString, "The mode in effect for the published version, with `inherit` resolved."),
+  platform_opt_outs: outcome(listOf(string), "Keys of the platform's rules that the policy opts out of."),
   dry_run_id: outcome(idType, "ID of the dry run."),
   dry_run_requests_sampled: outcome(number, "How many requests the dry run replayed."),
-  dry_run_newly_blocked: outcome(number, "How many of them passed before, and are blocked now."),
-  dry_run_newly_allowed: outcome(number, "How many of them were blocked before, and pass now."),
+  dry_run_newly_blocked: outcome(number, "Number of replayed requests that were allowed before, and are blocked now."),
+  dry_run_newly_allowed: outcome(number, "Number of replayed requests that were blocked before, and are allowed now."),
 };
 type Attributes = typeof attributes;
 
@@ -97,8 +97,8 @@ function unpublishedChanges(policy: string | null, { optOuts }: Content): [summa
 export const wafPublication = run({
   noun: "WAF publication",
   nameAttribute: "policy_id",
-  doc: "Tries the draft of a WAF policy against recent requests, and publishes it unless it would block too many.",
-  notes: `The published version takes effect with the next config apply, and the dry run cannot end on a gateway that has never had one. With \`apply_gateway_changes = true\` on the provider, this resource sees to both. Otherwise a new gateway needs two of \`frostmoln_appgw_config_apply\`, one before the publication and one after it, as in \`examples/application-gateway\`.
+  doc: "Publishes the draft of a WAF policy. It first replays recent requests against the draft in a dry run, and fails if too many would be blocked.",
+  notes: `The published version takes effect with the next config apply, and the dry run cannot finish on a gateway that has never had a config apply. With \`apply_gateway_changes = true\` on the provider, this resource runs both config applies itself. Otherwise a new gateway needs two of \`frostmoln_appgw_config_apply\`, one before the publication and one after it, as in \`examples/application-gateway\`.
 
 A publication is also planned when the policy's settings change, and whenever the draft has unpublished changes, whoever made them. If another version has been made active elsewhere, the draft is published again.
 

@@ -45,27 +45,39 @@ A rule matches when all its conditions do. \`status\` counts only for \`deny\`. 
 A \`raw\` rule must hold the ID that the platform gives it in the same write, so a new one is all but sure to be refused. An overlay takes no \`managedOverride\`.`,
   attributes: {
     ...itemAttributes,
-    kind: required(string, "`builder`, `raw` or `managedOverride`.", {
-      check: oneOf(["builder", "raw", "managedOverride"]),
-    }),
-    enabled: defaulted(bool, true, "Whether the rule is in force."),
-    builder_json: optional(builderType, "For `builder`: the rule as JSON.", {
+    kind: required(
+      string,
+      "Kind of rule: `builder` for one written as JSON, `raw` for one written in SecLang, or `managedOverride` to change a managed rule.",
+      {
+        check: oneOf(["builder", "raw", "managedOverride"]),
+      },
+    ),
+    enabled: defaulted(bool, true, "Whether the rule is enabled."),
+    builder_json: optional(builderType, "The rule as JSON, if `kind` is `builder`.", {
       field: "builder",
       send: (json) => json && parseJson(json),
       read: builderText(null),
       check: checkBuilder,
     }),
-    raw: optional(string, "For `raw`: the rule in SecLang.", {
+    raw: optional(string, "The rule in SecLang, if `kind` is `raw`.", {
       check: (text) => notEmpty(text.trim()) ?? atMostBytes(8192)(text),
     }),
-    managed_secrule_id: optional(nonZero, "For `managedOverride`: ID of the managed rule.", {
+    managed_secrule_id: optional(nonZero, "ID of the managed rule to override, if `kind` is `managedOverride`.", {
       field: "managedSecRuleId",
       check: wholeNumber(1),
     }),
-    managed_action: optional(string, "For `managedOverride`: `disable` or `updateTarget`.", {
-      check: oneOf(["disable", "updateTarget"]),
-    }),
-    managed_target: optional(string, "For `updateTarget`: the change to what the rule inspects.", { check: notEmpty }),
+    managed_action: optional(
+      string,
+      "What the override does: `disable` the managed rule, or `updateTarget` to change what it inspects.",
+      {
+        check: oneOf(["disable", "updateTarget"]),
+      },
+    ),
+    managed_target: optional(
+      string,
+      "The change to what the managed rule inspects, if `managed_action` is `updateTarget`.",
+      { check: notEmpty },
+    ),
     secrule_id: computed(nullable(number), "The rule's ID in logs.", { field: "secRuleId", changesWith: ["kind"] }),
     owner: computed(string, "Always `tenant`."),
   },

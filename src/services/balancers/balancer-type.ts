@@ -9,14 +9,21 @@ export const bothNames = (type: string) => ({ type, provider_type: olderName(typ
 export const typeAttributes = {
   type: optionalComputed(
     string,
-    "`l7` or `l4`. The default is `l7`, which also speaks HTTP and can filter by source. `l4` passes TCP, UDP and SCTP through.",
-    { replace: "the two types are built differently", check: oneOf(["l7", "l4"], { amphora: "l7", ovn: "l4" }) },
+    "`l7` or `l4`. The default is `l7`, which also understands HTTP and can filter by client address. `l4` passes TCP, UDP and SCTP through.",
+    {
+      replace: "the platform cannot convert one type to the other, whether type or provider_type names it",
+      check: oneOf(["l7", "l4"], { amphora: "l7", ovn: "l4" }),
+    },
   ),
-  provider_type: optionalComputed(string, "Older name of `type`. Write `l7` there for `amphora`, and `l4` for `ovn`.", {
-    local: true,
-    deprecated: true,
-    check: oneOf(["amphora", "ovn"], { l7: "amphora", l4: "ovn" }),
-  }),
+  provider_type: optionalComputed(
+    string,
+    'Older name of `type`. Use `type = "l7"` in place of `amphora`, and `type = "l4"` in place of `ovn`.',
+    {
+      local: true,
+      deprecated: true,
+      check: oneOf(["amphora", "ovn"], { l7: "amphora", l4: "ovn" }),
+    },
+  ),
 };
 type Types = typeof typeAttributes;
 

@@ -41,10 +41,10 @@ const linkedHere = slot("linked_here_v1", v.literal(true));
 export const listener = entity({
   ...partOfBalancer,
   noun: "listener",
-  doc: "A port on which a load balancer takes traffic.",
+  doc: "A port on which a load balancer accepts traffic.",
   notes: `Link a listener and its pool from one side only, usually with the pool's \`listener_id\`. The other side then stays null.
 
-The platform most likely ignores the removal of \`default_pool_id\` or \`insert_headers\`. The apply then fails, and \`-replace\` is the way out.`,
+The platform most likely ignores the removal of \`default_pool_id\` or \`insert_headers\`. If it does, the apply fails, and you need \`-replace\` to remove the value.`,
   path: "/load-balancers/{load_balancer_id}/listeners",
   list: { key: "listeners" },
   // State has 0 for a limit of 0 and for none alike.
@@ -57,7 +57,7 @@ The platform most likely ignores the removal of \`default_pool_id\` or \`insert_
     protocol_port: port("Port to listen on."),
     allowed_cidrs: required(
       unorderedListOf(cidrType),
-      `Sources that may connect. All others are denied. For everyone write \`${EVERYONE}\`; an \`l4\` balancer takes only that or \`["::/0"]\`.`,
+      `Client address ranges that may connect. All others are denied. To allow everyone, write \`${EVERYONE}\`. An \`l4\` balancer accepts only that or \`["::/0"]\`.`,
       {
         check: checkSources,
         alwaysSend: true,
@@ -71,14 +71,18 @@ The platform most likely ignores the removal of \`default_pool_id\` or \`insert_
       references: "frostmoln_lb_pool",
       showDrift: "ifSet",
     }),
-    tls_certificate_id: optional(string, "Certificate for `terminated_https`.", {
-      absent: KEEP,
-      unchangeable: "the platform would go on using the old certificate, so another one takes a new listener",
-    }),
-    connection_limit: optionalComputed(number, "Most connections at once. `-1` means no limit.", {
+    tls_certificate_id: optional(
+      string,
+      "ID of the secret that holds the TLS certificate for a `terminated_https` listener. It is sent as written. The platform does not document how to create that secret, and nothing shows that a `frostmoln_secret` or a `frostmoln_appgw_certificate` works here. It cannot be changed.",
+      {
+        absent: KEEP,
+        unchangeable: "the platform would keep using the old certificate, so create a new listener for another one",
+      },
+    ),
+    connection_limit: optionalComputed(number, "Maximum number of open connections. `-1` means no limit.", {
       check: wholeNumber(-1, 2 ** 31 - 1),
     }),
-    admin_state_up: computed(bool, "Whether it is switched on."),
+    admin_state_up: computed(bool, "Whether the listener is enabled."),
     ...timestamps,
   },
   plan({ prior, planned, changed, action, privateState, warn, error }) {

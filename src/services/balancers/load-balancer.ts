@@ -34,11 +34,11 @@ import { fixed, Network } from "./parts";
 export const loadBalancer = entity({
   noun: "load balancer",
   doc: "An address that spreads traffic over several servers. Listeners, pools, members and health monitors are resources of their own.",
-  notes: `Attaching a public IP makes a gateway in a VPC that has none, and keeps a gateway from being removed. A destroy waits for that by itself. If your \`frostmoln_gateway\` has a \`public_ip_id\`, name it in \`depends_on\`, so that it is made first.
+  notes: `If a public IP is attached in a VPC that has no gateway, the platform creates one. A gateway cannot be deleted while a public IP is attached, and a destroy waits for that by itself. If your \`frostmoln_gateway\` has a \`public_ip_id\`, add it to \`depends_on\`, so that it is created first.
 
-The platform calls a balancer public for as long as a public IP is attached to it. If that is detached elsewhere, the next plan replaces the balancer, and warns you first.
+A balancer counts as public only while a public IP is attached to it. If the address is detached outside Terraform, the next plan replaces the balancer, and warns you first.
 
-Writes to one balancer and its parts are made one at a time.`,
+The provider changes a balancer and its listeners, pools, members and monitors one at a time.`,
   version: 3,
   upgrade: upgradeType,
   path: "/load-balancers",
@@ -53,28 +53,35 @@ Writes to one balancer and its parts are made one at a time.`,
     id: identifier("ID of the load balancer."),
     name: required(string, "Name of the load balancer.", { check: notEmpty, alwaysSend: true }),
     description: optional(string, "What the load balancer is for.", { alwaysSend: true }),
-    vpc_id: parentId("frostmoln_vpc", "VPC that it is in.", fixed),
-    subnet_id: parentId("frostmoln_subnet", "Subnet that its address is in.", fixed),
+    vpc_id: parentId("frostmoln_vpc", "VPC that the load balancer is in.", fixed),
+    subnet_id: parentId("frostmoln_subnet", "Subnet that the load balancer's address is in.", fixed),
     ...typeAttributes,
-    scheme: defaulted(string, "internal", "`internal` or `public`. A public one needs `public_ip_id`.", {
-      replace: "a balancer only gets its public IP at creation",
+    scheme: defaulted(string, "internal", "`internal` or `public`. A public load balancer requires `public_ip_id`.", {
+      replace: "a balancer can only get a public IP when it is created",
       absent: "internal",
       check: oneOf(["internal", "public"], { private: "internal", external: "public", "internet-facing": "public" }),
     }),
-    public_ip_id: optional(idType, "Public IP that leads to it. It must be attached to nothing else.", {
+    public_ip_id: optional(idType, "Public IP for the load balancer. It must not be attached to anything else.", {
       replace: fixed,
       absent: KEEP,
       references: "frostmoln_public_ip",
     }),
-    vip_address: optionalComputed(nullable(addressType), "Its address in the subnet. Left out, the platform chooses.", {
-      unchangeable: "another address takes a new balancer",
-      check: (address) => (address ? checkAddress(address) : undefined),
-    }),
-    vip_port_id: computed(nullable(idType), "ID of the port that has the address."),
-    public_ip_address: computed(nullableString, "Its public address, if it has one."),
-    status: computed(nullableString, "Sums up the other two statuses. It is `active` when all is well."),
-    provisioning_status: computed(nullableString, "`ACTIVE`, or such as `PENDING_UPDATE` during a change."),
-    operating_status: computed(nullableString, "Whether it serves traffic, such as `ONLINE`."),
+    vip_address: optionalComputed(
+      nullable(addressType),
+      "Address of the load balancer in the subnet. If not set, the platform chooses.",
+      {
+        unchangeable: "for another address, create a new balancer",
+        check: (address) => (address ? checkAddress(address) : undefined),
+      },
+    ),
+    vip_port_id: computed(nullable(idType), "ID of the network port that has `vip_address`."),
+    public_ip_address: computed(nullableString, "Public address of the load balancer, if it has one."),
+    status: computed(
+      nullableString,
+      "Summary of `provisioning_status` and `operating_status`. It is `active` when all is well.",
+    ),
+    provisioning_status: computed(nullableString, "`ACTIVE`, or a status such as `PENDING_UPDATE` during a change."),
+    operating_status: computed(nullableString, "Whether the load balancer serves traffic, such as `ONLINE`."),
     ...timestamps,
   },
 
@@ -118,12 +125,12 @@ Writes to one balancer and its parts are made one at a time.`,
 });
 
 export const loadBalancerLookup = lookupOf(loadBalancer, {
-  doc: "An existing load balancer, by its ID or its name. Those inside a managed service cannot be found.",
+  doc: "An existing load balancer, by its ID or its name. Load balancers that belong to a managed service cannot be found.",
   by: ["id", "name"],
   narrowBy: ["vpc_id"],
   attributes: {
     id: optionalComputed(idType, "ID of the load balancer. Set this or `name`.", { check: checkId }),
     type: computed(string, "`l7` or `l4`.", { absent: "l7" }),
-    tenant_id: computed(nullable(idType), "Tenant that it belongs to."),
+    tenant_id: computed(nullable(idType), "ID of the tenant that owns the load balancer."),
   },
 });

@@ -25,7 +25,7 @@ const poolMember = entity({
   noun: "pool member",
   doc: "A server in a load balancer's pool.",
   notes:
-    "The platform shows no health for a member, and cannot switch one off. `drain` and `weight = 0` rest on an inference: a member with the weight 0 gets no new connections in OpenStack, and Frostmoln does not state that. [Rolling machines](../guides/rolling-machines.md) shows `drain` in use.\n\nThe platform most likely ignores the removal of `name`. The apply then fails, and `-replace` is the way out.",
+    "The platform shows no health for a member, and cannot disable one. The effect of `drain` and `weight = 0` is inferred: in OpenStack, a member with the weight 0 gets no new connections, but Frostmoln does not document that. [Rolling machines](../guides/rolling-machines.md) shows `drain` in use.\n\nThe platform most likely ignores the removal of `name`. If it does, the apply fails, and you need `-replace` to remove the value.",
   path: "/load-balancers/{load_balancer_id}/pools/{pool_id}/members",
   list: { key: "members" },
   nameAttribute: "address",
@@ -33,7 +33,10 @@ const poolMember = entity({
     id: identifier("ID of the member."),
     load_balancer_id: balancerId,
     pool_id: poolId,
-    address: required(addressType, "IP address of the server.", { replace: fixed, check: checkAddress }),
+    address: required(addressType, "IP address of the server, such as the `private_ip` of a `frostmoln_instance`.", {
+      replace: fixed,
+      check: checkAddress,
+    }),
     protocol_port: port("Port on the server."),
     subnet_id: optional(idType, "Subnet through which the server is reached.", {
       replace: fixed,
@@ -43,7 +46,7 @@ const poolMember = entity({
     name: optional(string, "Name of the member.", { alwaysSend: true }),
     weight: optionalComputed(
       number,
-      "Its share of the traffic, from 0 to 256. With 0 it most likely gets no new connections.",
+      "The member's share of the traffic, from 0 to 256. With 0 it most likely gets no new connections.",
       {
         alwaysSend: true,
         check: wholeNumber(0, 256),
@@ -51,12 +54,12 @@ const poolMember = entity({
     ),
     cross_vpc: optional(
       bool,
-      "Must be `true` if the address is outside the balancer's VPC. Only the create uses it, so a change replaces nothing.",
+      "Set to `true` if the address is outside the load balancer's VPC. It is only used when the member is created, so changing it replaces nothing.",
       { local: true, field: "crossVpc", read: false, send: (isOutside) => isOutside || undefined },
     ),
     drain: optional(
       string,
-      "How long open connections get to end before the member is deleted, such as `30s`. Its weight is set to 0 first. A delete goes by the value in state, so apply this before the change that needs it.",
+      "How long to wait for open connections to finish before the member is deleted, such as `30s`. The member's weight is set to 0 first. A delete uses the value in state, so apply this before the change that needs it.",
       { local: true, field: false, check: checkDuration },
     ),
     ...timestamps,

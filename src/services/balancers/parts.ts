@@ -6,7 +6,7 @@ import { textOrNull } from "../../api/shapes";
 import { allTimeouts, looseTags, number, oneOf, parentId, required, string, wholeNumber } from "../../engine";
 import { awaitLostCreate, balancerPath, isBusy } from "./busy";
 
-export const fixed = "the platform fixes it at creation";
+export const fixed = "the platform cannot change that after creation";
 
 export const partOfBalancer = {
   // An update with `"tags": {}` succeeds, and changes nothing.
@@ -30,7 +30,7 @@ const L4_PROTOCOLS = ["tcp", "udp", "sctp"];
 
 export const protocol = required(
   string,
-  "`tcp`, `udp` or `sctp`, and on an `l7` balancer also `http`, `https` or `terminated_https`.",
+  "Protocol: `tcp`, `udp` or `sctp`, and on an `l7` balancer also `http`, `https` or `terminated_https`.",
   { replace: fixed, check: oneOf([...L4_PROTOCOLS, "http", "https", "terminated_https"]) },
 );
 

@@ -22,10 +22,10 @@ import {
 import { balancerId, fixed, isL4, notOnL4, partOfBalancer, protocol, protocolNotOnL4 } from "./parts";
 
 const persistence = {
-  type: required(string, "`SOURCE_IP`, `HTTP_COOKIE` or `APP_COOKIE`.", {
+  type: required(string, "How a client is recognised: `SOURCE_IP`, `HTTP_COOKIE` or `APP_COOKIE`.", {
     check: oneOf(["SOURCE_IP", "HTTP_COOKIE", "APP_COOKIE"]),
   }),
-  cookie_name: optional(string, "Your application's cookie. `APP_COOKIE` needs it."),
+  cookie_name: optional(string, "Name of your application's session cookie. Required for `APP_COOKIE`."),
   persistence_timeout: optional(nonZero, "Seconds for which a client stays with its member.", {
     check: wholeNumber(1, 2 ** 31 - 1),
   }),
@@ -43,33 +43,42 @@ export const pool = entity({
   noun: "pool",
   doc: "A group of servers among which a load balancer spreads a listener's traffic.",
   notes:
-    "Removing `listener_id` leaves the link in place, and replaces nothing.\n\nThe platform most likely ignores the removal of `session_persistence`. The apply then fails, and `-replace` is the way out.",
+    "Removing `listener_id` leaves the link in place, and replaces nothing.\n\nThe platform most likely ignores the removal of `session_persistence`. If it does, the apply fails, and you need `-replace` to remove the value.",
   path: "/load-balancers/{load_balancer_id}/pools",
   list: { key: "pools" },
   loses: "its members and its health monitor, also those that a scale group or another state added",
   attributes: {
     id: identifier("ID of the pool."),
     load_balancer_id: balancerId,
-    listener_id: optional(idType, "Listener whose traffic it gets. Set this or the listener's `default_pool_id`.", {
-      references: "frostmoln_lb_listener",
-      replace: fixed,
-      replaceIf: (planned) => !isBlank(planned),
-      showDrift: "ifSet",
-      absent: null,
-    }),
+    listener_id: optional(
+      idType,
+      "Listener whose traffic the pool gets. Set this or the listener's `default_pool_id`.",
+      {
+        references: "frostmoln_lb_listener",
+        replace: fixed,
+        replaceIf: (planned) => !isBlank(planned),
+        showDrift: "ifSet",
+        absent: null,
+      },
+    ),
     name: required(string, "Name of the pool.", { check: notEmpty, alwaysSend: true }),
     protocol,
     lb_algorithm: required(
       string,
-      "`round_robin`, `least_connections`, `source_ip` or `source_ip_port`. An `l4` balancer takes only the last.",
+      "How traffic is spread over the members: `round_robin`, `least_connections`, `source_ip` or `source_ip_port`. An `l4` balancer accepts only `source_ip_port`.",
       { check: oneOf(["round_robin", "least_connections", "source_ip", "source_ip_port"]), alwaysSend: true },
     ),
-    proxy_protocol: defaulted(string, "none", "Version of the PROXY header that members get: `none`, `v1` or `v2`.", {
-      absent: KEEP,
-      unchangeable: "another version takes a new pool",
-      check: oneOf(["none", "v1", "v2"]),
-    }),
-    session_persistence: optional(object(persistence), "Keeps a client with one member.", {
+    proxy_protocol: defaulted(
+      string,
+      "none",
+      "Version of the PROXY protocol header that is sent to members: `none`, `v1` or `v2`.",
+      {
+        absent: KEEP,
+        unchangeable: "for another version, create a new pool",
+        check: oneOf(["none", "v1", "v2"]),
+      },
+    ),
+    session_persistence: optional(object(persistence), "Sends all of a client's requests to the same member.", {
       read: readPersistence,
       send: (wanted) => (wanted ? wholeBody(persistence, wanted) : { type: "" }),
       alwaysSend: true,

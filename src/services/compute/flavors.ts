@@ -34,13 +34,16 @@ const flavors = catalog(
     name: optionalComputed(string, "Name of the flavor, such as `gp1.small`."),
     family: optionalComputed(
       string,
-      "Family, such as `gp`. Setting it filters nothing, and a mismatch gives a warning.",
+      "Family, such as `gp`. Setting it does not filter, but gives a warning if the flavor has another family.",
     ),
-    status: optionalComputed(string, "`preview`, `active` or `deprecated`. Setting it works as for `family`."),
+    status: optionalComputed(
+      string,
+      "`preview`, `active` or `deprecated`. Setting it does not filter, but gives a warning if the flavor has another status.",
+    ),
     generation: computed(number, "Generation of the hardware."),
-    successor_id: computed(string, "Flavor that takes its place, if any."),
+    successor_id: computed(string, "ID of the flavor that succeeds this one, if any."),
     base_vcpu_ratio: computed(number, "Share of a physical CPU behind each virtual one."),
-    vcpu_multiplier: computed(number, "Weight of its virtual CPUs."),
+    vcpu_multiplier: computed(number, "Relative weight of the flavor's virtual CPUs."),
   },
 );
 
@@ -78,7 +81,7 @@ export const flavorsLookup = lookup({
   noun: "flavors",
   doc: "All flavors, retired ones included.",
   attributes: {
-    category: optional(string, "Only flavors of exactly this category."),
+    category: optional(string, "List only the flavors of exactly this category."),
     flavors: computed(listOf(object(summary)), "The flavors, in the platform's order."),
   },
   read: async ({ category }, api) => ({

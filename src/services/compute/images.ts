@@ -24,9 +24,9 @@ const summary = {
   name: computed(string, "Name of the image."),
   os_distro: computed(string, "Distribution, such as `ubuntu`."),
   os_version: computed(string, "Version of the distribution."),
-  min_disk_gb: computed(number, "Least root disk that it needs, in GB.", { field: "minDisk" }),
-  min_disk_bytes: byteSize("Least root disk that it needs, in bytes."),
-  min_ram_mb: computed(number, "Least memory that it needs, in MB.", { field: "minRam" }),
+  min_disk_gb: computed(number, "Smallest root disk that the image needs, in GB.", { field: "minDisk" }),
+  min_disk_bytes: byteSize("Smallest root disk that the image needs, in bytes."),
+  min_ram_mb: computed(number, "Least memory that the image needs, in MB.", { field: "minRam" }),
   status: computed(string, "Status, such as `active`."),
 };
 
@@ -36,7 +36,7 @@ const attributes = {
   name: optionalComputed(string, "Name of the image, spelled exactly as the platform has it."),
   os_distro: optionalComputed(string, "Distribution, such as `ubuntu`, in any letter case."),
   os_version: optionalComputed(string, "Version of the distribution, such as `24.04`."),
-  created_at: computed(string, "Time of creation."),
+  created_at: computed(string, "Time when it was created."),
 };
 
 const images = catalog(
@@ -77,7 +77,7 @@ async function imageOfRelease(distro: string, version: string, api: Api) {
 
 export const imageLookup = lookup({
   noun: "image",
-  doc: "One image, by its `id`, its `name`, or its `os_distro` and `os_version`. The last way finds only the platform's own active images. If a look-up comes to mean a newer image, instances that use it are planned for replacement; pin the ID, or use `ignore_changes`.",
+  doc: "One image, by its `id`, its `name`, or its `os_distro` and `os_version`. A search by distribution finds only the platform's own active images. If the platform publishes a newer image that matches, the plan replaces the instances that use this data source. To avoid that, pin the ID, or use `ignore_changes`.",
   attributes,
   async read({ id, name, os_distro, os_version }, api) {
     if ([id, name, os_distro].filter(Boolean).length !== 1 || !os_distro !== !os_version) {
@@ -94,8 +94,8 @@ export const imagesLookup = lookup({
   noun: "images",
   doc: "The images that the tenant can use.",
   attributes: {
-    os_distro: optional(string, "Only images of exactly this distribution."),
-    name_regex: optional(string, "Only images whose name has a match for this RE2 pattern."),
+    os_distro: optional(string, "List only the images of exactly this distribution."),
+    name_regex: optional(string, "List only the images whose name contains a match for this RE2 pattern."),
     images: computed(listOf(object(summary)), "The images, in the platform's order."),
   },
   async read({ os_distro, name_regex }, api) {

@@ -23,47 +23,59 @@ import {
 import { offeredFlavors } from "./flavors";
 import { verifyImage } from "./images";
 
-const FIRST_BOOT = "it only acts at first boot";
+const FIRST_BOOT = "it only takes effect at first boot";
 const firstBootSecret = { replace: FIRST_BOOT, sensitive: true, read: false } as const;
 // The platform works out a port's VPC as best it can, and may leave it empty.
-const firstPort = { replace: "the first port is made with the instance", showDrift: "never", absent: KEEP } as const;
+const firstPort = {
+  replace: "the first network port is created with the instance",
+  showDrift: "never",
+  absent: KEEP,
+} as const;
 
 export const attributes = {
   id: identifier("ID of the instance."),
   name: required(
     string,
-    "Name of the instance. It needs an ASCII letter or digit, and the DNS label made from it must be unique in the VPC.",
+    "Name of the instance. It must contain an ASCII letter or digit, and the `hostname` derived from it must be unique in the VPC.",
     { check: notEmpty, alwaysSend: true },
   ),
   flavor_id: required(
     string,
-    "ID of its flavor. Changing it resizes in place, which restarts a running instance and may take 45 minutes unless `timeouts.update` is set.",
+    "Size of the instance. Use an `id` from the data source `frostmoln_flavor`. Changing it resizes the instance in place, which restarts it if it is running. The provider waits up to 45 minutes for that, unless `timeouts.update` is set.",
     {
       check: notEmpty,
       references: offeredFlavors,
     },
   ),
-  image_id: required(idType, "Image that it boots from.", {
-    replace: "the root disk is made from it",
-    check: notEmpty,
-    references: verifyImage,
-  }),
-  zone: optionalComputed(nullableString, "Availability zone. Left out, the platform chooses.", {
-    field: "availabilityZone",
-    replace: "an instance cannot move between zones",
-    references: offeredZones,
-  }),
-  vpc_id: optional(idType, "VPC that it joins.", {
+  image_id: required(
+    idType,
+    "Image that the instance boots from. Use the `id` of a `frostmoln_image`, as a data source or a resource.",
+    {
+      replace: "the root disk is created from the image",
+      check: notEmpty,
+      references: verifyImage,
+    },
+  ),
+  zone: optionalComputed(
+    nullableString,
+    "Availability zone. The data source `frostmoln_regions` lists the zones. If not set, the platform chooses.",
+    {
+      field: "availabilityZone",
+      replace: "an instance cannot move between zones",
+      references: offeredZones,
+    },
+  ),
+  vpc_id: optional(idType, "VPC that the instance is in.", {
     ...firstPort,
     read: "networks.0.networkId",
     references: "frostmoln_vpc",
   }),
-  subnet_id: optional(idType, "Subnet that it joins. It needs at least one of `security_groups`.", {
+  subnet_id: optional(idType, "Subnet that the instance is in. It requires at least one group in `security_groups`.", {
     ...firstPort,
     read: "networks.0.subnetId",
     references: "frostmoln_subnet",
   }),
-  ssh_key_names: optional(setOf(string), "Names of the SSH keys to install.", {
+  ssh_key_names: optional(setOf(string), "SSH keys to install.", {
     send: "sshKeyIds",
     references: "frostmoln_ssh_key",
     // A reply names only one of them.
@@ -76,7 +88,7 @@ export const attributes = {
   }),
   security_groups: optional(
     setOf(idType),
-    "IDs of the security groups on all ports. Emptying or removing it clears them, which usually cuts inbound traffic.",
+    "Security groups on all of the instance's ports. Emptying or removing the argument removes them all, which usually blocks inbound traffic.",
     {
       send: "securityGroupIds",
       read: false,
@@ -102,7 +114,7 @@ export const attributes = {
   console_password_wo_version: writeOnlyVersion("console_password", FIRST_BOOT),
   power_state: optional(
     string,
-    "`running` or `stopped`. An apply starts or stops the instance to match. Left out, it is not managed.",
+    "`running` or `stopped`. An apply starts or stops the instance to match. If not set, Terraform leaves the power state alone.",
     {
       field: false,
       check: oneOf(["running", "stopped"], {
@@ -114,15 +126,21 @@ export const attributes = {
       }),
     },
   ),
-  status: computed(nullableString, "Status, such as `ACTIVE` or `SHUTOFF`. Check it after a resize.", {
-    changesWith: ["flavor_id", "power_state"],
-  }),
+  status: computed(
+    nullableString,
+    "Status, such as `ACTIVE` or `SHUTOFF`. Check it after a resize, which succeeds even if the machine does not boot again.",
+    {
+      changesWith: ["flavor_id", "power_state"],
+    },
+  ),
   flavor_name: computed(nullableString, "Name of the flavor.", { field: "flavor.name", changesWith: ["flavor_id"] }),
   image_name: computed(nullableString, "Name of the image.", { field: "image.name" }),
-  private_ip: computed(nullableString, "Address in the subnet.", { field: "privateIps.0" }),
+  private_ip: computed(nullableString, "IP address in the subnet.", { field: "privateIps.0" }),
   public_ip: computed(nullableString, "Public address, if one is attached.", { field: "publicIps.0" }),
-  hostname: computed(nullableString, "Its label in the VPC's DNS, made from the name.", { changesWith: ["name"] }),
-  fqdn: computed(nullableString, "Its full name in the VPC's DNS.", { changesWith: ["name"] }),
+  hostname: computed(nullableString, "The instance's label in the VPC's DNS, derived from `name`.", {
+    changesWith: ["name"],
+  }),
+  fqdn: computed(nullableString, "The instance's full name in the VPC's DNS.", { changesWith: ["name"] }),
   user_data_hash: computed(nullableString, "SHA-256 of `user_data` as written, or null without it.", { field: false }),
   created_at: createdAt,
 };

@@ -3,16 +3,24 @@ import { groupsBody } from "./instance-groups";
 
 export const instancePortSecurityGroups = setting({
   noun: "set of port security groups",
-  doc: "The security groups of one port of an instance. Leave `security_groups` out of that instance. Destroying this makes no request: the port keeps its groups.",
+  doc: "The security groups of one network port of an instance. Do not also set `security_groups` on that instance. Destroying this resource sends no request, so the port keeps its groups.",
   key: ["instance_id", "port_id"],
   path: "/instances/{instance_id}/ports/{port_id}/security-groups",
   list: { path: "/instances/{instance_id}/security-groups", key: "ports", use: "read" },
   timeouts: allTimeouts("10m"),
   attributes: {
     id: identifier("`{instance_id}/{port_id}`."),
-    instance_id: parentId("frostmoln_instance", "ID of the instance.", "it names another port"),
-    port_id: required(idType, "ID of one of its ports.", { replace: "it names another port", check: checkId }),
-    security_groups: required(setOf(idType), "IDs of the port's security groups. `[]` clears them.", {
+    instance_id: parentId(
+      "frostmoln_instance",
+      "Instance that the port belongs to.",
+      "the resource manages one particular port",
+    ),
+    port_id: required(
+      idType,
+      "ID of one of the instance's network ports. No attribute of `frostmoln_instance` has it, but the list resource of this type finds an instance's ports.",
+      { replace: "the resource manages one particular port", check: checkId },
+    ),
+    security_groups: required(setOf(idType), "Security groups of the port. `[]` removes them all.", {
       field: "securityGroupIds",
       absent: [],
       references: "frostmoln_security_group",

@@ -23,11 +23,11 @@ const attributes = {
   operation: required(string, "`start`, `stop`, or `restart`, which is a stop and then a start.", {
     check: oneOf(["start", "stop", "restart"], { reboot: "restart", shutdown: "stop", on: "start", off: "stop" }),
   }),
-  timeout: defaulted(string, DEFAULT_TIMEOUT, "Limit on each wait.", { check: checkDuration }),
+  timeout: defaulted(string, DEFAULT_TIMEOUT, "How long to wait for each start or stop.", { check: checkDuration }),
 };
 
 export const instancePower = action<typeof attributes, PlatformProvider>({
-  doc: "Starts, stops or restarts an instance, and waits for its status. One that is there already is left alone. To keep an instance running or stopped, set its `power_state`.",
+  doc: "Starts, stops or restarts an instance, and waits for its status. An instance that already has that status is left alone. To keep an instance running or stopped, set its `power_state`.",
   attributes,
   invoke: ({ instance_id: id, operation, timeout }, context) =>
     withApi(context, `Cannot ${operation} instance ${id}`, async ({ api, progress }) => {

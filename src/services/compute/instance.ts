@@ -14,7 +14,7 @@ export const instance = entity({
   noun: "instance",
   doc: `A virtual machine. The [instance guide](../guides/instance.md) has the rules for resizing, importing and tags.
 
-\`user_data\` and \`console_password\` sit unencrypted in state, so prefer their \`_wo\` forms. Give user data as plain text: base64 passes the API and then never runs. Dropping \`base64encode\` from a live instance's user data replaces it.`,
+\`user_data\` and \`console_password\` are stored unencrypted in state, so prefer their \`_wo\` forms. Give user data as plain text: the API accepts base64, but the machine never runs it. Removing \`base64encode\` from an existing instance's user data replaces the instance.`,
   path: "/instances",
   list: { key: "instances" },
   updateMethod: "PATCH",

@@ -7,7 +7,7 @@ const place = (noun: string) => ({
   is_default: computed(bool, `Whether it is the default ${noun}.`),
 });
 
-const zone = object({ ...place("zone"), city: computed(string, "City that it is in.") });
+const zone = object({ ...place("zone"), city: computed(string, "City that the zone is in.") });
 
 const regions = catalog(
   { path: "/v1/regions", key: "data" },
@@ -15,7 +15,7 @@ const regions = catalog(
     ...place("region"),
     description: computed(string, "Description of the region."),
     country: computed(string, "Country code, such as `SE`."),
-    availability_zones: computed(listOf(zone), "Its availability zones."),
+    availability_zones: computed(listOf(zone), "Availability zones of the region."),
   },
 );
 

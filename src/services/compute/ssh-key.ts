@@ -22,9 +22,9 @@ const HAS_OPTIONS =
 
 export const sshKey = keyed({
   noun: "SSH key",
-  doc: "A public SSH key, which instances name in `ssh_key_names`. Replacing it does not change the instances that have it.",
+  doc: "A public SSH key, for the `ssh_key_names` of instances. Replacing it does not change the instances that already have it.",
   notes:
-    "The key is sent in OpenSSH form, and is compared as a key: another comment, other line ends or the other form plan no change. Options from an `authorized_keys` line, such as `from=`, are refused, since nothing shows that the platform keeps them.",
+    "The key is sent in OpenSSH form, and only the key itself is compared: a different comment, line ending or file format plans no change. Options from an `authorized_keys` line, such as `from=`, are refused, since nothing shows that the platform keeps them.",
   version: 2,
   upgrade: (stored) => ({ ...stored, id: stored.name }),
   // The reply has a UUID too, but no path takes it.
@@ -39,11 +39,15 @@ export const sshKey = keyed({
       replace,
       check: (name) => (/^\.{0,2}$/.test(name) ? "A name cannot be empty or only dots." : undefined),
     }),
-    public_key: required(publicKeyType, "The key as in an `id_ed25519.pub`, or in the form of RFC 4716.", {
-      replace,
-      showDrift: "never",
-      send: openSshForm,
-    }),
+    public_key: required(
+      publicKeyType,
+      "The public key, in OpenSSH form as in `id_ed25519.pub`, or in RFC 4716 form.",
+      {
+        replace,
+        showDrift: "never",
+        send: openSshForm,
+      },
+    ),
     fingerprint: computed(nullableString, "SHA256 fingerprint."),
     created_at: createdAt,
   },

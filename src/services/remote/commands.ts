@@ -61,7 +61,7 @@ export const commandAttributes = {
   }),
   expect_reboot: optional(
     bool,
-    "Whether the commands reboot the host. The connection may then drop, and the run is done when the host is back with a new boot ID.",
+    "Whether the commands reboot the host. If so, the connection may drop, and the run finishes once the host is back with a new boot ID.",
     { local: true },
   ),
 };

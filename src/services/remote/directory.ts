@@ -18,7 +18,9 @@ const attributes = {
     "The directory on the host, absolute or relative to the user's home directory. Missing parents are created.",
   ),
   mode: modeAttribute("The octal mode. By default a new directory gets `0755`, and one that exists keeps its mode."),
-  owner: accountAttribute("The user, by name or number, who owns the directory. What is in it keeps its owner."),
+  owner: accountAttribute(
+    "The user, by name or number, who owns the directory. The owner of its contents is not changed.",
+  ),
   group: accountAttribute("The group, by name or number, of the directory."),
   ...hostPathAttributes,
 };
@@ -38,9 +40,9 @@ async function write(input: Input<Schema>, prior: State<Schema> | null, context:
 }
 
 export const directory = resource<Schema, RemoteProvider>({
-  doc: "A directory on a Unix host, with its mode and owner. What is in it is left alone.",
+  doc: "A directory on a Unix host, with its mode and owner. Its contents are left alone.",
   notes:
-    "Destroy removes the directory only if it is empty and one of our resources made it. `purge` on a `frostmoln_file` above it leaves all that is in it.",
+    "A destroy removes the directory only if it is empty and was created by this provider. If a `frostmoln_file` with `purge` manages a parent directory, it leaves this directory's contents alone.",
   attributes,
   validate: validateSsh,
   async plan(draft, context) {

@@ -41,7 +41,7 @@ export const fileAttributes = {
   ),
   exclude: optional(
     listOf(string),
-    "Patterns, as in a `.gitignore` file at the top of the source directory, for what is neither sent nor purged. An element may hold several lines.",
+    "Patterns for files that are neither sent nor purged. They work like a `.gitignore` file at the top of the source directory. One element may hold several lines.",
     { local: true },
   ),
   content: optional(string, "The text of the file."),
@@ -54,17 +54,17 @@ export const fileAttributes = {
     "The path on the host, absolute or relative to the user's home directory. A path that ends in `/` names a directory.",
   ),
   mode: modeAttribute(
-    "The octal mode of each file. By default a `source` keeps its own modes without the write bits of group and others, `content_wo` gets `0600`, and other content gets `0644`. A file that was there before is opened to nobody new.",
+    "The octal mode of each file. By default a `source` keeps its own modes without the write bits of group and others, `content_wo` gets `0600`, and other content gets `0644`. By default, an existing file never gets wider permissions than it had.",
   ),
   owner: accountAttribute("The user, by name or number, who owns what is copied."),
   group: accountAttribute("The group, by name or number, of what is copied."),
   purge: optional(
     bool,
-    "Whether to remove what a tree's destination has beyond the source, apart from what `exclude` matches and what other resources hold. Only what the plan lists in `purged` is removed, so the apply that turns this on removes nothing yet.",
+    "Whether to delete files in the destination directory that are not in the source. Paths that `exclude` matches, or that other resources manage, are kept. Only the paths that the plan lists in `purged` are deleted, so the apply that turns this on deletes nothing yet.",
   ),
   show_diff: optional(
     bool,
-    "Whether the plan shows a unified diff of the host's text against ours. **That text is then in the plan and in state**, even if `content` is sensitive. Binary files and `content_wo` are never shown.",
+    "Whether the plan shows a unified diff between the text on the host and the text to be written. **That text is then in the plan and in state**, even if `content` is sensitive. Binary files and `content_wo` are never shown.",
     { local: true },
   ),
   normalize_modes: optional(
@@ -80,18 +80,18 @@ export const fileAttributes = {
     "Whether to write through a symbolic link or a hard link at a file's path, instead of replacing it.",
   ),
   validate: validateAttribute(
-    "A command that checks each file before it is put in place, with `%s` for the path of the staged copy, such as `nginx -t -c %s`. If it fails, the old file stays.",
+    "A command that checks each file before it is put in place, with `%s` for the path of the uploaded copy, such as `nginx -t -c %s`. If it fails, the old file stays.",
   ),
   pin_source: optional(bool, PIN_DOC, { local: true }),
   ...hostPathAttributes,
   id: computed(
     nullable(string),
-    "The name under which the host records what this resource wrote. In state from before it existed, it is null.",
+    "The name under which the host records what this resource wrote. It is null in state from a release that did not have this attribute.",
     { changesWith: [] },
   ),
   revision: computed(
     nullable(string),
-    "A value that is different after each write, for the `triggers` of other resources. In state from before it existed, it is null until the next write.",
+    "A value that is different after each write, for the `triggers` of other resources. In state from a release that did not have this attribute, it is null until the next write.",
   ),
   path: computed(string, "The absolute path of the file or directory on the host.", {
     changesWith: ["source", "destination", "ssh"],

@@ -19,16 +19,20 @@ export const blockAttributes = {
   ...hostPathAttributes,
   destination: destinationAttribute(
     "The file on the host, absolute or relative to the user's home directory. Links are followed.",
-    "the block leaves one file and enters another",
+    "the block is removed from one file and added to the other",
   ),
-  name: required(string, "The name in the block's markers, which tells it from other blocks in the file.", {
-    check: (name) =>
-      /^[^\p{Cc}"]{1,200}$/u.test(name) ? undefined : "Use 1 to 200 characters on one line, and no double quote.",
-    replace: "another name is another block",
-  }),
+  name: required(
+    string,
+    "The name in the block's marker comments, which distinguishes it from other blocks in the file.",
+    {
+      check: (name) =>
+        /^[^\p{Cc}"]{1,200}$/u.test(name) ? undefined : "Use 1 to 200 characters on one line, and no double quote.",
+      replace: "the name identifies the block in the file",
+    },
+  ),
   content: required(
     spelled((a, b) => bodyOf(a) === bodyOf(b)),
-    "The lines between the markers. They get the file's own line ends.",
+    "The lines between the markers. They are written with the line endings that the file already uses.",
     { check: checkContent },
   ),
   comment: defaulted(string, "#", "What starts a comment in the file, such as `;`, `//` or `<!--`.", {
@@ -40,11 +44,11 @@ export const blockAttributes = {
   }),
   create_file: optional(
     bool,
-    "Whether to create the file, with mode `0644`, if it is missing. It then goes with its last block, unless it holds anything else.",
+    "Whether to create the file, with mode `0644`, if it is missing. Such a file is deleted with its last block, unless it contains anything else.",
     { local: true },
   ),
   validate: validateAttribute(
-    "A command that checks the whole file before it is put in place, with `%s` for the path of the staged copy, such as `visudo -cf %s`. If it fails, the old file stays. It also runs when the block is removed.",
+    "A command that checks the whole file before it is put in place, with `%s` for the path of the edited copy, such as `visudo -cf %s`. If it fails, the old file stays. It also runs when the block is removed.",
   ),
   on_change: onChangeAttribute(
     "Commands that run after the block is written, repaired or removed. If they fail, the next apply or destroy runs them again.",

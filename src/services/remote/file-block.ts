@@ -10,7 +10,7 @@ import type { RemoteProvider } from "./settings";
 const changes = () => import("./file-block-write");
 
 export const fileBlock = resource<BlockSchema, RemoteProvider>({
-  doc: "Marked lines in a file on a Unix host that is otherwise someone else's, such as /etc/hosts.",
+  doc: "A block of lines, between two marker comments, in a file on a Unix host that Terraform does not otherwise manage, such as `/etc/hosts`.",
   notes:
     "Several blocks may share a file. The rest of the file, its mode, its owner and its line ends stay as they are, also after a destroy. See [Blocks](../guides/files-and-commands.md#blocks).",
   attributes: blockAttributes,

@@ -37,7 +37,7 @@ const attributes = {
   sha256: computed(string, "The SHA-256 of the file."),
   mode: computed(string, "The octal mode, such as `0600`."),
   owner: computed(string, "The name of the file's owner, or the number if it has no name or the login has only SFTP."),
-  group: computed(string, "The file's group, likewise."),
+  group: computed(string, "The name of the file's group, or the number if it has no name or the login has only SFTP."),
   ssh: actionSsh,
 };
 type Schema = typeof attributes;
@@ -66,7 +66,7 @@ const doc = `Reads a file of up to ${MAX_DOWNLOAD_MIB} MiB from a Unix host over
 
 export const fileDataSource = dataSource<Schema, RemoteProvider>({
   doc,
-  notes: "The content is stored in state. The ephemeral resource of the same name keeps it out.",
+  notes: "The content is stored in state. To avoid that, use the ephemeral resource of the same name.",
   attributes,
   validate: validateSsh,
   read,

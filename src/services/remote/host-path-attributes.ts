@@ -53,7 +53,7 @@ export const hostPathAttributes = {
   sudo: defaulted(bool, false, "Whether to work as root, through sudo."),
   backup: optional(
     bool,
-    "Whether bytes that Terraform did not write are copied to `~/.frostmoln/backups` on the host before they are replaced or removed. Defaults to `true`.",
+    "Whether a file whose content Terraform did not write is copied to `~/.frostmoln/backups` on the host before it is replaced or removed. Defaults to `true`.",
     { local: true },
   ),
   on_change: onChangeAttribute(
@@ -61,14 +61,14 @@ export const hostPathAttributes = {
   ),
   keep_on_destroy: optional(
     bool,
-    "Whether what was written stays on the host after a destroy, which then does not log in, and at the old place after a change of `destination`.",
+    "Whether to leave what was written on the host after a destroy, which then does not log in. It also keeps the old copy when `destination` changes.",
     { local: true },
   ),
   timeouts: block(
     {
-      create: timeout("The limit for the first write, such as `10m`."),
-      update: timeout("The limit for a later write, by default `create`."),
-      delete: timeout("The limit for the removal."),
+      create: timeout("Time limit for the first write, such as `10m`."),
+      update: timeout("Time limit for a later write. Defaults to `create`."),
+      delete: timeout("Time limit for the removal."),
     },
     "Time limits after which the work and its commands are stopped. They include the time to connect. By default there are none.",
     { local: true },

@@ -2,7 +2,7 @@
 import { Failure, type Report, UNKNOWN, type Unknown } from "../../framework";
 
 export const PIN_DOC =
-  "Whether the digest of the local files is part of the plan. A missing one then fails the plan, and applying a saved plan after an edit fails before anything is sent.";
+  "Whether the plan records a digest of the local files. If so, a missing file fails the plan, and applying a saved plan after a file was edited fails before anything is sent.";
 
 export const cannotPin = (argument: string): Failure =>
   new Failure(

@@ -9,7 +9,7 @@ import { actionSsh } from "./ssh-block";
 const attributes = {
   ...commandAttributes,
   timeouts: block(
-    { invoke: optional(string, "The limit for the run, such as `10m`.", { check: checkDuration }) },
+    { invoke: optional(string, "Time limit for the run, such as `10m`.", { check: checkDuration }) },
     "A time limit after which the commands are stopped. It includes the time to connect. By default there is none.",
   ),
   ssh: actionSsh,

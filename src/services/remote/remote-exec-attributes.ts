@@ -23,12 +23,15 @@ export const CHECK_TIMEOUT = "5m";
 export const execAttributes = {
   ...commandAttributes,
   environment_wo_version: optional(number, "Change this number to run the commands again with `environment_wo`."),
-  sensitive_output: optional(bool, "Whether the output goes to `sensitive_stdout`, and into no message."),
+  sensitive_output: optional(
+    bool,
+    "Whether to store the output in `sensitive_stdout` instead of `stdout`, and keep it out of every message.",
+  ),
   pin_source: optional(bool, PIN_DOC, { local: true }),
   triggers: optional(mapOf(nullable(string)), "Any values. When one changes, the commands run again."),
   check: optional(
     listOf(string),
-    "Commands that succeed if the work is in place, and change nothing. Each refresh runs them, and a failure plans a run. A create runs nothing if they succeed, and a run after which they fail is an error.",
+    "Commands that change nothing, and succeed if the work is already done. Each refresh runs them, and if they fail, the plan runs the resource's commands again. A create skips its commands if the check already succeeds. It is an error if the check still fails after a run.",
     { check: checkCommands },
   ),
   on_destroy: optional(listOf(string), "Commands that run like `inline` when the resource is destroyed.", {
@@ -37,10 +40,10 @@ export const execAttributes = {
   }),
   timeouts: block(
     {
-      create: timeout("The limit for the first run, such as `10m`."),
-      update: timeout("The limit for a later run, by default `create`."),
-      read: timeout(`The limit for \`check\` in a refresh, by default \`${CHECK_TIMEOUT}\`.`),
-      delete: timeout("The limit for `on_destroy`."),
+      create: timeout("Time limit for the first run, such as `10m`."),
+      update: timeout("Time limit for a later run. Defaults to `create`."),
+      read: timeout(`Time limit for \`check\` in a refresh. Defaults to \`${CHECK_TIMEOUT}\`.`),
+      delete: timeout("Time limit for `on_destroy`."),
     },
     "Time limits after which the commands are stopped. They include the time to connect. By default only a refresh has one.",
     { local: true },
@@ -55,10 +58,10 @@ export const execAttributes = {
   }),
   exit_code: computed(
     nullable(number),
-    "The status of the last run. It is null if a reboot cut that run short, or if `check` made a run needless.",
+    "The exit status of the last run. It is null if a reboot cut that run short, or if the run was skipped because `check` succeeded.",
   ),
   check_failure: computed(nullable(string), "How `check` failed in the last refresh, or null if it did not."),
-  script_sha256: computed(nullable(string), "A digest of the scripts that ran last, and null with `inline`."),
+  script_sha256: computed(nullable(string), "A digest of the scripts that ran last. It is null with `inline`."),
   ...machineAttributes,
 };
 export type ExecSchema = typeof execAttributes;

@@ -36,9 +36,12 @@ const checkProxyCommand = (command: string) =>
 const shared = {
   type: text("Only `ssh` is accepted.", (type) => (type === "ssh" ? undefined : `${NO_WINRM} Use "ssh".`)),
   port: optional(number, "The SSH port, by default 22.", { check: checkPort }),
-  user: optional(string, "The login, by default `root`, or with `config_file` the one that `ssh` would use."),
-  password: secret("The login's password."),
-  sudo_password: secret("The password to give when sudo asks for one, by default `password`."),
+  user: optional(
+    string,
+    "The user to log in as. Defaults to `root`, or with `config_file` to the user that `ssh` would use.",
+  ),
+  password: secret("The password to log in with."),
+  sudo_password: secret("The password to give when sudo asks for one. Defaults to the value of `password`."),
   private_key: secret("The text of a private key in OpenSSH, PKCS#1, SEC1 or PKCS#8 form."),
   private_key_path: optional(string, "A local file that holds the private key, which keeps the key out of state."),
   private_key_passphrase: secret("The passphrase of an encrypted private key."),
@@ -55,11 +58,11 @@ const shared = {
   ),
   config_file: optional(
     string,
-    "A local OpenSSH client config, such as `~/.ssh/config`, in which the `ssh` program looks up `host` and `bastion_host`. Arguments win over it.",
+    "A local OpenSSH client config, such as `~/.ssh/config`, in which the `ssh` program looks up `host` and `bastion_host`. Arguments in the `ssh` block take precedence over the file.",
   ),
   wait_for_cloud_init: optional(
     bool,
-    "Whether to wait, for up to `timeout`, until cloud-init has finished on the host, and to fail if it did.",
+    "Whether to wait, for up to `timeout`, until cloud-init has finished on the host, and to fail if cloud-init failed.",
   ),
   timeout: text("How long to keep trying to connect, by default `5m`.", checkDuration),
   on_unreachable: optional(
@@ -76,9 +79,9 @@ const shared = {
   ),
   bastion_host: text("A host to connect through.", checkHost),
   bastion_host_key: text("The bastion's public key or its SHA256 fingerprint.", checkHostKey),
-  bastion_port: optional(number, "The bastion's SSH port, by default `port`.", { check: checkPort }),
-  bastion_user: optional(string, "The login on the bastion, by default `user`."),
-  bastion_password: secret("The password on the bastion, by default `password`."),
+  bastion_port: optional(number, "The bastion's SSH port. Defaults to the value of `port`.", { check: checkPort }),
+  bastion_user: optional(string, "The user to log in as on the bastion. Defaults to the value of `user`."),
+  bastion_password: secret("The password on the bastion. Defaults to the value of `password`."),
   bastion_private_key: secret("The private key for the bastion, by default the host's."),
   bastion_certificate: optional(string, "The user certificate for the bastion, by default that of the host's key."),
   proxy_scheme: text("The kind of proxy: `http` (the default), `https` or `socks5`.", (scheme) =>
@@ -86,7 +89,7 @@ const shared = {
   ),
   proxy_host: text("A proxy that carries the connection to the bastion, or else to the host.", checkHost),
   proxy_port: optional(number, "The proxy's port, by default 80, 443 or 1080.", { check: checkPort }),
-  proxy_user_name: optional(string, "The login on the proxy."),
+  proxy_user_name: optional(string, "The user name on the proxy."),
   proxy_user_password: secret("The password on the proxy."),
   proxy_command: text(
     "A local shell command whose input and output carry the connection, like OpenSSH's `ProxyCommand`, with `%h`, `%n`, `%p` and `%r`. `none` connects directly.",
@@ -99,8 +102,9 @@ const shared = {
 };
 
 const HOST_DOC = "The host's name or IP address, or its alias in `config_file`.";
-const BLOCK_DOC = "Where and how to log in, with the arguments of a `connection` block (required).";
-const replace = "another address is another machine";
+const BLOCK_DOC =
+  "Where and how to log in. This block is required, and takes the arguments of a provisioner's `connection` block.";
+const replace = "a different address means a different machine";
 
 export const sshDefaults = block(shared, "Defaults for every `ssh` block. They appear in neither plans nor state.");
 
@@ -124,11 +128,11 @@ const resourceSsh = block(
     host_id: optional(
       string,
       "The ID of the host's instance. A change from one ID to another replaces the resource and forgets the host's key. Adding or removing it changes only state.",
-      { local: true, replace: "another ID is another machine" },
+      { local: true, replace: "a different ID means a different machine" },
     ),
     bastion_id: optional(
       string,
-      "The ID of the bastion's instance. A change from one ID to another forgets the bastion's key, and runs nothing.",
+      "The ID of the bastion's instance. When it changes from one ID to another, the provider forgets the bastion's key, but writes and runs nothing.",
       { local: true },
     ),
     ...shared,
@@ -140,9 +144,13 @@ const resourceSsh = block(
 /** The attributes of every resource that works on a machine. */
 export const machineAttributes = {
   ssh: resourceSsh,
-  host_key_fingerprint: computed(nullable(string), "The fingerprint of the host key that is required from now on.", {
-    changesWith: ["ssh"],
-  }),
+  host_key_fingerprint: computed(
+    nullable(string),
+    "The fingerprint of the host's key. Later connections must find the same key.",
+    {
+      changesWith: ["ssh"],
+    },
+  ),
   bastion_fingerprint: computed(nullable(string), "The fingerprint of each bastion's key, followed by its address.", {
     local: true,
   }),

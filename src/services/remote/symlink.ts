@@ -38,7 +38,7 @@ const describe = (drift: Drift) =>
 export const symlink = resource<Schema, RemoteProvider>({
   doc: "A symbolic link on a Unix host. A new target takes effect in one step, so the link is never missing.",
   notes:
-    "A link or a file that is at the destination is replaced, the file after a copy of it was kept, and then destroy leaves the link. A directory there is an error. What a link points to is never changed or removed.",
+    "If a link or a file already exists at the destination, it is replaced, and a file is backed up first. In that case, a destroy leaves the link in place. A directory at the destination is an error. What a link points to is never changed or removed.",
   attributes,
   validate(config, report) {
     validateSsh(config, report);

@@ -18,7 +18,7 @@ const attributes = {
 };
 
 export const tunnel = ephemeralResource<typeof attributes, RemoteProvider>({
-  doc: "A port on loopback that leads through an SSH host to a private service, for another provider to connect to.",
+  doc: "A local port that is forwarded through an SSH host to a private service, so that another provider can connect to the service.",
   notes: "See [Tunnels](../guides/ssh.md#tunnels).",
   attributes,
   validate: validateSsh,
