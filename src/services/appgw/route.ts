@@ -52,11 +52,11 @@ const checkHost = matching(
 export const route = entity({
   noun: "route",
   doc: "Sends the requests of a listener that match a host and a path to a backend pool.",
-  notes: `The route with the lowest \`priority\` that matches wins, however long its path is. Terraform makes routes in no fixed order, so set \`priority\` wherever two can match one request.
+  notes: `Of the routes that match a request, the one with the lowest \`priority\` wins, even if another has a longer path. Terraform creates routes in no fixed order, so set \`priority\` wherever two can match one request.
 
 ${NEEDS_APPLY}
 
-The platform may not show the values of headers. After an import, the first apply takes them from your configuration on trust, if the names agree, and makes no request. Configuration that Terraform generates has no headers, since they are sensitive, and so would replace a route that sets some. Add them, or use [export](../guides/adopting.md), which does.`,
+The platform might not return the values of headers. After an import, if the header names match, the first apply copies the values from your configuration into state, and sends no request. Configuration that Terraform generates has no headers, since they are sensitive, and so would replace a route that sets some. Add them, or use [export](../guides/adopting.md), which does.`,
   ...partRoute(`${GATEWAY}/listeners/{listener_id}/routes`),
   tags: strictTags,
   extra: shownHeaders,

@@ -54,7 +54,7 @@ export const fileAttributes = {
     "The path on the host, absolute or relative to the user's home directory. A path that ends in `/` names a directory.",
   ),
   mode: modeAttribute(
-    "The octal mode of each file. By default a `source` keeps its own modes without the write bits of group and others, `content_wo` gets `0600`, and other content gets `0644`. By default, an existing file never gets wider permissions than it had.",
+    "The octal mode of each file. By default a `source` keeps its own modes without the write bits of group and others, `content_wo` gets `0600`, and other content gets `0644`. By default, an existing file does not become readable or writable by anyone new.",
   ),
   owner: accountAttribute("The user, by name or number, who owns what is copied."),
   group: accountAttribute("The group, by name or number, of what is copied."),
