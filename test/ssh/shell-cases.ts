@@ -38,6 +38,13 @@ export function shellCases(start, { sudo = false, sudoPassword = "" } = {}) {
     expect(await shared(SETTINGS)).toBe(before);
   });
 
+  test("long texts that a shell has had before stay text, however many there are", async () => {
+    const texts = Array.from({ length: 40 }, (_, n) => `${n} $x "\\ * \`y\`\n${"  ".repeat(150)}`);
+    for (const some of [texts.slice(0, 2), texts.toReversed(), texts.slice(0, 2)]) {
+      expect(await shared(some.map((text) => `printf %s '${text}'`))).toBe(some.join(""));
+    }
+  });
+
   test("a long input uses up the open shell, and a program that is not shared gets a new one", async () => {
     const pid = await shared(["echo $$"]);
     expect(await shared(["echo $$; wc -c"], { bytes: Buffer.alloc(99_999) })).toMatch(new RegExp(`^${pid} *99999\n`));

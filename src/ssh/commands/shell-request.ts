@@ -71,16 +71,36 @@ export const RUN_LINES = [
 /** How a subshell tells its shell that it has reported its end. If it was killed instead, the shell ends too. */
 const REPORTED = 77;
 
+/** Long texts that a shell holds in variables, with the names of those. */
+export type HeldTexts = Map<string, string>;
+
+const HELD_FROM_CHARACTERS = 300;
+const MAX_HELD = 32;
+
+/** Most of a program is function definitions, and reading them again would take a third of its time. */
+function asOneWord(lines: Iterable<string>, held: HeldTexts): { assignments: string; word: string } {
+  let [assignments, word] = ["", ""];
+  for (const line of lines) {
+    const isDefinition = line.length >= HELD_FROM_CHARACTERS && line.includes("\n");
+    if (isDefinition && !held.has(line) && held.size < MAX_HELD) {
+      held.set(line, `frostmoln_${held.size}`);
+      assignments += `${held.get(line)}=${onOneLine(line)}; `;
+    }
+    word += held.has(line) ? `"$${held.get(line)}"` : onOneLine(line);
+  }
+  return { assignments, word };
+}
+
 /**
  * For a shell that runs `RUN_LINES`: the program in a subshell, so that it leaves no setting behind. Its input is part
  * of the same line, so nothing runs unless all has arrived, and no input is left over to be taken for a command.
  */
-export async function* subshellRequest(opening: string, { lines, input }: Request, id: string) {
+export async function* subshellRequest(opening: string, { lines, input }: Request, id: string, held: HeldTexts) {
   const chunks: Uint8Array[] = [];
   if (input && input !== "stop") for await (const chunk of input()) chunks.push(chunk);
-  const program = [frameOf(id, `linger() { exit ${REPORTED}; }`), ...lines, "exit"].join("\n");
-  const subshell = `(eval ${onOneLine(program)})`;
+  const { assignments, word } = asOneWord(lines, held);
+  const subshell = `(eval ${onOneLine(frameOf(id, `linger() { exit ${REPORTED}; }`))}${word}exit)`;
   const printed = printBytes(Buffer.concat(chunks)).join("; ");
   const command = printed ? `{ ${printed}; } 2>/dev/null | ${subshell}` : `${subshell} </dev/null`;
-  yield `${opening}${command}; ended=$?; [ $ended = ${REPORTED} ] || exit $ended\n`;
+  yield `${opening}${assignments}${command}; ended=$?; [ $ended = ${REPORTED} ] || exit $ended\n`;
 }

@@ -6,7 +6,16 @@ import { ConnectError, CutShortError, ExitError, NoShellError } from "../errors"
 import type { Host } from "../host";
 import { tail } from "../tail";
 import { readMarked } from "./marked-output";
-import { lastRequest, READ_AND_RUN, type Request, RUN_LINE, RUN_LINES, STAYS, subshellRequest } from "./shell-request";
+import {
+  type HeldTexts,
+  lastRequest,
+  READ_AND_RUN,
+  type Request,
+  RUN_LINE,
+  RUN_LINES,
+  STAYS,
+  subshellRequest,
+} from "./shell-request";
 
 export interface Program extends Request {
   sudo: boolean;
@@ -28,6 +37,8 @@ export interface Program extends Request {
 const STDERR_BYTES = 16_384;
 /** How long work that was told to stop may take to clean up. */
 export const STOP_MS = 4_000;
+
+const heldTexts = new WeakMap<ClientChannel, HeldTexts>();
 
 export const openShell = (host: Host, options?: { pty: boolean }): Promise<ClientChannel> =>
   host.start(`exec ${READ_AND_RUN}`, options);
@@ -51,8 +62,9 @@ export async function runProgram(host: Host, channel: ClientChannel, opening: st
   const { signal } = host.options;
   const id = randomBytes(12).toString("hex");
   const { begun, ended, unwatch } = watch(channel, host, program, `\x01${id}`);
+  const held: HeldTexts = heldTexts.get(channel) ?? new Map();
   const request = program.keep
-    ? subshellRequest(opening === undefined ? "" : opening + RUN_LINES, program, id)
+    ? subshellRequest(opening === undefined ? "" : opening + RUN_LINES, program, id, held)
     : lastRequest(opening ?? "", program, id);
   let stays = false;
   let stoppable = false;
@@ -72,6 +84,7 @@ export async function runProgram(host: Host, channel: ClientChannel, opening: st
   } finally {
     if (stays && channel.writable) {
       unwatch();
+      heldTexts.set(channel, held);
       program.keep?.(channel);
     } else {
       // A background job may hold the output open for ever.
