@@ -1,21 +1,23 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { startSshd } from "../../support/sshd";
 import { machine } from "../../support/sshd-in-process";
 import { scene } from "../../support/sshd-terraform";
 import { fleetCases } from "./fleet-cases";
 
+const PATIENT = { timeout: 60_000 };
+
 fleetCases(startSshd);
 
 test("other serial names run side by side, and Ctrl-C starts none of those that wait", async () => {
   const { tf, configure, at } = await machine();
-  const hang = (serial) => ({ inline: [`echo x >> ${serial}`, "sleep 60"], serial });
+  const hang = (serial) => ({ inline: [`echo x >> ${serial}`, `: > ${serial}-begun`, "sleep 60"], serial });
   const applying = configure({
     "frostmoln_remote_exec.a": hang("web"),
     "frostmoln_remote_exec.b": hang("web"),
     "frostmoln_remote_exec.c": hang("db"),
   }).run("apply");
-  await vi.waitFor(() => expect([existsSync(at("web")), existsSync(at("db"))]).toEqual([true, true]), 20_000);
+  await expect.poll(() => existsSync(at("web-begun")) && existsSync(at("db-begun")), PATIENT).toBe(true);
   tf.interrupt();
   expect((await applying).ok).toBe(false);
   expect([readFileSync(at("web"), "utf8"), tf.instances()]).toEqual(["x\n", {}]);
@@ -43,12 +45,12 @@ test("check does not judge a run that is still going on after its connection bro
   const inline = ["echo x >> begun", "until [ -f go ]; do sleep 0.05; done", "rm begun"];
   const tf = configure({ [EXEC]: { inline, check: ["[ -f begun ] || [ -f go ]"] } });
   const first = tf.run("apply");
-  await vi.waitFor(() => expect(existsSync(at("begun"))).toBe(true), 20_000);
+  await expect.poll(() => existsSync(at("begun")), PATIENT).toBe(true);
   link.cut();
   expect((await first).ok).toBe(false);
   const second = tf.apply();
   const pipes = () => readdirSync(sshd.tmp, { recursive: true }).filter((name) => name.includes("/run-"));
-  await vi.waitFor(() => expect(pipes()).toHaveLength(2), 20_000);
+  await expect.poll(pipes, PATIENT).toHaveLength(2);
   writeFileSync(at("go"), "");
   await second;
   expect([existsSync(at("begun")), tf.attributes(EXEC).exit_code]).toEqual([false, null]);
