@@ -12,6 +12,7 @@ import { handlersFor } from "../support/in-process/provider-process";
 import { createTerraform } from "../support/in-process/terraform";
 import { workspace } from "../support/terraform";
 import { addressesIn, exportInto } from "./support";
+import { WIRED_ESTATE } from "./wired-estate";
 
 /** The API shows nothing of these. */
 const RUNS = ["appgw_config_apply", "appgw_waf_policy_publication", "webserver_deployment"];
@@ -33,7 +34,7 @@ async function tenant(settings = {}) {
 /** Each type's case, and all that it stands on. */
 async function fullTenant() {
   const { mock, file, login, env } = await tenant({ appgwHeaderValues: true });
-  const configuration = {};
+  const configuration = { ...WIRED_ESTATE };
   for (const { address, setUp } of Object.values(CASES)) configuration[address] = (await setUp(mock, { file })).values;
   const providerDefaults = { api_endpoint: mock.endpoint, ...login };
   const [launch, schemas, clock] = [handlersFor(frostmoln), await providerSchemas(), { during: (work) => work }];
