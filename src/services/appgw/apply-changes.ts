@@ -13,7 +13,7 @@ import {
 import { ownerOf } from "../../framework/attributes";
 import { applicationGateway } from "./gateway";
 import { silenceRemovals, warnOfRemovedPart } from "./removal-warnings";
-import { awaitsSuccessor, hasSuccessor, noteCreated, noteDeletedForSuccessor } from "./replacements";
+import { awaitsSuccessor, hasSuccessor, noteCreated, noteDeletedForSuccessor, planSuccessor } from "./replacements";
 import { appliesChanges, type GatewayProvider } from "./settings";
 import { asWrite, betweenApplies, putInUse } from "./shared-applies";
 import { applyIsDue, planDueApply, refreshGateway, refreshPart } from "./unfinished-applies";
@@ -40,6 +40,8 @@ export interface PartTraits {
 const NEXT_RUN = "The next apply tries again.";
 const WAY_OUT =
   "To go on without config applies, as when destroying a broken gateway, set apply_gateway_changes = false.";
+const HALF_REPLACED =
+  "The gateway still serves the parts that this run deleted to replace them. The next config apply would take them out of use before their successors exist. To avoid that gap, apply the fix with apply_gateway_changes = false, and then turn it on again.";
 
 function wrap(resource: Resource, steps: Partial<Resource>): Resource {
   const wrapped = { ...resource, ...steps };
@@ -49,13 +51,13 @@ function wrap(resource: Resource, steps: Partial<Resource>): Resource {
 }
 
 /** Gives the failure, if there is one, since what to do about it depends on the step. */
-const tryToPutInUse = (id: string, context: Calling, summary: string): Promise<Failure | undefined> =>
-  putInUse(id, context, summary).then(
+const tryToPutInUse = (id: string, context: Calling, summary: string, isUrgent = false): Promise<Failure | undefined> =>
+  putInUse(id, context, summary, { isUrgent }).then(
     () => undefined,
     (error: unknown) => (error instanceof Failure ? error : Promise.reject(error)),
   );
 
-const adding = ({ summary, detail }: Failure, more: string) => new Failure(summary, `${detail}\n\n${more}`);
+const adding = ({ summary, detail, at }: Failure, more: string) => new Failure(summary, `${detail}\n\n${more}`, at);
 
 const overlay = (...layers: readonly (Partial<Values> | null)[]): Values =>
   Object.fromEntries(
@@ -112,6 +114,7 @@ export function applyingGateway(gateway: Resource): Resource {
 export function applyingPart(part: Part, traits: PartTraits = {}): Resource {
   const { type } = part;
   const labelFor = (values: Values) => labelOf(type, values);
+  const targetOf = (values: Readonly<Record<string, unknown>>) => (traits.pointsAt ? values[traits.pointsAt] : "");
   const planDue = planDueApply(part, [traits.marker ?? "updated_at"]);
 
   function remove(prior: Values, context: Calling): Promise<void> {
@@ -120,8 +123,11 @@ export function applyingPart(part: Part, traits: PartTraits = {}): Resource {
   }
 
   /** Terraform taints what a failed create returns, and often cannot replace that. So the part is deleted, or kept with no error. */
-  async function undoOrKeep(created: Values, failure: Failure, context: Applying): Promise<void> {
+  async function undoOrKeep(created: Values, isSuccessor: boolean, failure: Failure, context: Applying): Promise<void> {
     if (!traits.actsAtOnce && !context.signal.aborted) {
+      // With both the old part and this one deleted, the next config apply would have the gateway serve neither.
+      if (isSuccessor)
+        throw adding(failure, `The new ${type.noun} is in state, tainted, and the next apply replaces it.`);
       if (type.key) releaseKey(type, created, context);
       const isUndone = await remove(created, { ...context, warn() {} }).then(
         () => true,
@@ -140,8 +146,7 @@ export function applyingPart(part: Part, traits: PartTraits = {}): Resource {
     read: refreshPart(part),
     async plan(draft, context) {
       await planDue(draft, context);
-      const moves = draft.changed("gateway_id") || (traits.pointsAt && draft.changed(traits.pointsAt));
-      if (draft.prior && !moves) context.privateState.set(hasSuccessor, true);
+      if (!draft.prior) planSuccessor(draft.planned.gateway_id, targetOf(draft.planned), context);
     },
     async create(input, context) {
       const id = String(input.gateway_id);
@@ -150,8 +155,13 @@ export function applyingPart(part: Part, traits: PartTraits = {}): Resource {
         saved = { ...saved, ...progress };
         context.save(progress);
       };
-      const state = await asWrite(id, context, () => part.create(input, { ...context, save }));
-      noteCreated(id, context);
+      const state = await asWrite(id, context, () => part.create(input, { ...context, save })).catch(
+        (error: unknown) => {
+          const isHalfReplaced = appliesChanges(context.provider) && awaitsSuccessor(id, context);
+          throw isHalfReplaced && error instanceof Failure ? adding(error, HALF_REPLACED) : error;
+        },
+      );
+      const isSuccessor = noteCreated(id, context);
       if (!appliesChanges(context.provider) || awaitsSuccessor(id, context)) return state;
       const created = overlay(input, saved, state);
       context.save(created);
@@ -159,7 +169,7 @@ export function applyingPart(part: Part, traits: PartTraits = {}): Resource {
         ? `The config apply after the new ${labelFor(created)} failed`
         : `The new ${labelFor(created)} is not in use`;
       const failure = await tryToPutInUse(id, context, summary);
-      if (failure) await undoOrKeep(created, failure, context);
+      if (failure) await undoOrKeep(created, isSuccessor, failure, context);
       return state;
     },
     update: updateAndApply(part, labelFor, (name) => {
@@ -171,11 +181,12 @@ export function applyingPart(part: Part, traits: PartTraits = {}): Resource {
       const id = String(prior.gateway_id);
       const isOn = appliesChanges(provider);
       if (privateState.get(applyIsDue) !== "gone") await (isOn ? remove(prior, context) : part.delete(prior, context));
-      const isReplaced = privateState.get(hasSuccessor);
+      const isReplaced = hasSuccessor(id, targetOf(prior), context);
       if (isReplaced) noteDeletedForSuccessor(id, context);
-      if (awaitsSuccessor(id, context) && (isReplaced || !traits.pointsAt)) return;
+      const isUrgent = !isReplaced && traits.pointsAt !== undefined;
+      if (!isUrgent && awaitsSuccessor(id, context)) return;
       if (!isOn) return traits.lingers && warnOfRemovedPart(id, labelFor(prior), context);
-      const failure = await tryToPutInUse(id, context, `The removal of the ${labelFor(prior)} is not in use`);
+      const failure = await tryToPutInUse(id, context, `The removal of the ${labelFor(prior)} is not in use`, isUrgent);
       if (failure) throw adding(failure, `The ${type.noun} stays in state until it is. ${NEXT_RUN} ${WAY_OUT}`);
     },
   });
@@ -189,7 +200,7 @@ export function applyingPublication(publication: Resource): Resource {
     const id = String(input.gateway_id);
     const summary = `Cannot publish the ${labelFor(input)}`;
     const gateway = await withApi(context, summary, ({ api }) => applicationGateway.get(api, { id }));
-    if (gateway.shown.config_revision === null) await putInUse(id, context, summary);
+    if (gateway.shown.config_revision === null) await putInUse(id, context, summary, { isUrgent: true });
   }
 
   return wrap(publication, {

@@ -24,7 +24,7 @@ import {
   withApi,
   withLock,
 } from "../../engine";
-import { backend, plansBackend } from "./backend";
+import { backend, plansBackend, wasMadeInThisRun } from "./backend";
 import { GATEWAY, gatewayId, POOL, partRoute } from "./common";
 
 const replace = "the rule is revoked and made again";
@@ -75,6 +75,8 @@ When \`backend_id\` comes to name another backend with the same port, as in a [r
     const moved = (["pool_id", "backend_id"] as const).filter(replaces);
     if (!prior || moved.length === 0 || replaces("gateway_id") || replaces("security_group_id")) return;
     const { pool_id, backend_id: id } = planned;
+    // Terraform is planning an update again during the apply, and refuses any other action now.
+    if (wasMadeInThisRun(provider, id)) return moved.forEach(adopt);
     // A backend whose ID is not known yet is new, and Terraform has planned it before this.
     const port =
       typeof id === "string" && typeof pool_id === "string"

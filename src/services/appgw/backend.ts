@@ -44,6 +44,10 @@ const placeOf = (pool: string | Unknown | null, port: number | Unknown | null) =
 export const plansBackend = (provider: PlatformProvider, pool: string | Unknown, port: number): boolean =>
   [port, null].some((one) => newBackends(provider).has(placeOf(pool, one)));
 
+const madeBackends = perRun(() => new Set<string>());
+export const wasMadeInThisRun = (provider: PlatformProvider, id: unknown): boolean =>
+  typeof id === "string" && madeBackends(provider).has(idKey(id));
+
 export const backend = entity({
   noun: "backend",
   doc: "An address and port in a backend pool of an application gateway.",
@@ -87,6 +91,9 @@ ${NEEDS_APPLY}`,
     if (prior) return;
     if (config.address === null) error("address is missing", "A new backend needs its IP address.", "address");
     newBackends(provider).add(placeOf(planned.pool_id, planned.port));
+  },
+  async completeCreate({ id, provider }) {
+    madeBackends(provider).add(idKey(id));
   },
   async verify({ gateway_id: id, address }, api) {
     const range = id && (await applicationGateway.get(api, { id })).shown.vpc_cidr;

@@ -22,7 +22,7 @@ export async function warnOfRemovedPart(id: string, label: string, context: Cont
   if (!gateway || gateway.shown.config_revision === null) return;
   context.warn(
     `Removing the ${label} takes a config apply`,
-    `The application gateway "${gateway.name}" goes on using whatever is removed from it until its next config apply. If none followed in this run, the next plan says so.`,
+    `The application gateway "${gateway.name}" goes on using whatever is removed from it until its next config apply. If none follows in this run, a refresh of the gateway or of a frostmoln_appgw_config_apply says so.`,
   );
 }
 
@@ -38,6 +38,6 @@ export const deleteFromDraft =
     if (!silenceRemovals(prior.policy_id, provider)) return;
     warn(
       `Removing the ${noun} "${prior.rule_key}" takes a publication`,
-      `Whatever is removed from the WAF policy ${prior.policy_id} stays in force until a publication and a config apply. If none followed in this run, the next plan says so.`,
+      `Whatever is removed from the WAF policy ${prior.policy_id} stays in force until a publication and a config apply. If no publication follows in this run, a frostmoln_appgw_waf_policy_publication of that policy plans one next time.`,
     );
   };

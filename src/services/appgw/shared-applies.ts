@@ -7,6 +7,7 @@ import { limitFor, type PlatformProvider, perRun, withApi, withLock, withRetries
 import type { Context, Schema } from "../../framework";
 import { sleep } from "../../runtime/abort";
 import { applicationGateway } from "./gateway";
+import { awaitsSuccessor } from "./replacements";
 import { configApplyPatience, sendConfig } from "./send-config";
 
 type Caller = Context<Schema, PlatformProvider>;
@@ -25,6 +26,8 @@ interface Queue {
   writes: number;
   /** The config apply that has not been sent yet, and so will include whatever is stored now. */
   next?: Promise<void>;
+  /** Whether one of those who wait for it cannot leave it to the end of a replacement. */
+  isUrgent?: boolean;
 }
 
 const queues = perRun(() => new Map<string, Queue>());
@@ -52,16 +55,23 @@ async function gather(queue: Queue, signal: AbortSignal): Promise<void> {
   }
 }
 
-/** Resolves once the gateway serves all that it has stored by now. `summary` heads the error. */
-export function putInUse(id: string, caller: Caller, summary: string): Promise<void> {
+/**
+ * Resolves once the gateway serves all that it has stored by now. `summary` heads the error.
+ * If a replacement is half done by then, the config apply is left to its create, unless this one is urgent.
+ */
+export function putInUse(id: string, caller: Caller, summary: string, { isUrgent = false } = {}): Promise<void> {
   const queue = queueOf(id, caller);
   return withApi(caller, summary, ({ api }) => {
+    queue.isUrgent ||= isUrgent;
     queue.next ??= oneAtATime(id, caller, async () => {
+      let cannotWait: boolean | undefined;
       await gather(queue, caller.signal).finally(() => {
-        queue.next = undefined;
+        cannotWait = queue.isUrgent;
+        queue.next = queue.isUrgent = undefined;
       });
       const gateway = await applicationGateway.find(api, { id });
       if (!gateway || gateway.status === "deleting") return;
+      if (!cannotWait && awaitsSuccessor(id, caller)) return;
       if (gateway.status === "error") throw new ApiError(`The status of the gateway "${gateway.name}" is error.`);
       await sendConfig(
         withRetries(api, configApplyPatience, {}, () => LIMIT),

@@ -74,6 +74,50 @@ test.each([false, true])(
   },
 );
 
+/** A route that is in use. `served` gathers each set of routes that the gateway serves from now on. */
+async function withRoute(others = {}) {
+  const world = await applying();
+  await world.parts({ ...others, [ROUTE]: world.route("old") }).apply();
+  const served = new Set();
+  world.mock.intercept(async (_, proceed) => {
+    served.add((await world.gateway()).serving.routes.join());
+    return proceed();
+  });
+  return { ...world, served };
+}
+
+test("a route is never missing when it is tainted, or when its successor was refused", async () => {
+  const { tf, mock, parts, route, served, expectAllInUse } = await withRoute({ [POOL]: { name: "it" } });
+  tf.taint(ROUTE);
+  await tf.apply();
+  await mock.set({ appgwApplyOutcome: "failed" });
+  expect(await parts({ [POOL]: { name: "it" }, [ROUTE]: route("bad") }).fails("apply")).toContain("tainted");
+  await mock.set({ appgwApplyOutcome: "applied" });
+  await parts({ [POOL]: { name: "it" }, [ROUTE]: route("good") }).apply();
+  expect([...served]).toEqual(["old", "good"]);
+  await expectAllInUse();
+});
+
+test("a config apply that is queued when a replacement begins is left to its create", async () => {
+  const { mock, sleep, parts, route, served, expectAllInUse } = await withRoute({ [POOL]: { name: "it" } });
+  mock.when({ method: "DELETE" }, () => sleep(100));
+  mock.when({ method: "POST", path: "/routes$" }, () => sleep(20_000));
+  await parts({ [POOL]: { name: "it", algorithm: "source_ip" }, [ROUTE]: route("new") }).apply();
+  expect([...served]).toEqual(["old", "new"]);
+  await expectAllInUse();
+});
+
+test("a successor that cannot be made says how to avoid a gap, and that works", async () => {
+  const { tf, mock, parts, route, gateway_id, served, expectAllInUse } = await withRoute({ [POOL]: { name: "it" } });
+  await mock.fault({ method: "POST", path: "/routes$", kind: "status", status: 400 });
+  const blocks = { [POOL]: { gateway_id, name: "it" }, [ROUTE]: { gateway_id, ...route("new") } };
+  expect(await parts(blocks).fails("apply")).toContain("apply the fix with apply_gateway_changes = false");
+  await tf.configure(blocks).apply();
+  await parts(blocks).apply();
+  expect([...served]).toEqual(["old", "new"]);
+  await expectAllInUse();
+});
+
 test("a backend whose address changes is out of use when its delete ends", async () => {
   const { mock, parts, pool_id, gateway } = await applying();
   await parts({ [BACKEND]: { pool_id, address: "10.0.1.20", port: 80 } }).apply();

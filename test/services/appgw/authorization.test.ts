@@ -110,3 +110,19 @@ test("it follows to a backend that exists only if that has its port, and revokes
   expect(await tf.fails("apply")).toContain("the new backend has port 9090. Nothing was revoked");
   expect(await open()).toEqual(before);
 });
+
+test("a new backend on the old port does not make the plan of a move to another port inconsistent", async () => {
+  const { tf, mock, parts, values, pool_id } = await withBackends();
+  const BACKEND = "frostmoln_appgw_backend.it";
+  const at = (port, more = {}) =>
+    parts({
+      [BACKEND]: { pool_id, address: "10.0.1.30", port },
+      ...more,
+      [IT]: { ...values, backend_id: ref(`${BACKEND}.id`), depends_on: Object.keys(more) },
+    });
+  await at(8080).apply();
+  at(9090, { [`${BACKEND}2`]: { pool_id, address: "10.0.1.31", port: 8080 } });
+  expect(await tf.fails("apply")).toContain("Nothing was revoked. Apply again");
+  await tf.apply();
+  expect(await mock.objects("appgwAuthorizations")).toMatchObject([{ portMin: 9090 }]);
+});
