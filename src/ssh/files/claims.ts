@@ -11,6 +11,7 @@ interface Step {
   kind: "write" | "removal";
   machine: string;
   paths: Set<string>;
+  parents: Set<string>;
   done: Promise<unknown>;
 }
 
@@ -40,10 +41,14 @@ function common(a: Set<string>, b: Set<string>): string | undefined {
   return undefined;
 }
 
+const isAbove = (a: Step, b: Step) => common(a.paths, b.parents) !== undefined;
+
 /** A removal may take any empty parent, and the store. One machine may also have several addresses. */
 function collide(a: Step, b: Step): boolean {
   const [sameMachine, overlap] = [a.machine === b.machine, common(a.paths, b.paths) !== undefined];
-  return a.kind === b.kind ? sameMachine && overlap : sameMachine || overlap;
+  if (a.kind !== b.kind) return sameMachine || overlap;
+  // If a directory and a file in it were removed at once, each resource would leave the directory to the other.
+  return sameMachine && (overlap || (a.kind === "removal" && (isAbove(a, b) || isAbove(b, a))));
 }
 
 /** The claims of one run of Terraform. */
@@ -59,7 +64,8 @@ export class Claims {
     work: () => Promise<T>,
   ): Promise<T> {
     const paths = new Set(pathsOf(entries.filter((entry) => entry.kind !== "parent")));
-    const step: Step = { kind, machine: machineOf(login), paths, done: Promise.resolve() };
+    const parents = new Set(pathsOf(entries.filter((entry) => entry.kind === "parent")));
+    const step: Step = { kind, machine: machineOf(login), paths, parents, done: Promise.resolve() };
     for (;;) {
       const other = [...this.#running].find((running) => collide(step, running));
       if (!other) break;

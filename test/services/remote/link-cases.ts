@@ -68,6 +68,17 @@ export function linkCases(server) {
     ]);
   });
 
+  test("directories go with the files in them, also when all are destroyed at once", async () => {
+    const { tf, deploy, names } = await machineWithFiles(server);
+    const pairs = ["a", "b", "c", "d"].flatMap((name) => [
+      [`frostmoln_directory.${name}`, { destination: `${name}/data` }],
+      [name, { content: "", destination: `${name}/data/f` }],
+    ]);
+    await deploy(Object.fromEntries(pairs));
+    await tf.destroy();
+    expect(names("")).toEqual([]);
+  });
+
   test("a link is switched and repaired, and what it leads to is never touched", async () => {
     const { sshd, tf, deploy, at, put, copyOf } = await machineWithFiles(server);
     put({ "v1/f": "1", "v2/f": "2", file: "theirs" });
