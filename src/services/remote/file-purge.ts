@@ -62,6 +62,9 @@ export async function refreshStrays(host: Host, prior: Stored<FileSchema>, manif
   }
 }
 
+/** Anyone may have named a stray. With a line break in it, one name would read as two other paths. */
+const listOf = (paths: string[]) => indented(paths.map((path) => (/\p{Cc}/u.test(path) ? JSON.stringify(path) : path)));
+
 /** What a source is called in its destination. */
 const nameOf = (source: string) => (namesContents(source) ? "" : basename(source));
 
@@ -75,7 +78,7 @@ export async function planPurge(draft: Draft<FileSchema>, local: Source | undefi
   const strays = context.privateState.get(straysSlot);
   if (!prior || !strays) return;
   const warn = (verb: string, paths: string[]) =>
-    context.warn(`Files ${verb} be purged from ${strays.root} on ${blockOf(prior.ssh).host}`, indented(paths));
+    context.warn(`Files ${verb} be purged from ${strays.root} on ${blockOf(prior.ssh).host}`, listOf(paths));
   const absolute = (paths: string[]) => paths.map((path) => childPath(strays.root, path)).sort();
 
   if (source === UNKNOWN || !isKnown(exclude) || ![purge, destination, sudo, ssh].every(isKnown)) {
@@ -121,8 +124,9 @@ export async function startPurge(
   if (!input.purge) return undefined;
   if (source.items[0].kind !== "directory") throw needsDirectory();
   const [{ purge }, { refuseOnHost }] = await Promise.all([import("../../ssh/files/purge"), refusals()]);
+  // Terraform hands every string back in Unicode's composed form, which a name on the host need not have.
   const inPlan = new Set(isKnown(planned.purged) ? planned.purged : []);
-  const paths = strays?.paths.filter((path) => inPlan.has(childPath(strays.root, path))) ?? [];
+  const paths = strays?.paths.filter((path) => inPlan.has(childPath(strays.root, path).normalize())) ?? [];
   const named = strays && paths.length > 0 ? { ...strays, paths } : undefined;
   return {
     before: (host: Host) => ({
@@ -135,7 +139,7 @@ export async function startPurge(
       if (left.length === 0) return;
       warn(
         `Files are left to purge from ${root} on ${blockOf(input.ssh).host}`,
-        `No plan has named these yet, so they stay until the next apply:\n${indented(abridge(left.sort()))}\n\n` +
+        `No plan has named these yet, so they stay until the next apply:\n${listOf(abridge(left.sort()))}\n\n` +
           "To keep one, add it to exclude.",
       );
     },

@@ -10,5 +10,6 @@ export async function exclusionOf(patterns: readonly string[] | null): Promise<E
   const { default: ignore } = await import("ignore");
   // Without allowRelativePaths, a file named "..." is an error.
   const rules = ignore({ ignoreCase: false, allowRelativePaths: true }).add(patternLines(patterns));
-  return (path, isDirectory) => rules.ignores(isDirectory ? `${path}/` : path);
+  // Terraform composes the accents in every string, so no pattern could match a name that has them apart, as from macOS.
+  return (path, isDirectory) => rules.ignores((isDirectory ? `${path}/` : path).normalize());
 }

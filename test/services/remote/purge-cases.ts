@@ -58,6 +58,7 @@ export function purgeCases(server) {
       "taken",
     ];
     expect(purgedBy(plan, at("www"))).toEqual(named);
+    expect(plan.text).toContain(`  "${at("www")}/it's a\\n*"\n`);
     rmSync(at("www/becomes-dir"));
     put({ "www/late": "late", "www/dir/late": "late", "www/becomes-dir/late": "late", "www/old": "edited" });
     await tf.apply({ plan });
