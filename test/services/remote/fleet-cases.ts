@@ -36,6 +36,29 @@ export function fleetCases(start) {
     await tf.expectEmptyPlan();
   });
 
+  test("blocks, directories and links take turns too, and fail a strict refresh of a host that is down", async () => {
+    const { link, ssh, tf, configure, at } = await machine({}, start);
+    const on_change = ["mkdir busy", "echo x >> restarts", "sleep 0.05", "rmdir busy", "[ ! -f broken ]"];
+    const shared = { on_change, serial: "web", ssh: { ...ssh, on_unreachable: "error" } };
+    configure({
+      "frostmoln_file_block.x": { destination: "hosts", name: "x", content: "x", create_file: true, ...shared },
+      "frostmoln_directory.x": { destination: "data", ...shared },
+      "frostmoln_symlink.x": { destination: "current", target: ".", ...shared },
+    });
+    const made = () => ["hosts", "data", "current"].filter((name) => existsSync(at(name))).length;
+    writeFileSync(at("broken"), "");
+    const { errors } = await tf.run("apply");
+    expect([errors.filter((error) => error.startsWith("Not started")).length, made()]).toEqual([2, 1]);
+    rmSync(at("broken"));
+    await tf.apply();
+    expect(made()).toBe(3);
+
+    await link.stop();
+    expect((await tf.run("plan")).errors).toEqual(
+      Array(3).fill(expect.stringMatching(/^Cannot check .*-refresh=false/s)),
+    );
+  });
+
   test("check spares a create, plans a run when the work is undone, and fails a run that does not do it", async () => {
     const { tf, configure, deploy, at } = await machine({}, start);
     const address = "frostmoln_remote_exec.x";
