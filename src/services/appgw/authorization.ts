@@ -27,7 +27,7 @@ import {
 import { backend, plansBackend, wasMadeInThisRun } from "./backend";
 import { GATEWAY, gatewayId, POOL, partRoute } from "./common";
 
-const replace = "the rule is revoked and made again";
+const replace = "the ingress rule is revoked and created again";
 const otherPort = "only if the new backend has another port, which needs another rule";
 
 /** Thrown from within a create that finds its authorization there already. */
@@ -44,9 +44,9 @@ const unshared = entity({
   doc: "Lets an application gateway reach a backend's port, by adding an ingress rule to the backend's security group.",
   notes: `It takes effect at once, with no config apply.
 
-The platform keeps one authorization for each gateway, security group and port, which serves every backend that has those. So declare one for each group and port, and not one for each backend. Destroying it closes the path for all of them, even if it was taken over with \`adopt_existing\`.
+The platform keeps one authorization for each gateway, security group and port, and it serves every backend with that group and port. So declare one for each group and port, not one for each backend. Destroying it cuts off all of those backends, even if it was taken over with \`adopt_existing\`.
 
-When \`backend_id\` comes to name another backend with the same port, as in a [roll](../guides/rolling-machines.md), the authorization is updated in place and stays open throughout.`,
+When \`backend_id\` changes to another backend with the same port, as in a [roll](../guides/rolling-machines.md), the authorization is updated in place and stays open throughout.`,
   ...partRoute(`${GATEWAY}/authorizations`),
   list: { key: "items", use: "read" },
   createPath: `${POOL}/backends/{backend_id}/authorize`,
@@ -54,19 +54,31 @@ When \`backend_id\` comes to name another backend with the same port, as in a [r
   attributes: {
     id: identifier("ID of the authorization."),
     gateway_id: gatewayId,
-    pool_id: parentId("frostmoln_appgw_backend_pool", "Pool of the backend.", otherPort, { field: false }),
-    backend_id: parentId("frostmoln_appgw_backend", "Backend whose port is opened.", otherPort, { field: false }),
-    security_group_id: parentId("frostmoln_security_group", "The backend's security group.", replace, {
-      read: "targetSecurityGroupId",
+    pool_id: parentId("frostmoln_appgw_backend_pool", "Pool that the backend is in.", otherPort, { field: false }),
+    backend_id: parentId("frostmoln_appgw_backend", "Backend whose port is opened to the gateway.", otherPort, {
+      field: false,
     }),
-    adopt_existing: defaulted(bool, false, "Whether to take over an authorization that exists, in place of failing.", {
-      local: true,
-    }),
-    adopted: computed(bool, "Whether it existed before.", { field: false }),
-    protocol: computed(string, "Protocol of the rule."),
-    port_min: computed(number, "First port of the rule."),
-    port_max: computed(number, "Last port of the rule."),
-    authorized_by: computed(string, "Who asked for it."),
+    security_group_id: parentId(
+      "frostmoln_security_group",
+      "Security group of the backend's machine, which gets the rule.",
+      replace,
+      {
+        read: "targetSecurityGroupId",
+      },
+    ),
+    adopt_existing: defaulted(
+      bool,
+      false,
+      "Whether to take over an existing authorization for the same group and port, instead of failing.",
+      {
+        local: true,
+      },
+    ),
+    adopted: computed(bool, "Whether the authorization already existed, and was taken over.", { field: false }),
+    protocol: computed(string, "Protocol of the ingress rule."),
+    port_min: computed(number, "First port of the ingress rule."),
+    port_max: computed(number, "Last port of the ingress rule."),
+    authorized_by: computed(string, "Who created the authorization."),
     created_at: createdAt,
   },
   observe: (_, { adopted }) => ({ adopted: adopted ?? false }),

@@ -51,7 +51,7 @@ export const wasMadeInThisRun = (provider: PlatformProvider, id: unknown): boole
 export const backend = entity({
   noun: "backend",
   doc: "An address and port in a backend pool of an application gateway.",
-  notes: `The backend's security group must let the gateway in, which \`frostmoln_appgw_backend_authorization\` sees to. Deleting a backend does not close that path.
+  notes: `The backend's security group must allow traffic from the gateway, so add a \`frostmoln_appgw_backend_authorization\`. Deleting a backend does not revoke that.
 
 A backend cannot be drained: it gets traffic until a config apply removes it.
 
@@ -65,17 +65,24 @@ ${NEEDS_APPLY}`,
     id: identifier("ID of the backend."),
     gateway_id: gatewayId,
     pool_id: poolId,
-    address: optionalComputed(addressType, "IP address within the gateway's VPC. A new backend needs it.", {
-      replace,
-      check: checkBackendAddress,
-    }),
-    port: required(number, "Port that it listens on.", { replace, check: checkPort }),
-    weight: optionalComputed(number, "Its share of the traffic, against the others'.", {
+    address: optionalComputed(
+      addressType,
+      "IP address of the backend, within the gateway's VPC, such as the `private_ip` of a `frostmoln_instance`. Required for a new backend.",
+      {
+        replace,
+        check: checkBackendAddress,
+      },
+    ),
+    port: required(number, "Port that the backend listens on.", { replace, check: checkPort }),
+    weight: optionalComputed(number, "The backend's share of the traffic, relative to the other backends' weights.", {
       replace,
       check: wholeNumber(1),
     }),
-    source_kind: optionalComputed(string, "Only `address`.", { replace, check: oneOf(["address"]) }),
-    source_id: optional(string, "Reserved by the platform, which refuses any value.", {
+    source_kind: optionalComputed(string, "How the backend is identified. Only `address` is supported.", {
+      replace,
+      check: oneOf(["address"]),
+    }),
+    source_id: optional(string, "Do not set this: it is reserved, and the platform refuses any value.", {
       replace,
       check: () => "The platform does not take it yet. Give the backend's address instead.",
     }),
@@ -83,8 +90,8 @@ ${NEEDS_APPLY}`,
       string,
       "`healthy`, `unhealthy`, `draining` or `unknown`. So far the platform always says `unknown`.",
     ),
-    status_observed_at: computed(nullableString, "When the status was last seen."),
-    enabled: computed(bool, "Whether it takes traffic."),
+    status_observed_at: computed(nullableString, "Time when the platform last checked the status."),
+    enabled: computed(bool, "Whether the backend receives traffic."),
     ...timestamps,
   },
   plan({ prior, config, planned, provider, error }) {
