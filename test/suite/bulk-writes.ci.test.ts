@@ -35,7 +35,7 @@ test("a delete that the platform only claims is named at the end, and lag is not
 });
 
 test("a key that is taken is not overwritten, and one that is replaced is not reported", async () => {
-  const { tf, mock, values, configuration } = await many("appgw_waf_exclusion");
+  const { tf, mock, sleep, values, configuration } = await many("appgw_waf_exclusion");
   const theirs = { policyId: values.policy_id, name: `rule-${COUNT - 1}`, targetTag: "theirs" };
   await mock.seed("appgwWafExclusions", theirs);
   const before = await mock.objects("appgwWafExclusions");
@@ -44,7 +44,9 @@ test("a key that is taken is not overwritten, and one that is replaced is not re
 
   await mock.remove("appgwWafExclusions", `${values.policy_id}/${theirs.name}`);
   await tf.apply();
+  await mock.set({ readLag: 3000 });
   const { text } = await tf.apply({ replace: Object.keys(configuration) });
+  await sleep(5000);
   expect(text).not.toContain("not seen to go");
   await tf.expectEmptyPlan();
 });
@@ -63,4 +65,15 @@ test("a reply that lacks what was sent is not believed, and updates do not read 
   });
   const { errors } = await tf.configure(described("second")).run("apply");
   expect(errors).toEqual([expect.stringContaining("does not show the new description")]);
+});
+
+test("authorizations that are all replaced do not take their old selves for another's", async () => {
+  const { tf, mock, sleep, configuration } = await many("appgw_backend_authorization", { readLag: 3000 });
+  await sleep(5000);
+  await tf.apply();
+  await sleep(5000);
+  await tf.apply({ replace: Object.keys(configuration) });
+  await sleep(5000);
+  expect(await mock.objects("appgwAuthorizations")).toHaveLength(COUNT);
+  await tf.expectEmptyPlan();
 });

@@ -10,7 +10,7 @@ import { couldBeFrom } from "../codec/compare";
 import type { Checked, KeyedDeclaration } from "../declare/declaration";
 import { type AnyObject, isBroken, keyOf } from "../declare/object-type";
 import { importCommands } from "../provider/explain";
-import { findRecent } from "../read/bulk";
+import { afterOwnDeletes, findRecent } from "../read/bulk";
 import { openStore } from "../read/store";
 import {
   claimKey,
@@ -55,7 +55,8 @@ function makeAtKey(create: Create, prepare: Prepare): Promise<Made> {
   return withLock(`${type.noun} ${key}`, context, async () => {
     const store = openStore(type, wanted);
     const isFree = findRecent(store, context.api, key) === null;
-    const existing = isFree ? null : await readTwice(() => store.find(context.api, key));
+    const find = (api: Api) => readTwice(() => store.find(api, key));
+    const existing = isFree ? null : await afterOwnDeletes(store, context.api, find);
     const request = await prepare(existing);
     if (request && (existing || madeInThisRun(create))) {
       throw new ApiError(`Nothing was sent.${existsAlready(create, [existing ?? {}])}`);

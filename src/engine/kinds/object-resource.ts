@@ -41,7 +41,7 @@ export interface ObjectResource<S, X> extends AnyResource<PlatformProvider> {
     api: Api,
     known: Partial<Stored<S>>,
     test: (row: ApiObject<S, X>) => boolean,
-  ): Promise<ApiObject<S, X> | undefined>;
+  ): Promise<ApiObject<S, X> | null>;
   pathOf(known: Partial<Stored<S>>): string;
   /** For writing to one of its objects as part of another resource's work, within that one's limits. */
   open(writing: Writing<Schema>, known: Partial<Stored<S>>): ObjectHandle<S, X>;

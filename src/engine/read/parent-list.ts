@@ -20,6 +20,8 @@ export interface ParentList {
   recent(): readonly (readonly AnyObject[])[];
   /** What the replies to this run's writes have shown, and those fetches may lack. */
   readonly answered: AnyObject[];
+  /** By `idKey`, what this run has deleted without waiting for the list to show it. */
+  readonly deleted: Set<string>;
 }
 
 export const parentList = (api: Api, name: string, route: () => ListRoute<AnyObject>): ParentList =>
@@ -39,6 +41,7 @@ function openParentList(route: () => ListRoute<AnyObject>): ParentList {
     }),
     isInBulk,
     answered: [],
+    deleted: new Set(),
     recent() {
       const areRecent = lastTwo.every(({ beganAt }) => performance.now() - beganAt < RECENT_MS);
       return isInBulk() && areRecent ? lastTwo.map(({ rows }) => rows) : [];

@@ -1,5 +1,6 @@
 import type { Api, Request } from "../../api/api";
 import { ApiError, factsOf, isGone } from "../../api/api-error";
+import { idKey } from "../../api/ids";
 import { findOperation, hasEnded, operationError } from "../../api/operations";
 import { type Limit, pollUntil, shortLimit } from "../../api/poll";
 import type { Schema, Values } from "../../framework";
@@ -57,9 +58,11 @@ async function removeObject(deleting: Deleting, request: Request, triesLeft = TR
 
 /** In bulk, the platform's word is taken for now, and one read of the list confirms all such deletes at the end. */
 function confirmLater({ type, typeName, prior, id, store, api, provider }: Deleting): boolean {
-  const isInBulk = store.parentList(api).isInBulk();
-  if (isInBulk) deletesOf(provider).unconfirmed.push({ type, typeName, prior, id });
-  return isInBulk;
+  const list = store.parentList(api);
+  if (!list.isInBulk()) return false;
+  list.deleted.add(idKey(id));
+  deletesOf(provider).unconfirmed.push({ type, typeName, prior, id });
+  return true;
 }
 
 async function awaitDeletion(deleting: Deleting, operationId: string | null, limit: Limit) {
