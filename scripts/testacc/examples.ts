@@ -83,6 +83,9 @@ export function whyLeftOut({ name }: Example, account: Account): string | undefi
     case "iam_policy_attachment":
       return account.usesApiKey ? "it needs `fm auth login`, with FROSTMOLN_API_KEY unset" : undefined;
     case "file":
+    case "file_block":
+    case "directory":
+    case "symlink":
     case "remote_exec":
       return "it works over SSH, and makes no API request";
     default:

@@ -25,7 +25,7 @@ async function fullAccount() {
 test("every example that is not left out passes", { timeout: 900_000 }, async () => {
   const { run, kindsLeft } = await fullAccount();
   const { status, report } = await run(testaccCommand);
-  expect(report).toContain("failed: 0, not finished: 0, left out: 7");
+  expect(report).toContain("failed: 0, not finished: 0, left out: 10");
   expect(status).toBe(0);
   expect(await kindsLeft()).toEqual(["containerRegistries"]);
 });
