@@ -73,6 +73,7 @@ export { MAX_DEFAULTS, problemWith } from "./tags/default-tags";
 export { looseTags, strictTags, type TagFamily, visibleTags } from "./tags/families";
 export * from "./tags/tags";
 export { releaseKey } from "./tracking/claim";
+export { isPendingCreate } from "./tracking/pending-id";
 export * from "./values/addresses";
 export * from "./values/ids";
 export * from "./values/json";

@@ -3,7 +3,7 @@
 
 import * as v from "valibot";
 import { idKey } from "../../api/ids";
-import { perRun, withApi } from "../../engine";
+import { isPendingCreate, perRun, withApi } from "../../engine";
 import { type AnyResource, type ReadContext, type Schema, slot, UNKNOWN, type Values } from "../../framework";
 import { applicationGateway } from "./gateway";
 import { appliesChanges, type GatewayProvider } from "./settings";
@@ -68,7 +68,8 @@ export const refreshPart =
     const state = await part.read(prior, reading);
     const id = String(prior.gateway_id);
     const isDue = appliesChanges(provider) && !importing && (await needsApply(id, reading));
-    if (isDue && !state && canBeGone) {
+    // A create that turns out to have made nothing left the gateway nothing to go on using.
+    if (isDue && !state && canBeGone && !isPendingCreate(prior)) {
       privateState.set(applyIsDue, "gone");
       return prior;
     }

@@ -270,3 +270,20 @@ test("a refusal that quotes secrets reaches none of the resources that waited", 
   expect(text.match(/refused the configuration/g)).toHaveLength(2);
   for (const secret of ["hush-hush", mock.apiKey]) expect(text).not.toContain(secret);
 });
+
+test("a create that turns out to have made nothing leaves state, although the gateway has unused changes", async () => {
+  const { tf, mock, parts, route, sleep, listener_id, pool_id, expectAllInUse } = await applying();
+  await mock.seed("appgwRoutes", { listenerId: listener_id, backendPoolId: pool_id, name: "theirs" });
+  await mock.fault(
+    { method: "POST", path: "/routes$", kind: "hang" },
+    { method: "GET", path: "/routes$", kind: "status", status: 403, times: "always" },
+  );
+  await parts({ [ROUTE]: route("it") }).fails("apply");
+  expect(tf.attributes(ROUTE).id).toBe("operation:");
+  await mock.heal();
+  await sleep(60_000);
+  await tf.apply({ refreshOnly: true });
+  expect(tf.instances()).toEqual({});
+  await tf.apply();
+  await expectAllInUse();
+});
