@@ -2,8 +2,9 @@
 
 import { hash } from "node:crypto";
 import { type Tenant, type TenantObject, textIn } from "../engine";
+import { groupBy } from "../runtime/group-by";
 import { type Catalog, shortName } from "./catalog";
-import { groupBy, sortedBy } from "./collections";
+import { sortedBy } from "./collections";
 import { argumentLines } from "./hcl";
 import { DataBlock } from "./lookups";
 import { levelsOf } from "./order";

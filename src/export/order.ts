@@ -1,7 +1,8 @@
 // The order in which Terraform makes the blocks. It must have no circle.
 
 import type { Tenant } from "../engine";
-import { groupBy, sortedBy } from "./collections";
+import { groupBy } from "../runtime/group-by";
+import { sortedBy } from "./collections";
 import type { ResourceBlock } from "./resource-block";
 
 /** Everything that is made before any of these. */

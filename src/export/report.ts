@@ -1,7 +1,7 @@
 // What an export says at its end.
 
 import type { Gap, TenantObject } from "../engine";
-import { groupBy } from "./collections";
+import { groupBy } from "../runtime/group-by";
 import { counted, type ProjectFile } from "./project";
 import type { ResourceBlock } from "./resource-block";
 

@@ -2,6 +2,7 @@
 
 import { idKey } from "../../api/ids";
 import { messageOf } from "../../runtime/errors";
+import { groupBy } from "../../runtime/group-by";
 import { probeOf } from "../check/probe";
 import { objectTypeOf } from "../plan/references";
 import type { ExportRules } from "./export-rules";
@@ -70,17 +71,8 @@ export async function openInventory(
 
   const indexOf = once((typeName) =>
     once(async (attribute) => {
-      const index = new Map<string, TenantObject[]>();
-      for (const object of await objectsOf(typeName)) {
-        const value = object.state[attribute];
-        if (typeof value !== "string") continue;
-        const key = idKey(value);
-        index
-          .set(key, index.get(key) ?? [])
-          .get(key)
-          ?.push(object);
-      }
-      return index;
+      const withValue = (await objectsOf(typeName)).filter(({ state }) => typeof state[attribute] === "string");
+      return groupBy(withValue, ({ state }) => idKey(String(state[attribute])));
     }),
   );
 

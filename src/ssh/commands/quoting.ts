@@ -1,3 +1,5 @@
+import { groupBy } from "../../runtime/group-by";
+
 /** One word that a POSIX shell reads back as exactly this text. */
 export function quote(text: string): string {
   if (text.includes("\0")) throw new Error("A NUL character cannot be part of a path, a command or a variable.");
@@ -27,17 +29,6 @@ export function* batches(paths: Iterable<string>): Generator<string[]> {
 /** Lines that run a command on all the paths with few processes, and no line for no paths. */
 export const onEach = (command: string, paths: Iterable<string>, suffix = ""): string[] =>
   Array.from(batches(paths), (batch) => `${command} ${words(batch)}${suffix}`);
-
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
 
 /** Lines that give each path its mode. */
 export const chmodEach = (items: readonly { path: string; mode: number }[], suffix = ""): string[] =>

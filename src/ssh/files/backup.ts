@@ -1,6 +1,8 @@
 // Just before a file is replaced or removed, it is hashed. If we did not write its bytes, they are copied to the store.
+
 import { posix } from "node:path";
-import { batches, groupBy, quote, words } from "../commands/quoting";
+import { groupBy } from "../../runtime/group-by";
+import { batches, quote, words } from "../commands/quoting";
 import { ExitError } from "../errors";
 import { ancestors, childPath, pathsOf, shortDigest } from "./entry";
 import { FIND_HASHER, hashThroughSftp, readThroughSftp } from "./hasher";

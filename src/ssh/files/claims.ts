@@ -1,8 +1,9 @@
 // Terraform may write one resource and remove another at the same path in one apply, in either order or at once: on a
 // rename, when a count shifts, and with create_before_destroy. Claims keep such steps apart, and say who has written what.
+
 import { posix } from "node:path";
 import { abandonOnAbort } from "../../runtime/abort";
-import { groupBy } from "../commands/quoting";
+import { groupBy } from "../../runtime/group-by";
 import { hopsOf } from "../settings";
 import { type Entry, isDirectory, pathsOf } from "./entry";
 import { type Login, sharing } from "./shared-directory";

@@ -1,5 +1,6 @@
+import { groupBy } from "../../runtime/group-by";
 import { execute } from "../commands/execute";
-import { batches, groupBy, quote, words } from "../commands/quoting";
+import { batches, quote, words } from "../commands/quoting";
 import type { Host } from "../host";
 import type { Access, Entry } from "./entry";
 import { FIND_HASHER, quickHasherLines } from "./hasher";

@@ -1,6 +1,8 @@
 // Shell lines for files that are written over others.
+
 import { posix } from "node:path";
-import { groupBy, onEach, quote } from "../commands/quoting";
+import { groupBy } from "../../runtime/group-by";
+import { onEach, quote } from "../commands/quoting";
 import type { Access } from "./entry";
 import type { Item } from "./source";
 import type { Work } from "./upload-plan";

@@ -1,4 +1,4 @@
-import { groupBy } from "../commands/quoting";
+import { groupBy } from "../../runtime/group-by";
 import { ExitError } from "../errors";
 import type { Host } from "../host";
 import type { Claims } from "./claims";

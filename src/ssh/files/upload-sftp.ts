@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupBy } from "../commands/quoting";
+import { groupBy } from "../../runtime/group-by";
 import { guardThroughSftp } from "./backup";
 import { obeyDefaultAclsThroughSftp } from "./default-acl";
 import { childPath, isDirectory, isLocked } from "./entry";

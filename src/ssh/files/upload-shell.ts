@@ -1,7 +1,8 @@
 import { posix } from "node:path";
+import { groupBy } from "../../runtime/group-by";
 import { execute } from "../commands/execute";
 import { readFields } from "../commands/fields";
-import { chmodEach, groupBy, onEach } from "../commands/quoting";
+import { chmodEach, onEach } from "../commands/quoting";
 import { ExitError } from "../errors";
 import type { Host } from "../host";
 import { packedMode } from "./archive";
