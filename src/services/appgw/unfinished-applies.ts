@@ -49,14 +49,14 @@ function noteUnlessClaimed(id: string, { provider, privateState }: Reading): voi
 export const refreshGateway =
   (gateway: Resource): Resource["read"] =>
   async (prior, reading) => {
-    const { provider, privateState, importing } = reading;
+    const { provider, privateState } = reading;
     const state = await gateway.read(prior, reading);
     privateState.set(applyIsDue, undefined);
     if (provider.platform.unknownSettings.length > 0) return state;
     const id = String(prior.id);
     const isDue = judge(id, state, reading);
     unusedChanges(provider).set(idKey(id), Promise.resolve(isDue));
-    if (isDue && appliesChanges(provider) && !importing) noteUnlessClaimed(id, reading);
+    if (isDue && appliesChanges(provider)) noteUnlessClaimed(id, reading);
     return state;
   };
 
@@ -66,8 +66,9 @@ export const refreshPart =
   async (prior, reading) => {
     const { provider, privateState, importing } = reading;
     const state = await part.read(prior, reading);
-    const id = String(prior.gateway_id);
-    const isDue = appliesChanges(provider) && !importing && (await needsApply(id, reading));
+    // An attachment that is being imported learns its gateway from the read.
+    const id = String(prior.gateway_id ?? state?.gateway_id);
+    const isDue = appliesChanges(provider) && (state !== null || !importing) && (await needsApply(id, reading));
     // A create that turns out to have made nothing left the gateway nothing to go on using.
     if (isDue && !state && canBeGone && !isPendingCreate(prior)) {
       privateState.set(applyIsDue, "gone");

@@ -287,3 +287,13 @@ test("a create that turns out to have made nothing leaves state, although the ga
   await tf.apply();
   await expectAllInUse();
 });
+
+test("importing a part that a killed run left also puts it in use", async () => {
+  const { tf, mock, parts, route, gateway, gateway_id, listener_id, expectAllInUse } = await applying();
+  mock.when({ method: "POST", path: "/routes$", afterEffect: true }, tf.kill);
+  await parts({ [ROUTE]: route("it") }).run("apply");
+  const [{ id }] = await mock.objects("appgwRoutes");
+  await tf.apply({ import: { [ROUTE]: `${gateway_id}/${listener_id}/${id}` } });
+  expect((await gateway()).serving.routes).toEqual(["it"]);
+  await expectAllInUse();
+});
