@@ -9,25 +9,27 @@ import { type Item, readItem } from "./source";
 import type { Work } from "./upload-plan";
 
 // `rewrite STAGED PATH` fails with status 1 if the old content is back, and with 2 if it is not.
+// It ignores signals, since a message to a link that has broken must not keep the old content from being put back.
 export const REWRITE_FUNCTIONS = `
 overwrite() {
   said=$({ dd if="$1" of="$2" bs=65536 conv=notrunc &&
     { [ ! -s "$2" ] || dd if=/dev/null of="$2" bs=1 seek=$(($(wc -c < "$1"))); }; } 2>&1) && return
   printf '%s\\n' "Cannot write $2: \${said%%"$nl"*}" >&2; return 1
 }
-rewrite() {
+rewrite() (
+  trap '' HUP PIPE TERM
   old=\${1%/*}/.frostmoln-old
   if [ ! -e "$2" ]; then
-    overwrite "$1" "$2" || { rm -f "$(readlink -f "$2")"; return 2; }
+    overwrite "$1" "$2" || { rm -f "$(readlink -f "$2")"; exit 2; }
   elif [ ! -r "$2" ]; then
-    overwrite "$1" "$2" || return 2
+    overwrite "$1" "$2" || exit 2
   else
-    cat "$2" > "$old" || return 1
-    overwrite "$1" "$2" && return
-    overwrite "$old" "$2" && return 1
-    mv "$old" "\${1%/*}.old" && echo "The old content of $2 is in \${1%/*}.old." >&2; return 2
+    cat "$2" > "$old" || exit 1
+    overwrite "$1" "$2" && exit
+    overwrite "$old" "$2" && exit 1
+    mv "$old" "\${1%/*}.old" && echo "The old content of $2 is in \${1%/*}.old." >&2; exit 2
   fi
-}`;
+)`;
 
 /** Access is taken away before the new bytes arrive, and given only afterwards. */
 export function inPlaceLines(item: Item, { old, worker }: Work, staged: string, access: Access): string[] {
