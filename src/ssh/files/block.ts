@@ -104,7 +104,8 @@ export async function writeBlock(
     const body = readBlock(file.bytes, name);
     if (body !== undefined && !losesTheirs) own.formerDigest = keyOf(body);
     const isInState = previous.some((entry) => entry.path === own.path && entry.digest === shortDigest(digest));
-    const changed = !file.bytes?.equals(bytes) || ownership.unfinished || !isInState;
+    // A removal runs on_change too, so the service may lack a block that another resource has put back since.
+    const changed = !file.bytes?.equals(bytes) || ownership.unfinished || ownership.adopts || !isInState;
 
     const stage = newStageName();
     const records = planRecords({ root: own.path, items: entries }, { ownership, obsolete: [] }, holder, {

@@ -64,6 +64,22 @@ test("a block's on_change is run again after a failure, and a wrong one can be c
   expect([read("loaded"), existsSync(at(".frostmoln"))]).toEqual(["", false]);
 });
 
+test("a block that another resource wrote last gets its on_change, even if its lines are the same", async () => {
+  const { tf, deploy, put, read } = await machineWithFiles({});
+  put({ hosts: "" });
+  const ours = block("a", "x", { on_change: ["cat hosts > loaded"] });
+  await deploy(ours);
+  const state = tf.instances();
+  tf.setState({});
+  await deploy(block("a", "x", {}, "other"));
+  put({ loaded: "without the block" });
+
+  tf.setState(state);
+  await deploy(ours);
+  expect(read("loaded")).toBe(marked("a", "x"));
+  await tf.expectEmptyPlan();
+});
+
 test("separate runs of Terraform that write one file at once lose none of each other's blocks", async () => {
   const { ssh, put, read } = await machineWithFiles({});
   put({ hosts: "theirs\n" });
