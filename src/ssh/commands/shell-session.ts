@@ -121,11 +121,12 @@ function watch(channel: ClientChannel, host: Host, program: Program, mark: strin
   let started = false;
   let begin = () => {};
   const begun = new Promise<void>((resolve) => {
-    begin = resolve;
-  }).then(() => {
-    started = true;
-    program.begin?.();
-  });
+    begin = () => {
+      // Not after the promise: the channel may close in the same tick, and the program must not count as never run.
+      started = true;
+      resolve();
+    };
+  }).then(() => program.begin?.());
   let unwatch = () => {};
   const ended = new Promise<{ stays: boolean }>((resolve, reject) => {
     let trailer: string | undefined;
