@@ -24,6 +24,10 @@ export function replyFields(name: string, attribute: BoundAttribute): readonly s
   return [attribute.read ?? usualField(name, attribute)].flat().filter((field) => typeof field === "string");
 }
 
+/** Whether a reply can say anything about the attribute. */
+export const isInReplies = (name: string, attribute: BoundAttribute): boolean =>
+  replyShape(attribute) !== undefined || replyFields(name, attribute).length > 0;
+
 export const isJsonObject = (json: unknown): json is Record<string, unknown> =>
   typeof json === "object" && json !== null && !Array.isArray(json);
 

@@ -13,7 +13,7 @@ import {
   type Values,
 } from "../../framework";
 import { objectType as nestedType } from "../../framework/types";
-import { replyFields, replyShape, textIn } from "../codec/fields";
+import { isInReplies, textIn } from "../codec/fields";
 import { type BoundAttribute, type BoundSchema, computed, KEEP } from "../declare/attributes";
 import type { ApiObject } from "../declare/contexts";
 import { type AnyObject, idOf, keyedId, type ObjectType, objectType } from "../declare/object-type";
@@ -130,10 +130,8 @@ function lookupAttributes(type: ObjectType, options: LookupOf<Schema, unknown, S
     if (by && name === "id") return argument("optionalComputed", `Set this or \`${by[1]}\`.`);
     if (by && name === by[1]) return argument("optionalComputed", "It is an error if several have this name.");
     if (narrowBy.includes(name)) return argument("optionalComputed", "Setting it narrows a search by name.");
-    const isInReplies = name === "id" || replyShape(attribute) || replyFields(name, attribute).length > 0;
-    return isInReplies && !attribute.sensitive && !attribute.returnedOnce && !omit.includes(name)
-      ? [[name, reported]]
-      : [];
+    const isShown = name === "id" || isInReplies(name, attribute);
+    return isShown && !attribute.sensitive && !attribute.returnedOnce && !omit.includes(name) ? [[name, reported]] : [];
   });
   return Object.fromEntries(entries);
 }

@@ -1,7 +1,7 @@
 // What an import of a listed object would put into state, for `terraform query` and for an export.
 
 import type { Schema, Values } from "../../framework";
-import { replyFields, replyShape, withoutUndefined } from "../codec/fields";
+import { isInReplies, withoutUndefined } from "../codec/fields";
 import type { Reading } from "../declare/contexts";
 import type { AnyObject, ObjectType } from "../declare/object-type";
 import { isRefusal } from "../write/retries";
@@ -9,10 +9,7 @@ import { readMore, toState } from "./observe";
 
 export const returnsSecret = ({ attributes }: ObjectType) =>
   Object.entries(attributes).some(
-    ([name, attribute]) =>
-      attribute.sensitive &&
-      !attribute.returnedOnce &&
-      (replyShape(attribute) || replyFields(name, attribute).length > 0),
+    ([name, attribute]) => attribute.sensitive && !attribute.returnedOnce && isInReplies(name, attribute),
   );
 
 /** A row that may lack something is read again, unless that would fetch a secret. */

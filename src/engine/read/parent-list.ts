@@ -6,7 +6,7 @@ import type { AnyObject } from "../declare/object-type";
 import { oncePerRun } from "./once-per-run";
 import { sharedFetch } from "./shared-fetch";
 
-/** A run is in bulk once it has fetched a list of more than so many rows so many times. Until then every read is made. */
+/** A run is "in bulk" once it has fetched a list of more than `BULK_ROWS` rows `BULK_FETCHES` times. It then reads less. */
 const [BULK_ROWS, BULK_FETCHES] = [50, 6];
 /** For how long a list is taken to show what someone else has made. */
 const RECENT_MS = 10_000;

@@ -5,7 +5,7 @@ import { isBlank, openPrivateState, type Schema, type Values } from "../../frame
 import { equivalent } from "../../framework/equality";
 import { samePrivateState } from "../../framework/private-state";
 import { reconcile } from "../../framework/reconcile";
-import { fieldIn, replyFields, replyShape, valueIn } from "../codec/fields";
+import { fieldIn, isInReplies, replyFields, replyShape, valueIn } from "../codec/fields";
 import { readWith, shapeFrom } from "../codec/read-reply";
 import type { Reading } from "../declare/contexts";
 import type { AnyObject, ObjectType } from "../declare/object-type";
@@ -47,6 +47,7 @@ export async function askUnprovenList(
   if (!row) return undefined;
   const isProven = () => proof.agreements >= AGREEMENTS && !proof.hasDisagreed;
   return {
+    // Another refresh may disprove the list while this one compares, so that is checked again.
     isUnchanged:
       isProven() && wouldShowAnyChange(type, proof) && (await equalsState(type, row, prior, reading)) && isProven(),
     compareWith(direct) {
@@ -56,16 +57,14 @@ export async function askUnprovenList(
   };
 }
 
-/** An object that was never changed may have no time of its last change, so one row with it speaks for all. */
+/** An object that was never changed may have no time of its last change, so it is enough that some row has one. */
 function wouldShowAnyChange({ attributes, extra }: ObjectType, { unseen }: Proof): boolean {
   if ("updated_at" in attributes && !unseen.has("updated_at")) return true;
   return !extra && [...unseen].every((name) => name === "updated_at");
 }
 
 function newProof({ attributes, tags }: ObjectType): Proof {
-  const inReplies = Object.entries(attributes).filter(
-    ([name, one]) => !one.returnedOnce && (replyShape(one) || replyFields(name, one).length > 0),
-  );
+  const inReplies = Object.entries(attributes).filter(([name, one]) => !one.returnedOnce && isInReplies(name, one));
   const unseen = new Set([...inReplies.map(([name]) => name), ...(tags ? ["tags"] : [])]);
   return { agreements: 0, hasDisagreed: false, unseen };
 }
